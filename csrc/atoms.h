@@ -1,0 +1,45 @@
+/* The atoms of a configuration, as the kernels see them.
+ *
+ * A configuration is one array of vertices, its slots. Atom m holds the slots from slot_start[m]
+ * to slot_start[m + 1], one row a copy. Atoms that differ only in labels share a shape. */
+#ifndef SC_ATOMS_H
+#define SC_ATOMS_H
+
+#include "random.h"
+
+typedef struct {
+    int32_t from, to, layer;
+} sc_edge;
+
+typedef struct {
+    int32_t order, n_edges;
+    const sc_edge *edges;
+    const int32_t *orbit; /* Of each position. */
+    double log_automorphisms;
+    bool set_by_orbits; /* A copy is known once each orbit's vertices are, as in a clique. */
+} sc_shape;
+
+typedef struct {
+    int64_t count, n_shapes;
+    bool directed;
+    const sc_shape *shapes;
+    const int32_t *shape;      /* Of each atom. */
+    const int64_t *copies;     /* Of each atom. */
+    const int64_t *slot_start; /* count + 1 entries. */
+} sc_atoms;
+
+SC_INLINE const sc_shape *sc_shape_of(const sc_atoms *atoms, int64_t atom) {
+    return &atoms->shapes[atoms->shape[atom]];
+}
+
+/* Two vertices in one word; the order of the two counts only if `ordered`. */
+SC_INLINE uint64_t sc_pair(int32_t u, int32_t v, bool ordered) {
+    uint32_t low = (uint32_t)SC_MIN(u, v), high = (uint32_t)SC_MAX(u, v);
+    return (uint64_t)(ordered ? (uint32_t)u : low) << 32 | (ordered ? (uint32_t)v : high);
+}
+
+SC_INLINE uint64_t sc_edge_hash(int32_t u, int32_t v, bool ordered, uint64_t tag) {
+    return sc_hash(sc_pair(u, v, ordered) + tag * SC_GOLDEN);
+}
+
+#endif

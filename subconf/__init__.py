@@ -1,0 +1,26 @@
+"""Random networks built from small subgraphs, with exact constraints and uniform samples."""
+
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.forms import Pool
+from subconf.errors import SubconfError, SubconfWarning
+from subconf.structure import atoms
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration
+from subconf.structure.convert import as_graph
+from subconf.structure.graph import Graph
+from subconf.structure.table import AtomFamily
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Atom",
+    "AtomFamily",
+    "Configuration",
+    "Constraints",
+    "Graph",
+    "Pool",
+    "SubconfError",
+    "SubconfWarning",
+    "as_graph",
+    "atoms",
+]

@@ -1,0 +1,1 @@
+"""Constraints, and the random ensembles that meet them."""

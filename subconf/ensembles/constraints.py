@@ -1,0 +1,296 @@
+"""Atoms, counts and pools in arrays: the one description that every model translates into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.runtime import require_memory, whole_number
+from subconf.errors import SubconfError
+from subconf.structure.arrays import (
+    MAX_VERTICES,
+    check_amounts,
+    describe_vertex,
+    frozen,
+    numbers,
+    starts,
+    twin_names,
+    vertex_count,
+    vertex_names,
+)
+from subconf.structure.atoms import AtomLike
+from subconf.structure.table import AtomFamily, AtomTable
+
+__all__ = ["EVERYONE", "FIXED", "FREE", "Constraints"]
+
+FIXED, FREE, EVERYONE = range(3)  # A pool has degrees, or only vertices, or is open to all.
+MAX_DEGREE = 2**31 - 1
+MAX_COUNT = 2**44
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Constraints:
+    """What an ensemble holds fixed. Build one with `from_arrays`; the fields are not checked.
+
+    Attributes
+    ----------
+    atoms : AtomTable
+    counts : ndarray
+        The copies of each atom: int64 if they hold exactly, float64 if on average.
+    position_pool : ndarray of int32
+        The pool of each position of each atom, from ``atoms.position_start``.
+    pool_kind : ndarray of int8
+        FIXED, FREE or EVERYONE.
+    pool_start : ndarray of int64
+        Pool ``p`` has the entries ``pool_start[p]:pool_start[p + 1]`` of the next two arrays.
+    vertices : ndarray of int32
+        Ascending in each pool: those with stubs if FIXED, the members if FREE, none if EVERYONE.
+    degrees : ndarray
+        Positive; int32 or float64, as the counts are. They are 1 in a FREE pool.
+    blocks : ndarray or None
+        Each vertex's block, where the atoms' labels are the blocks of their vertices.
+    """
+
+    atoms: AtomTable
+    counts: NDArray[Any]
+    position_pool: NDArray[np.int32]
+    pool_kind: NDArray[np.int8]
+    pool_start: NDArray[np.int64]
+    vertices: NDArray[np.int32]
+    degrees: NDArray[Any]
+    n_vertices: int
+    names: NDArray[Any] | None = None
+    blocks: NDArray[Any] | None = None
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                frozen(value)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        atoms: Iterable[AtomLike | AtomFamily],
+        counts: Sequence[ArrayLike],
+        pools: Sequence[ArrayLike],
+        members: tuple[ArrayLike, ArrayLike],
+        degrees: ArrayLike | None,
+        n_vertices: int,
+        *,
+        whole: bool = True,
+        names: Iterable[Any] | None = None,
+        describe_pool: Callable[[int], str] | None = None,
+    ) -> Constraints:
+        """The array form, for large labelled families. Pass the result as ``constraints=``.
+
+        Parameters
+        ----------
+        atoms : sequence of AtomFamily or Atom
+        counts : sequence of array_like
+            For each family, the count of each of its atoms.
+        pools : sequence of array_like
+            For each family, an (atoms, order) array with the number of each position's pool.
+        members : (array_like, array_like)
+            A pool's number and a vertex, for each vertex of each pool.
+        degrees : array_like or None
+            The degree of each of those members; None makes every pool free.
+        whole : bool
+            Whether counts and degrees hold exactly, as `Microcanonical` needs.
+        describe_pool : callable, optional
+            Names a pool in error messages.
+        """
+        table, n_vertices = AtomTable(atoms), vertex_count(n_vertices)
+        names = vertex_names(names, n_vertices)
+        for family in table.families:
+            family.check()
+        amounts = _by_family(counts, [(len(f),) for f in table.families], "counts")
+        position_pool = _by_family(
+            pools, [(len(f), f.shape.order) for f in table.families], "pools"
+        )
+        pool, vertex = (numbers(column, "the pools' members") for column in members)
+        degree = np.ones(pool.shape, np.int32) if degrees is None else numbers(degrees, "degrees")
+        if pool.ndim != 1 or not pool.shape == vertex.shape == degree.shape:
+            raise SubconfError("the members' pools, vertices and degrees differ in length")
+        for column in (position_pool, pool):
+            check_amounts(column, lambda _: "a pool's number", whole=True, limit=MAX_VERTICES - 1)
+        check_amounts(vertex, lambda _: "a pool's vertex", whole=True, limit=n_vertices - 1)
+        n_pools = int(max(position_pool.max(initial=-1), pool.max(initial=-1))) + 1
+        require_memory(40 * n_pools, f"{n_pools:,} pools")
+        pool_start, vertices, degree = pool_entries(pool, vertex, degree, n_pools, whole, names)
+        return cls(
+            table,
+            checked_counts(table, amounts, whole),
+            position_pool.astype(np.int32, copy=False),
+            np.full(n_pools, FREE if degrees is None else FIXED, np.int8),
+            pool_start,
+            vertices,
+            degree,
+            n_vertices,
+            names,
+        ).checked(describe_pool)
+
+    @property
+    def whole(self) -> bool:
+        """Whether the counts and degrees are held as integers."""
+        return self.counts.dtype.kind == "i"
+
+    @property
+    def n_pools(self) -> int:
+        return len(self.pool_kind)
+
+    @cached_property
+    def free_atoms(self) -> NDArray[np.bool_]:
+        """Whether each atom's pools are free."""
+        return self.pool_kind[self.position_pool[self.atoms.position_start[:-1]]] != FIXED
+
+    @cached_property
+    def pool_stubs(self) -> NDArray[Any]:
+        """The number of positions that the copies have in each pool."""
+        weights = np.repeat(self.counts.astype(np.float64), self.atoms.orders)
+        return np.bincount(self.position_pool, weights, self.n_pools).astype(self.counts.dtype)
+
+    def pool_sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Sum over each pool of one value for every entry of `vertices`."""
+        sums = np.zeros(self.n_pools, np.float64 if values.dtype.kind == "f" else np.int64)
+        filled = np.flatnonzero(np.diff(self.pool_start)).tolist()
+        if len(filled) > 16:
+            sums[filled] = np.add.reduceat(values, self.pool_start[filled], dtype=sums.dtype)
+        else:  # reduceat would make a 64-bit copy of all the values.
+            sums[filled] = [values[self.entries(pool)].sum(dtype=sums.dtype) for pool in filled]
+        return sums
+
+    def entries(self, pool: int) -> slice:
+        """Where a pool lies in `vertices` and `degrees`."""
+        return slice(int(self.pool_start[pool]), int(self.pool_start[pool + 1]))
+
+    def pools_of(self, atom: int) -> NDArray[np.int32]:
+        """The pool of each position of the atom with this index."""
+        return self.position_pool[slice(*self.atoms.position_start[atom : atom + 2])]
+
+    def describe_pool(self, pool: int) -> str:
+        """How messages refer to a pool."""
+        positions = np.flatnonzero(self.position_pool == pool)
+        holders = np.searchsorted(self.atoms.position_start, positions, side="right") - 1
+        if not len(holders):
+            return f"pool {pool}"
+        atoms = list(dict.fromkeys(holders.tolist()))
+        if len(atoms) == 1 and len(positions) < self.atoms.orders[atoms[0]]:
+            position = positions[0] - self.atoms.position_start[atoms[0]]
+            return f"position {position} of {self.atoms[atoms[0]].name!r}"
+        more = f" and {len(atoms) - 3:,} more atoms" if len(atoms) > 3 else ""
+        return ", ".join(repr(self.atoms[atom].name) for atom in atoms[:3]) + more
+
+    def checked(self, describe_pool: Callable[[int], str] | None = None) -> Constraints:
+        """These constraints, once their pools are seen to fit their atoms and counts."""
+        fixed = self.pool_kind == FIXED
+        for shape, atoms in self.atoms.spans():
+            pools = self.atoms.by_position(self.position_pool, atoms)
+            if len(pools) and len(shape.orbits) < shape.order:
+                split = pools != pools[:, [shape.orbits[orbit][0] for orbit in shape.orbit_of]]
+                self._refuse_rows(split, atoms, "has an orbit that is split between pools")
+            if len(pools) and fixed.any() and not fixed.all():
+                mixed = fixed[pools] != fixed[pools[:, :1]]
+                self._refuse_rows(mixed, atoms, "has pools with degrees and free pools")
+        sums, stubs = self.pool_sums(self.degrees), self.pool_stubs
+        wrong = fixed & (np.abs(sums - stubs) > (0 if self.whole else 1e-9 * (sums + stubs)))
+        if wrong.any():
+            pool = int(wrong.argmax())
+            raise SubconfError(
+                f"the degrees of {(describe_pool or self.describe_pool)(pool)} sum to "
+                f"{sums[pool]}, but the counts need {stubs[pool]}"
+            )
+        return self
+
+    def _refuse_rows(self, bad: NDArray[np.bool_], atoms: slice, fault: str) -> None:
+        if bad.any():
+            atom = self.atoms[atoms.start + int(bad.any(axis=1).argmax())]
+            raise SubconfError(f"the atom {atom.name!r} {fault}")
+
+    def on_average(self) -> Constraints:
+        """The same constraints with real counts and degrees."""
+        if not self.whole:
+            return self
+        return replace(self, counts=self.counts.astype(float), degrees=self.degrees.astype(float))
+
+    def scaled(self, factor: int) -> Constraints:
+        """Vertex v gains the twins v + N, v + 2N and so on, and the counts multiply."""
+        factor = whole_number(factor, "the scale", 1)
+        n_vertices = vertex_count(self.n_vertices * factor)
+        check_amounts(
+            self.counts * float(factor), lambda _: "a count", whole=False, limit=MAX_COUNT
+        )
+        named = 0 if self.names is None else 24 * n_vertices
+        require_memory(
+            16 * factor * len(self.vertices) + named, f"a model of {factor} times the size"
+        )
+        sizes = np.diff(self.pool_start)
+        first = np.arange(len(self.vertices)) + np.repeat(
+            self.pool_start[:-1] * (factor - 1), sizes
+        )
+        step = np.repeat(sizes, sizes)
+        vertices = np.empty(factor * len(first), np.int32)
+        degrees = np.empty(len(vertices), self.degrees.dtype)
+        for twins in np.array_split(
+            np.arange(factor)[:, None], 1 + min(factor, len(vertices) >> 20)
+        ):
+            at = first + twins * step
+            vertices[at], degrees[at] = self.vertices + twins * self.n_vertices, self.degrees
+        return replace(
+            self,
+            counts=self.counts * factor,
+            pool_start=self.pool_start * factor,
+            vertices=vertices,
+            degrees=degrees,
+            n_vertices=n_vertices,
+            names=None if self.names is None else twin_names(self.names, factor),
+            blocks=None if self.blocks is None else np.tile(self.blocks, factor),
+        )
+
+
+def checked_counts(atoms: AtomTable, counts: NDArray[Any], whole: bool) -> NDArray[Any]:
+    """A new array of valid counts, of the type that `whole` asks for."""
+    check_amounts(counts, lambda i: f"the count of {atoms[i].name!r}", whole=whole, limit=MAX_COUNT)
+    return counts.astype(np.int64 if whole else np.float64)
+
+
+def pool_entries(
+    pool: NDArray[Any],
+    vertex: NDArray[Any],
+    degree: NDArray[Any],
+    n_pools: int,
+    whole: bool,
+    names: NDArray[Any] | None,
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[Any]]:
+    """`pool_start`, `vertices` and `degrees`, from valid pools and vertices in any order."""
+
+    def describe(i: int) -> str:
+        return describe_vertex(int(vertex[i]), names)
+
+    check_amounts(degree, lambda i: f"the degree of {describe(i)}", whole=whole, limit=MAX_DEGREE)
+    keys = pool.astype(np.int64) << 31 | vertex.astype(np.int64)
+    order = np.argsort(keys)
+    if len(repeated := np.flatnonzero(np.diff(keys[order]) == 0)):
+        raise SubconfError(f"a pool lists {describe(order[repeated[0]])} twice")
+    order = order[degree[order] > 0]
+    return (
+        starts(np.bincount(keys[order] >> 31, minlength=n_pools)),
+        vertex[order].astype(np.int32),
+        degree[order].astype(np.int32 if whole else np.float64),
+    )
+
+
+def _by_family(
+    arrays: Sequence[ArrayLike], shapes: list[tuple[int, ...]], what: str
+) -> NDArray[Any]:
+    if len(arrays) != len(shapes):
+        raise SubconfError(f"{len(shapes)} families of atoms have {len(arrays)} arrays of {what}")
+    flat = [numbers(array, what).ravel() for array in arrays]
+    for i, (array, shape) in enumerate(zip(flat, shapes, strict=True)):
+        if array.size != np.prod(shape):
+            raise SubconfError(f"the {what} of family {i} must have the shape {shape}")
+    return np.concatenate([np.empty(0, np.int32), *flat])

@@ -1,0 +1,107 @@
+"""What all random models share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self
+
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.runtime import Seed, draw_seed, generator, whole_number
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.forms import Pool, stated_constraints
+from subconf.errors import SubconfError
+from subconf.structure.configuration import Configuration
+from subconf.structure.table import AtomTable
+
+__all__ = ["Ensemble", "Model"]
+
+
+class Model(ABC):
+    """A distribution over configurations."""
+
+    @property
+    @abstractmethod
+    def atoms(self) -> AtomTable:
+        """The atoms that samples hold."""
+
+    @property
+    @abstractmethod
+    def n_vertices(self) -> int: ...
+
+    @property
+    def names(self) -> NDArray[Any] | None:
+        """The vertices' names, which samples carry too."""
+        return None
+
+    @property
+    def directed(self) -> bool:
+        return self.atoms.directed
+
+    @abstractmethod
+    def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
+        """Draw one configuration. A seed gives the same one for any number of threads."""
+
+    def samples(
+        self, n: int, rng: Seed = None, threads: int | None = None, **options: Any
+    ) -> Iterator[Configuration]:
+        """Draw `n` independent configurations, one at a time. `options` go to `sample`."""
+        seeds = sample_seeds(n, rng)
+        return (self.sample(seed, threads, **options) for seed in seeds)
+
+
+def sample_seeds(n: int, rng: Seed) -> range:
+    """The seed of each of `n` independent samples, wherever it is drawn."""
+    first = draw_seed(generator(rng)) << 64
+    return range(first, first + whole_number(n, "the number of samples"))
+
+
+class Ensemble(Model):
+    """A model made of atoms, counts and pools."""
+
+    exact: ClassVar[bool]  # Whether the constraints hold in every sample, or on average.
+    constraints: Constraints
+    multi: bool
+
+    def __init__(
+        self,
+        degrees: Mapping[Any, ArrayLike] | ArrayLike | None = None,
+        counts: Mapping[Any, float] | None = None,
+        pools: Iterable[Pool] | None = None,
+        n_vertices: int | None = None,
+        *,
+        multi: bool = False,
+        names: Iterable[Any] | None = None,
+        constraints: Constraints | None = None,
+    ) -> None:
+        if constraints is None:
+            constraints = stated_constraints(degrees, counts, pools, n_vertices, names, self.exact)
+        elif any(given is not None for given in (degrees, counts, pools, n_vertices, names)):
+            raise SubconfError("constraints= holds the degrees, counts, pools, vertices and names")
+        elif self.exact and not constraints.whole:
+            raise SubconfError("constraints that hold exactly must be built with whole=True")
+        self.constraints = constraints if self.exact else constraints.on_average()
+        self.multi = bool(multi)
+
+    @property
+    def atoms(self) -> AtomTable:
+        return self.constraints.atoms
+
+    @property
+    def n_vertices(self) -> int:
+        return self.constraints.n_vertices
+
+    @property
+    def names(self) -> NDArray[Any] | None:
+        return self.constraints.names
+
+    @abstractmethod
+    def scaled(self, factor: int) -> Self:
+        """The model `factor` times as large: vertex v gains the twins v + N, v + 2N and so on."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {self.n_vertices:,} vertices, {len(self.atoms):,} atoms, "
+            f"{self.constraints.counts.sum():,.0f} copies, {self.constraints.n_pools:,} pools>"
+        )

@@ -1,0 +1,264 @@
+"""The forms in which users state constraints: degrees, counts and pools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.runtime import whole_number
+from subconf.ensembles.constraints import (
+    EVERYONE,
+    FIXED,
+    FREE,
+    MAX_DEGREE,
+    Constraints,
+    checked_counts,
+    pool_entries,
+)
+from subconf.errors import SubconfError
+from subconf.structure.arrays import (
+    check_amounts,
+    describe_vertex,
+    numbers,
+    starts,
+    vertex_count,
+    vertex_names,
+)
+from subconf.structure.atom import Atom
+from subconf.structure.atoms import AtomLike
+from subconf.structure.table import AtomTable
+
+__all__ = ["Pool", "stated_constraints"]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Positions of atoms that share one degree sequence, or one set of vertices.
+
+    Parameters
+    ----------
+    positions : sequence of (atom, position)
+        A position stands for its whole orbit.
+    degrees : array_like, optional
+        How many of these positions each vertex takes. Without it the pool is free.
+    vertices : array_like, optional
+        The only vertices that may take the positions; `degrees` then lists theirs alone.
+    """
+
+    positions: Sequence[tuple[AtomLike, int]]
+    degrees: ArrayLike | None = None
+    vertices: ArrayLike | None = None
+
+
+class _Stated(NamedTuple):
+    """A pool whose degrees and vertices are flat arrays of numbers."""
+
+    what: str
+    degrees: NDArray[Any] | None
+    vertices: NDArray[Any] | None = None
+
+
+def stated_constraints(
+    degrees: Mapping[Any, ArrayLike] | ArrayLike | None,
+    counts: Mapping[Any, float] | None,
+    pools: Iterable[Pool] | None,
+    n_vertices: int | None,
+    names: Iterable[Any] | None,
+    whole: bool,
+) -> Constraints:
+    """Validate the arguments of an ensemble, and put them into arrays."""
+    if counts is not None and not isinstance(counts, Mapping):
+        raise SubconfError("counts must be a mapping from atoms to their numbers of copies")
+    if degrees is not None and pools is not None:
+        raise SubconfError("give degrees or pools, not both: a Pool holds its own degrees")
+    if isinstance(degrees, Mapping):
+        atoms, position_pool, stated = _pools_by_atom(degrees, counts or {})
+    elif counts is None:
+        raise SubconfError(
+            "give degrees as a mapping from atoms, such as {'edge': degrees}, or give counts"
+        )
+    elif pools is not None:
+        atoms = AtomTable(counts)
+        position_pool, stated = _listed_pools(atoms, list(pools))
+    else:
+        atoms = AtomTable(counts)
+        position_pool = np.zeros(atoms.position_start[-1], np.int32)
+        stated = [_Stated("the pool", _flat(degrees, "degrees"))]
+
+    names = vertex_names(names, None)
+    n_vertices = _vertex_count(stated, n_vertices, names)
+    entries = [_entries(pool, n_vertices, names, whole) for pool in stated]
+    if isinstance(degrees, Mapping):
+        amounts = _implied_counts(atoms, position_pool, entries, counts or {}, whole)
+    else:
+        amounts = _counts(list((counts or {}).values()))
+    kinds = [
+        FIXED if pool.degrees is not None else EVERYONE if pool.vertices is None else FREE
+        for pool in stated
+    ]
+    return Constraints(
+        atoms,
+        checked_counts(atoms, amounts, whole),
+        position_pool,
+        np.array(kinds, np.int8),
+        starts(np.array([len(vertices) for vertices, _ in entries], np.int64)),
+        _joined([vertices for vertices, _ in entries], np.int32),
+        _joined([values for _, values in entries], np.int32 if whole else np.float64),
+        n_vertices,
+        names,
+    ).checked()
+
+
+def _joined(arrays: list[NDArray[Any]], dtype: type) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, dtype), *arrays])
+
+
+def _flat(values: Any, what: str) -> NDArray[Any] | None:
+    if values is None:
+        return None
+    array = numbers(sorted(values) if isinstance(values, set | frozenset) else values, what)
+    if array.ndim != 1 and array.shape[1:] != (1,):
+        raise SubconfError(f"{what} must be one flat sequence, not of shape {array.shape}")
+    return array.reshape(-1)
+
+
+def _counts(values: list[Any]) -> NDArray[Any]:
+    array = numbers(values, "the counts")
+    if array.ndim != 1:
+        raise SubconfError("each atom's count must be one number")
+    return array
+
+
+def _pools_by_atom(
+    degrees: Mapping[Any, ArrayLike], counts: Mapping[Any, float]
+) -> tuple[AtomTable, NDArray[np.int32], list[_Stated]]:
+    """A pool for each column of degrees, and one open to all for the atoms that have none."""
+    atoms = AtomTable(degrees)
+    stated: list[_Stated] = []
+    position_pool: list[int] = []
+    for atom, values in zip(atoms, degrees.values(), strict=True):
+        table = numbers(values, f"the degrees of {atom.name!r}")
+        if table.ndim == 1 or table.shape[1:] == (1,):
+            position_pool += [len(stated)] * atom.order
+            stated.append(_Stated(repr(atom.name), table.reshape(-1)))
+        elif table.shape[1:] == (len(atom.orbits),):
+            position_pool += [len(stated) + orbit for orbit in atom.orbit_of]
+            stated += [_Stated(f"orbit {i} of {atom.name!r}", d) for i, d in enumerate(table.T)]
+        else:
+            raise SubconfError(
+                f"the degrees of {atom.name!r} must have the shape (N,) or, with a column for "
+                f"each orbit, (N, {len(atom.orbits)}), not {table.shape}"
+            )
+    if free := [atom for atom in counts if atom not in atoms]:
+        atoms = AtomTable([*atoms, *free])
+        position_pool += [len(stated)] * (int(atoms.position_start[-1]) - len(position_pool))
+        stated.append(_Stated("the pool", None))
+    return atoms, np.array(position_pool, np.int32), stated
+
+
+def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[NDArray[np.int32], list[_Stated]]:
+    position_pool = np.full(atoms.position_start[-1], -1, np.int32)
+    stated = []
+    for number, pool in enumerate(pools):
+        if not isinstance(pool, Pool):
+            raise SubconfError(f"pools must hold Pool objects, not {type(pool).__name__}")
+        for pair in pool.positions:
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise SubconfError(f"a pool lists (atom, position) pairs, not {pair!r}")
+            atom = atoms.resolve(pair[0])
+            orbit = _stored_orbit(atoms, atom, whole_number(pair[1], "a position"))
+            if position_pool[orbit[0]] not in (-1, number):
+                raise SubconfError(
+                    f"the orbit of position {pair[1]} of {atom.name!r} is in both pool "
+                    f"{position_pool[orbit[0]]} and pool {number}; an orbit lies in one pool"
+                )
+            position_pool[orbit] = number
+        what = f"pool {number}"
+        degrees = _flat(pool.degrees, f"the degrees of {what}")
+        stated.append(_Stated(what, degrees, _flat(pool.vertices, f"the vertices of {what}")))
+    if len(missing := np.flatnonzero(position_pool < 0)):
+        index = int(np.searchsorted(atoms.position_start, missing[0], side="right")) - 1
+        position = missing[0] - atoms.position_start[index]
+        raise SubconfError(f"position {position} of {atoms[index].name!r} is in no pool")
+    return position_pool, stated
+
+
+def _stored_orbit(atoms: AtomTable, atom: Atom, position: int) -> NDArray[np.int64]:
+    index = atoms.find(atom)
+    if index is None:
+        raise SubconfError(f"a pool names the atom {atom.name!r}, which has no count")
+    if position >= atom.order:
+        raise SubconfError(f"{atom.name!r} has the positions 0 to {atom.order - 1}, not {position}")
+    stored = atoms[index]
+    orbit = stored.orbits[stored.orbit_of[atom.positions_in(stored)[position]]]
+    return atoms.position_start[index] + np.array(orbit)
+
+
+def _vertex_count(stated: list[_Stated], given: int | None, names: NDArray[Any] | None) -> int:
+    sizes = [] if given is None else [("n_vertices is", vertex_count(given))]
+    sizes += [] if names is None else [("the names number", len(names))]
+    sizes += [
+        (f"the degrees of {pool.what} have length", vertex_count(len(pool.degrees)))
+        for pool in stated
+        if pool.degrees is not None and pool.vertices is None
+    ]
+    for what, size in sizes:
+        if size != sizes[0][1]:
+            raise SubconfError(f"lengths differ: {sizes[0][0]} {sizes[0][1]}, but {what} {size}")
+    if sizes:
+        return sizes[0][1]
+    listed = [pool.vertices for pool in stated if pool.vertices is not None]
+    if len(listed) < len(stated):
+        raise SubconfError("n_vertices is needed, as no degrees tell the number of vertices")
+    return vertex_count(1 + max((v.max().item() for v in listed if len(v)), default=-1))
+
+
+def _entries(
+    pool: _Stated, n_vertices: int, names: NDArray[Any] | None, whole: bool
+) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    what, degrees, vertices = pool
+    dtype = np.int32 if whole else np.float64
+    if vertices is not None:
+        check_amounts(vertices, lambda _: f"a vertex of {what}", whole=True, limit=n_vertices - 1)
+        degrees = np.ones(len(vertices)) if degrees is None else degrees
+        if len(degrees) != len(vertices):
+            raise SubconfError(f"{what} has {len(vertices)} vertices and {len(degrees)} degrees")
+        return pool_entries(np.zeros(len(vertices)), vertices, degrees, 1, whole, names)[1:]
+    if degrees is None:
+        return np.empty(0, np.int32), np.empty(0, dtype)
+    check_amounts(
+        degrees,
+        lambda v: f"the degree of {describe_vertex(v, names)} in {what}",
+        whole=whole,
+        limit=MAX_DEGREE,
+    )
+    held = degrees > 0
+    return np.arange(n_vertices, dtype=np.int32)[held], degrees.astype(dtype, copy=False)[held]
+
+
+def _implied_counts(
+    atoms: AtomTable,
+    position_pool: NDArray[np.int32],
+    entries: list[tuple[NDArray[np.int32], NDArray[Any]]],
+    counts: Mapping[Any, float],
+    whole: bool,
+) -> NDArray[Any]:
+    """The count of each atom: the one given, else what its first pool's degrees add up to."""
+    given = {atoms.find(atoms.resolve(atom)): count for atom, count in counts.items()}
+    found = []
+    for index, atom in enumerate(atoms):
+        pools = position_pool[slice(*atoms.position_start[index : index + 2])]
+        size, total = int((pools == pools[0]).sum()), entries[pools[0]][1].sum().item()
+        if whole and total % size:
+            where = "" if size == atom.order else "orbit 0 of "
+            fault = "odd" if size == 2 else f"not divisible by {size}"
+            raise SubconfError(
+                f"the degrees of {where}{atom.name!r} sum to {total}, which is {fault}: "
+                f"each copy takes {size} of them"
+            )
+        found.append(given.get(index, total // size if whole else total / size))
+    return _counts(found)

@@ -1,0 +1,119 @@
+"""The constraints that an observed configuration meets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.blocks import label_by_blocks
+from subconf.ensembles.constraints import EVERYONE, FIXED, FREE, Constraints, pool_entries
+from subconf.errors import SubconfError
+from subconf.structure.arrays import encode, starts, value_array
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration
+from subconf.structure.graph import tally
+
+
+def _roles(atom: Atom) -> list[Hashable]:
+    tails, heads = ({edge[end] for edge in atom.edges} for end in (0, 1))
+    return [(position in tails, position in heads) for position in range(atom.order)]
+
+
+def _orbits(atom: Atom) -> list[Hashable]:
+    rank = {position: i for i, position in enumerate(atom.canonical_order)}
+    least = [min(map(rank.__getitem__, orbit)) for orbit in atom.orbits]
+    return [least[orbit] for orbit in atom.orbit_of]
+
+
+# For each choice of `constrain`: a key for each position, and whether atoms keep their pools apart.
+POOLINGS: dict[str, tuple[Callable[[Atom], list[Hashable]], bool]] = {
+    "orbit": (_orbits, True),
+    "atom": (lambda atom: [0] * atom.order, True),
+    "total": (lambda atom: [0] * atom.order, False),
+    "directed": (_roles, False),
+    "counts": (lambda atom: [0] * atom.order, False),
+}
+
+
+def observed_constraints(
+    config: Configuration, constrain: str, blocks: Iterable[Any] | None = None
+) -> tuple[Constraints, Configuration]:
+    """The constraints, and the configuration with its atoms listed as theirs are."""
+    if not isinstance(constrain, str) or constrain not in POOLINGS:
+        raise SubconfError(f"constrain must be one of {', '.join(POOLINGS)}, not {constrain!r}")
+    if constrain == "directed" and not config.atoms.directed:
+        raise SubconfError("constrain='directed' pools positions by role, so it needs arcs")
+    code = None
+    if blocks is not None:
+        blocks = value_array(blocks)
+        if len(blocks) != config.n_vertices:
+            raise SubconfError(f"there are {len(blocks)} blocks for {config.n_vertices} vertices")
+        config, code = label_by_blocks(config, blocks), encode(blocks)[1]
+
+    pools: NDArray[np.integer] = _position_pools(config, constrain, code)
+    if constrain != "counts":
+        pools = encode(pools)[1]
+        kind, entries = FIXED, _pool_degrees(config, pools)
+    elif code is None:
+        none = np.empty(0, np.int32)
+        kind, entries = EVERYONE, (np.zeros(2, np.int64), none, none)
+    else:
+        everyone, n_blocks = np.arange(len(code)), int(code.max(initial=-1)) + 1
+        kind, entries = FREE, pool_entries(code, everyone, np.ones(len(code)), n_blocks, True, None)
+    constraints = Constraints(
+        config.atoms,
+        config.counts,
+        pools.astype(np.int32),
+        np.full(len(entries[0]) - 1, kind, np.int8),
+        *entries,
+        config.n_vertices,
+        config.names,
+        blocks,
+    )
+    return constraints, config
+
+
+def _position_pools(
+    config: Configuration, constrain: str, code: NDArray[np.int32] | None
+) -> NDArray[np.int64]:
+    """A number for the pool of each position. With blocks, each pool is split by block."""
+    keys_of, apart = POOLINGS[constrain]
+    numbers: dict[Hashable, int] = {}
+    pools = [np.empty(0, np.int64)]
+    for shape, atoms in config.atoms.spans():
+        base = shape if code is None else shape.labelled(None)
+        owner = None if not apart else atoms.start if code is None else base
+        row = np.array([numbers.setdefault((owner, key), len(numbers)) for key in keys_of(base)])
+        if code is None:
+            split = np.arange(atoms.stop - atoms.start)[:, None] * apart
+        else:
+            split = code[config.slots[config.slot_start[atoms, None] + np.arange(shape.order)]]
+        pools.append((row << 32 | split).ravel())
+    return np.concatenate(pools)
+
+
+def _pool_degrees(
+    config: Configuration, pools: NDArray[np.integer]
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+    n_pools, n_vertices = int(pools.max(initial=-1)) + 1, config.n_vertices
+    keys: NDArray[np.integer] = config.slots
+    if n_pools > 1:
+        keys = keys.astype(np.int64)
+        for shape, atoms in config.atoms.spans():
+            rows = keys[config.slot_start[atoms.start] : config.slot_start[atoms.stop]]
+            offsets = config.atoms.by_position(pools, atoms).astype(np.int64) * n_vertices
+            rows += (
+                np.repeat(offsets, config.counts[atoms], axis=0).reshape(-1, shape.order).ravel()
+            )
+    if n_pools * n_vertices <= 4 * len(keys):
+        table = tally(keys, n_pools * n_vertices)
+        keys = np.flatnonzero(table)
+        degrees = table[keys]
+    else:
+        keys, degrees = np.unique(keys, return_counts=True)
+    pool, vertices = np.divmod(keys, max(n_vertices, 1))
+    pool_start = starts(np.bincount(pool, minlength=n_pools))
+    return pool_start, vertices.astype(np.int32), degrees.astype(np.int32)

@@ -1,0 +1,1 @@
+"""Atoms, graphs and configurations."""

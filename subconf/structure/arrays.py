@@ -1,0 +1,162 @@
+"""Checks and small helpers for the arrays that describe vertices."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.runtime import whole_number
+from subconf.errors import SubconfError
+
+MAX_VERTICES = 2**31 - 1
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def frozen(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """The same array, made read-only, so that objects can share it."""
+    array.setflags(write=False)
+    return array
+
+
+def starts(sizes: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each of a row of runs starts, and then where the last one ends."""
+    result = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=result[1:])
+    return result
+
+
+def vertex_count(value: object) -> int:
+    """`value` as a number of vertices, within the limit."""
+    count = whole_number(value, "the number of vertices")
+    if count > MAX_VERTICES:
+        raise SubconfError(f"{count:,} vertices are past the limit of 2^31 - 1 = {MAX_VERTICES:,}")
+    return count
+
+
+def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
+    """`values` as an array of integers or floats, which may be the caller's own."""
+    try:
+        array = np.asarray(values)
+        if array.dtype == object:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = None
+    if array is None or array.dtype.kind not in "biuf":
+        raise SubconfError(f"{what} must be an array of numbers, with rows of equal length")
+    return array.astype(np.int8) if array.dtype.kind == "b" else array
+
+
+def check_amounts(
+    values: NDArray[Any], describe: Callable[[int], str], *, whole: bool, limit: float
+) -> None:
+    """Refuse a value outside 0..limit, or not `whole`; `describe(flat index)` names it."""
+    if not values.size:
+        return
+    inside = values.min() >= 0 and values.max() <= limit
+    fractions = whole and values.dtype.kind == "f"
+    if inside and not (fractions and (values != np.floor(values)).any()):
+        return
+    bad = ~((values >= 0) & (values <= limit))
+    index = int(np.argmax(values != np.floor(values) if inside else bad))
+    value = values.flat[index].item()
+    if value != value:
+        cause = "it must be a number, not NaN"
+    elif value < 0:
+        cause = "it cannot be negative"
+    elif value > limit:
+        cause = f"it cannot be above {limit:,}"
+    else:
+        cause = "it must be a whole number (an integer), not a fraction"
+    raise SubconfError(f"{describe(index)} is {value}; {cause}")
+
+
+def vertex_rows(values: Any, width: int, n_vertices: int, what: str) -> NDArray[np.int32]:
+    """A new (rows, width) array of vertices below `n_vertices`; `what` names one row."""
+    if isinstance(values, Iterable) and not hasattr(values, "__array__"):
+        values = list(values)
+    rows = numbers(values, f"the vertices of each {what}")
+    if not len(rows.shape) or (len(rows) and rows.shape[1:] != (width,)):
+        raise SubconfError(f"each {what} must have {width} vertices; the shape is {rows.shape}")
+    check_amounts(
+        rows, lambda i: f"a vertex of {what} {i // width}", whole=True, limit=n_vertices - 1
+    )
+    return np.array(rows, np.int32, order="C").reshape(-1, width)
+
+
+def value_array(values: Iterable[Any]) -> NDArray[Any]:
+    """A new flat array that keeps each value as it is: text, an integer or any other object."""
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind != "O":
+        return values.astype(np.dtypes.StringDType() if values.dtype.kind == "U" else values.dtype)
+    if not isinstance(values, Iterable):
+        raise SubconfError(f"expected a sequence of values, not {values!r}")
+    items = [value.item() if isinstance(value, np.generic) else value for value in values]
+    kinds = set(map(type, items))
+    if kinds == {str}:
+        return np.array(items, np.dtypes.StringDType())
+    if kinds == {float} or (kinds <= {int} and all(abs(item) < 2**63 for item in items)):
+        return np.array(items, np.float64 if kinds == {float} else np.int64)
+    return np.fromiter(items, object, len(items))
+
+
+def encode(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The distinct values (sorted, unless they are objects), and each value's index among them."""
+    if values.dtype.kind in "biuf":
+        distinct, codes = np.unique(values, return_inverse=True)
+        return distinct, codes.astype(np.int32)
+    items = values.tolist()
+    try:
+        seen = list(dict.fromkeys(items))
+    except TypeError:
+        raise SubconfError("names, layers and blocks must be hashable values") from None
+    if values.dtype != object:
+        seen.sort()
+    index = {value: i for i, value in enumerate(seen)}
+    return value_array(seen), np.fromiter(map(index.__getitem__, items), np.int32, len(items))
+
+
+def vertex_names(names: Iterable[Any] | None, n_vertices: int | None) -> NDArray[Any] | None:
+    """Distinct names, one for each vertex, as a read-only array."""
+    if names is None:
+        return None
+    array = value_array(names)
+    if n_vertices is not None and len(array) != n_vertices:
+        raise SubconfError(f"there are {len(array)} names for {n_vertices} vertices")
+    distinct, codes = encode(array)
+    if len(distinct) < len(array):
+        repeated = distinct.tolist()[np.bincount(codes).argmax()]
+        raise SubconfError(f"two vertices have the name {repeated!r}")
+    return frozen(array)
+
+
+def twin_names(names: NDArray[Any], factor: int) -> NDArray[Any]:
+    """The names, then those of each vertex's first twin, second twin and so on.
+
+    Where every name is a plain integer, twin t adds t times the next power of ten, so that 42
+    among names below 1000 has the twins 1042, 2042. Other names gain the suffix ~1, ~2.
+    """
+    if factor == 1 or not len(names):
+        return names
+    texts = [str(name) for name in names.tolist()]
+    text, twins = np.dtypes.StringDType(), np.arange(factor)[:, None]
+    if len(set(texts)) < len(texts):  # Such as 7 and "7": pairs keep them apart.
+        return value_array((n, t) if t else n for t in range(factor) for n in names.tolist())
+    stride = 10 ** max(map(len, texts))
+    if stride * factor < 2**63 and all(re.fullmatch("0|[1-9][0-9]*", name) for name in texts):
+        numbered = (np.array(texts).astype(np.int64) + twins * stride).ravel()
+        return numbered if names.dtype.kind in "iu" else numbered.astype(text)
+    mark = "~"
+    while any(mark in name for name in texts):
+        mark += "~"
+    suffixed = np.strings.add(np.array(texts, text), np.strings.add(mark, twins[1:].astype(text)))
+    kind = text if names.dtype == text else np.dtype(object)
+    return np.concatenate([names.astype(kind), suffixed.ravel().astype(kind)])
+
+
+def describe_vertex(vertex: int, names: NDArray[Any] | None) -> str:
+    """How messages refer to a vertex."""
+    return f"vertex {vertex}" + ("" if names is None else f" ({names.item(vertex)!r})")

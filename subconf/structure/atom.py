@@ -1,0 +1,212 @@
+"""Atoms: the small graphs that networks are built from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from subconf._core.runtime import whole_number
+from subconf.errors import SubconfError
+from subconf.structure.symmetry import Symmetry, symmetry
+
+__all__ = ["MAX_EDGES", "MAX_ORDER", "Atom", "Label"]
+
+MAX_ORDER = 1 << 18
+MAX_EDGES = 1 << 21
+
+Label: TypeAlias = "int | str | tuple[Label, ...] | None"
+
+
+class Atom:
+    """A small graph on the positions ``0..order-1``. Atoms are equal when they are isomorphic.
+
+    Parameters
+    ----------
+    edges : iterable of (u, v) or of (u, v, layer)
+        No loops, and no edge twice in a layer.
+    directed : bool
+    vertex_labels : sequence, optional
+        One label for each position. Labels shape the atom's symmetry only: pools say which
+        vertices may stand where. Labels and layers are integers, strings or tuples of them.
+    name : str, optional
+        By default the catalogue's name, else one that spells out the edges.
+    order : int, optional
+        Needed only if some positions have no edge and there are no labels.
+
+    Examples
+    --------
+    >>> paw = Atom([(0, 1), (1, 2), (2, 0), (2, 3)])
+    >>> paw.name, paw.automorphisms, paw.orbits
+    ('paw', 2, ((0, 1), (2,), (3,)))
+    """
+
+    def __init__(
+        self,
+        edges: Iterable[Sequence[Any]],
+        directed: bool = False,
+        vertex_labels: Iterable[Any] | None = None,
+        name: str | None = None,
+        *,
+        order: int | None = None,
+    ) -> None:
+        try:
+            self._edges = tuple(map(_edge, edges))
+            self._labels = None if vertex_labels is None else tuple(map(_label, vertex_labels))
+        except TypeError:
+            raise SubconfError(
+                "an atom takes a list of edges, each (u, v) or (u, v, layer), and a list of labels"
+            ) from None
+        self._directed = bool(directed) and bool(self._edges)
+        self._order = _order(self._edges, self._labels, order)
+        self._given_name = None if name is None else str(name)
+        _check_simple(self._edges, self._directed)
+
+    @property
+    def edges(self) -> tuple[tuple[Any, ...], ...]:
+        """The edges, as they were given."""
+        return self._edges
+
+    @property
+    def directed(self) -> bool:
+        return self._directed
+
+    @property
+    def vertex_labels(self) -> tuple[Label, ...] | None:
+        return self._labels
+
+    @property
+    def layered(self) -> bool:
+        return bool(self._edges) and len(self._edges[0]) == 3
+
+    @property
+    def order(self) -> int:
+        """The number of positions."""
+        return self._order
+
+    @property
+    def automorphisms(self) -> int:
+        """The exact number of permutations of the positions that leave the atom as it is."""
+        return self._symmetry.automorphisms
+
+    @property
+    def orbits(self) -> tuple[tuple[int, ...], ...]:
+        """The classes of positions that automorphisms exchange, sorted by their least position."""
+        return self._symmetry.orbits
+
+    @cached_property
+    def orbit_of(self) -> tuple[int, ...]:
+        """For each position, the index of its orbit."""
+        index = {position: i for i, orbit in enumerate(self.orbits) for position in orbit}
+        return tuple(index[position] for position in range(self._order))
+
+    @property
+    def canonical_order(self) -> tuple[int, ...]:
+        """The positions, in an order in which those of equal atoms correspond."""
+        return self._symmetry.canonical
+
+    @cached_property
+    def name(self) -> str:
+        from subconf.structure.atoms import name_of
+
+        return name_of(self) if self._given_name is None else self._given_name
+
+    def positions_in(self, other: Atom) -> tuple[int, ...]:
+        """For each position of this atom, the one that it has in an equal atom."""
+        if self != other:
+            raise SubconfError(f"the atoms {self.name!r} and {other.name!r} are not isomorphic")
+        pairs = sorted(zip(self.canonical_order, other.canonical_order, strict=True))
+        return tuple(theirs for _, theirs in pairs)
+
+    def labelled(self, vertex_labels: Iterable[Any] | None) -> Atom:
+        """The same edges, with other labels or with none."""
+        if vertex_labels is None and self._labels is None:
+            return self
+        return Atom(self._edges, self._directed, vertex_labels, order=self._order)
+
+    @cached_property
+    def _symmetry(self) -> Symmetry:
+        return symmetry(self._order, self._edges, self._directed, self._labels)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._symmetry.key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Atom):
+            return NotImplemented
+        if (self._order, len(self._edges)) != (other._order, len(other._edges)):
+            return False
+        return self is other or self._symmetry.key == other._symmetry.key
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The hash of text differs from process to process.
+        return {key: value for key, value in vars(self).items() if key != "_hash"}
+
+    def __repr__(self) -> str:
+        return f"<Atom {self.name}>"
+
+
+def _label(value: Any) -> Label:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, tuple | list):
+        return tuple(map(_label, value))
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    if value is None or isinstance(value, str):
+        return value
+    raise SubconfError(f"a label or layer must be an integer, a string or a tuple, not {value!r}")
+
+
+def _edge(edge: Sequence[Any]) -> tuple[Any, ...]:
+    if isinstance(edge, str) or len(edge) not in (2, 3):
+        raise SubconfError(f"an atom's edge must be (u, v) or (u, v, layer), not {edge!r}")
+    u, v, *layer = edge
+    if not (type(u) is int and type(v) is int and u >= 0 and v >= 0):
+        u, v = (whole_number(end, "a position of an atom") for end in (u, v))
+    if u == v:
+        raise SubconfError(f"an atom cannot have a loop, as at position {u}")
+    return (u, v, _label(layer[0])) if layer else (u, v)
+
+
+def _order(
+    edges: tuple[tuple[Any, ...], ...], labels: tuple[Label, ...] | None, order: int | None
+) -> int:
+    used = {edge[0] for edge in edges} | {edge[1] for edge in edges}
+    least = max(used, default=-1) + 1
+    if order is None and labels is None and len(used) < least:
+        missing = next(position for position in range(least) if position not in used)
+        raise SubconfError(f"an atom's positions count from 0, and no edge has position {missing}")
+    if order is None:
+        order = least if labels is None else max(least, len(labels))
+    order = whole_number(order, "the number of an atom's positions", max(least, 1))
+    if labels is not None and len(labels) != order:
+        raise SubconfError(f"an atom with {order} positions has {len(labels)} vertex labels")
+    check_size(order, len(edges))
+    return order
+
+
+def check_size(order: int, n_edges: int) -> None:
+    """Refuse an atom past the limits, before its edges are listed."""
+    if order > MAX_ORDER or n_edges > MAX_EDGES:
+        raise SubconfError(
+            f"an atom may have {MAX_ORDER:,} positions and {MAX_EDGES:,} edges, "
+            f"and this one has {order:,} and {n_edges:,}"
+        )
+
+
+def _check_simple(edges: tuple[tuple[Any, ...], ...], directed: bool) -> None:
+    seen = set()
+    for edge in edges:
+        if len(edge) != len(edges[0]):
+            raise SubconfError("either every edge of an atom has a layer, or none has")
+        key = edge if directed or edge[0] < edge[1] else (edge[1], edge[0], *edge[2:])
+        if key in seen:
+            raise SubconfError(f"the atom has the edge {edge} twice")
+        seen.add(key)

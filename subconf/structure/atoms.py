@@ -1,0 +1,227 @@
+"""The catalogue of atoms, and their names.
+
+Any atom without labels or layers also has a name that spells out its edges, such as
+``"0-1,1-2"`` or ``"0>1,1<>2"``.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import combinations, product
+from typing import TypeAlias
+
+from subconf._core.runtime import whole_number
+from subconf.errors import SubconfError
+from subconf.structure.atom import Atom, check_size
+
+__all__ = ["AtomLike", "as_atom", "biclique", "clique", "connected", "cycle", "path", "star"]
+
+AtomLike: TypeAlias = Atom | str
+
+MAX_LISTED_ORDER = {False: 8, True: 5}
+
+# Where two names mean one atom, the first is the atom's own.
+_NAMED = {
+    "edge": "0-1",
+    "triangle": "0-1,0-2,1-2",
+    "paw": "0-1,0-2,1-2,0-3",
+    "diamond": "0-1,0-2,0-3,1-2,1-3",
+    "fork": "0-1,0-2,0-3,3-4",
+    "bull": "0-1,0-2,1-2,0-3,1-4",
+    "cricket": "0-1,0-2,1-2,0-3,0-4",
+    "tadpole": "0-1,0-2,1-2,0-3,3-4",
+    "banner": "0-1,1-2,2-3,0-3,0-4",
+    "bowtie": "0-1,0-2,1-2,0-3,0-4,3-4",
+    "house": "0-1,1-2,2-3,0-3,0-4,1-4",
+    "dart": "0-1,0-2,0-3,1-2,1-3,0-4",
+    "kite": "0-1,0-2,0-3,1-2,1-3,2-4",
+    "book": "0-1,0-2,0-3,0-4,1-2,1-3,1-4",
+    "gem": "0-1,0-2,0-3,0-4,1-2,2-3,3-4",
+    "lollipop": "0-1,0-2,0-3,1-2,1-3,2-3,0-4",
+    "bridged-diamond": "0-1,0-2,0-3,1-2,1-3,2-4,3-4",
+    "wheel": "0-1,0-2,0-3,0-4,1-2,2-3,3-4,1-4",
+    "capped-clique": "0-1,0-2,0-3,1-2,1-3,2-3,0-4,1-4",
+    "bipyramid": "0-1,0-2,1-2,0-3,1-3,2-3,0-4,1-4,2-4",
+    "arc": "0>1",
+    "mutual": "0<>1",
+    "feed-forward-loop": "0>1,0>2,1>2",
+    "bi-fan": "0>2,0>3,1>2,1>3",
+    "bi-parallel": "0>1,0>2,1>3,2>3",
+    "021D": "0>1,0>2",
+    "021U": "1>0,2>0",
+    "021C": "0>1,1>2",
+    "111D": "0<>1,2>0",
+    "111U": "0<>1,0>2",
+    "030T": "0>1,0>2,1>2",
+    "030C": "0>1,1>2,2>0",
+    "201": "0<>1,0<>2",
+    "120D": "0>1,0>2,1<>2",
+    "120U": "1>0,2>0,1<>2",
+    "120C": "0>1,1>2,0<>2",
+    "210": "0>1,0<>2,1<>2",
+    "300": "0<>1,0<>2,1<>2",
+}
+_SPELLED_EDGE = re.compile(r"([0-9]{1,9})(-|>|<>)([0-9]{1,9})")
+
+
+@lru_cache(256)
+def clique(k: int) -> Atom:
+    """Every pair of `k` positions is joined. ``clique(1)`` is a lone vertex."""
+    k = whole_number(k, "the order of a clique", 1)
+    check_size(k, k * (k - 1) // 2)
+    return Atom(combinations(range(k), 2), order=k)
+
+
+def cycle(k: int) -> Atom:
+    """The ring 0, 1, ..., k-1, 0."""
+    k = whole_number(k, "the order of a cycle", 3)
+    check_size(k, k)
+    return Atom((i, (i + 1) % k) for i in range(k))
+
+
+def path(k: int) -> Atom:
+    """The line 0, 1, ..., k-1."""
+    k = whole_number(k, "the order of a path", 2)
+    check_size(k, k - 1)
+    return Atom((i, i + 1) for i in range(k - 1))
+
+
+def star(k: int) -> Atom:
+    """Position 0 is the centre, and the other k-1 are its leaves."""
+    return biclique(1, whole_number(k, "the order of a star", 2) - 1)
+
+
+def biclique(a: int, b: int) -> Atom:
+    """Each of the first `a` positions is joined to each of the last `b`."""
+    a, b = (whole_number(side, "a side of a biclique", 1) for side in (a, b))
+    check_size(a + b, a * b)
+    return Atom(product(range(a), range(a, a + b)))
+
+
+def connected(order: int, directed: bool = False) -> list[Atom]:
+    """Every connected atom of this order (weakly, if directed), those with fewer edges first.
+
+    Each numbers its positions as its name does. The order is at most 8, or 5 if directed.
+
+    >>> [atom.name for atom in connected(4)]
+    ['path-4', 'star-4', 'cycle-4', 'paw', 'diamond', 'clique-4']
+    """
+    order, directed = whole_number(order, "the order", 1), bool(directed)
+    if order > MAX_LISTED_ORDER[directed]:
+        raise SubconfError(
+            f"{'directed ' * directed}atoms are listed up to order {MAX_LISTED_ORDER[directed]}, "
+            f"not {order}"
+        )
+    return list(_connected(order, directed))
+
+
+@cache
+def _connected(order: int, directed: bool) -> tuple[Atom, ...]:
+    if order == 1:
+        return (clique(1),)
+    links = [(i, order - 1) for i in range(order - 1)]
+    links += [link[::-1] for link in links if directed]
+    found = {
+        Atom(smaller.edges + added, directed)
+        for smaller in _connected(order - 1, directed)
+        for size in range(1, len(links) + 1)
+        for added in combinations(links, size)
+    }
+    named = (as_atom(atom.name) for atom in found)
+    return tuple(sorted(named, key=lambda atom: (len(atom.edges), atom.name)))
+
+
+_FAMILIES: dict[str, Callable[..., Atom]] = {
+    "clique": clique,
+    "cycle": cycle,
+    "path": path,
+    "star": star,
+    "biclique": biclique,
+}
+
+
+def as_atom(atom: AtomLike) -> Atom:
+    """The atom itself, or the one that has this name."""
+    if isinstance(atom, Atom):
+        return atom
+    if not isinstance(atom, str):
+        raise SubconfError(f"expected an Atom or an atom's name, not {atom!r}")
+    return _parse(atom)
+
+
+@lru_cache(4096)
+def _parse(name: str) -> Atom:
+    family, *sizes = name.split("-")
+    n_sizes = 2 if family == "biclique" else 1
+    if family in _FAMILIES and len(sizes) == n_sizes and all(map(str.isdecimal, sizes)):
+        return _FAMILIES[family](*map(int, sizes))
+    parts = [_SPELLED_EDGE.fullmatch(part.strip()) for part in _NAMED.get(name, name).split(",")]
+    links = [(int(part[1]), part[2], int(part[3])) for part in parts if part]
+    undirected = {sign == "-" for _, sign, _ in links}
+    if len(links) < len(parts) or len(undirected) > 1:
+        from difflib import get_close_matches
+
+        close = get_close_matches(name, [*_NAMED, "clique-4", "cycle-4", "path-3", "star-4"], 1)
+        hint = f"did you mean {close[0]!r}?" if close else "try 'edge', 'triangle' or 'clique-4'"
+        raise SubconfError(f"no atom is named {name!r}; {hint}")
+    edges = [(u, v) for u, _, v in links] + [(v, u) for u, sign, v in links if sign == "<>"]
+    return Atom(edges, directed=True not in undirected)
+
+
+def _candidates(order: int, n_edges: int) -> Iterator[str]:
+    """The catalogue's names for atoms of this size."""
+    if order <= 5:
+        yield from _NAMED
+    if n_edges == order * (order - 1) // 2:
+        yield f"clique-{order}"
+    if n_edges == order >= 3:
+        yield f"cycle-{order}"
+    if n_edges == order - 1 >= 1:
+        yield from (f"path-{order}", f"star-{order}")
+    side = (order - math.isqrt(max(order * order - 4 * n_edges, 0))) // 2
+    if side > 1 and side * (order - side) == n_edges:
+        yield f"biclique-{side}-{order - side}"
+
+
+def name_of(atom: Atom) -> str:
+    """The catalogue's name for an atom, else its edges. Labels follow in brackets."""
+    if atom.vertex_labels is not None:
+        plain = atom.labelled(None)
+        known = _catalogue_name(plain)
+        positions = as_atom(known).positions_in(plain) if known else atom.canonical_order
+        labels = ",".join(str(atom.vertex_labels[position]) for position in positions)
+        return f"{known or _spell(atom)}[{labels}]"
+    return _catalogue_name(atom) or _spell(atom)
+
+
+def _catalogue_name(atom: Atom) -> str | None:
+    for name in _candidates(atom.order, len(atom.edges)):
+        # Comparing degrees first keeps a path too long for nauty from being tried on a star.
+        if _top_degree(candidate := _parse(name)) == _top_degree(atom) and candidate == atom:
+            return name
+    return None
+
+
+def _top_degree(atom: Atom) -> int:
+    degrees = [0] * atom.order
+    for edge in atom.edges:
+        degrees[edge[0]] += 1
+        degrees[edge[1]] += 1
+    return max(degrees)
+
+
+def _spell(atom: Atom) -> str:
+    rank = {position: i for i, position in enumerate(atom.canonical_order)}
+    edges = {(rank[u], rank[v], "".join(f"@{x}" for x in layer)) for u, v, *layer in atom.edges}
+    parts = set()
+    for u, v, layer in edges:
+        if atom.directed and (v, u, layer) not in edges:
+            parts.add((u, v, ">", layer))
+        else:
+            parts.add((min(u, v), max(u, v), "<>" if atom.directed else "-", layer))
+    alone = set(rank.values()).difference(*(edge[:2] for edge in edges))
+    words = [f"{u}{sign}{v}{layer}" for u, v, sign, layer in sorted(parts)]
+    return ",".join(words + [str(position) for position in sorted(alone)])

@@ -1,0 +1,224 @@
+"""Configurations: the copies of atoms that make up a network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.project import project
+from subconf._core.runtime import require_memory, thread_count
+from subconf.errors import SubconfError
+from subconf.structure.arrays import encode, frozen, starts, vertex_count, vertex_names, vertex_rows
+from subconf.structure.atom import Atom
+from subconf.structure.atoms import AtomLike, as_atom
+from subconf.structure.convert import GraphLike, as_graph
+from subconf.structure.graph import Graph, tally
+from subconf.structure.table import AtomTable
+
+__all__ = ["Configuration", "as_configuration"]
+
+
+class Configuration:
+    """Copies of atoms on the vertices ``0..n_vertices-1``. No copy holds a vertex twice.
+
+    Parameters
+    ----------
+    copies : mapping
+        From an atom, or its name, to a (count, order) array of vertices.
+    n_vertices : int
+    names : sequence, optional
+        A distinct name for each vertex.
+
+    Attributes
+    ----------
+    atoms : sequence of Atom
+    counts : ndarray
+        The number of copies of each atom.
+    slots : ndarray
+        The vertices of all copies in one flat array, by atom and then by copy.
+    method : str or None
+        For a sample, how it was drawn.
+    acceptance : ndarray or None
+        For a sample that a chain drew, the share of each atom's proposed moves that were made.
+
+    Examples
+    --------
+    >>> config = Configuration({"triangle": [(0, 1, 2)], "edge": [(2, 3), (1, 0)]}, 4)
+    >>> config.degrees("edge").ravel().tolist(), config.project().n_edges
+    ([1, 1, 1, 1], 4)
+    """
+
+    atoms: AtomTable
+    counts: NDArray[np.int64]
+    slots: NDArray[np.int32]
+    n_vertices: int
+    names: NDArray[Any] | None
+    method: str | None = None
+    acceptance: NDArray[np.float64] | None = None
+    _distinct_edges = False
+
+    def __init__(
+        self,
+        copies: Mapping[Any, ArrayLike],
+        n_vertices: int,
+        names: Iterable[Any] | None = None,
+    ) -> None:
+        if not isinstance(copies, Mapping):
+            raise SubconfError("a configuration takes a mapping from atoms to their copies")
+        self.atoms = AtomTable(copies)
+        self.n_vertices = vertex_count(n_vertices)
+        self.names = vertex_names(names, self.n_vertices)
+        arrays = [
+            _copies(atom, rows, self.n_vertices)
+            for atom, rows in zip(self.atoms, copies.values(), strict=True)
+        ]
+        self.counts = frozen(np.array([len(rows) for rows in arrays], np.int64))
+        self.slots = frozen(np.concatenate([np.empty(0, np.int32), *map(np.ravel, arrays)]))
+        self.slot_start = starts(self.counts * self.atoms.orders)
+
+    @classmethod
+    def trusted(
+        cls,
+        atoms: AtomTable,
+        counts: NDArray[np.int64],
+        slots: NDArray[np.int32],
+        n_vertices: int,
+        names: NDArray[Any] | None = None,
+        *,
+        distinct_edges: bool = False,
+        slot_start: NDArray[np.int64] | None = None,
+    ) -> Configuration:
+        """Wrap arrays that are known to be valid, with no check and no copy.
+
+        `distinct_edges` promises that no two copies share an edge, which projection then need not
+        look for. `slot_start` saves recomputing where each atom's slots start.
+        """
+        config = cls.__new__(cls)
+        config.atoms, config.counts, config.slots = atoms, frozen(counts), frozen(slots)
+        config.n_vertices, config.names = n_vertices, names
+        config.slot_start = starts(counts * atoms.orders) if slot_start is None else slot_start
+        config._distinct_edges = distinct_edges
+        return config
+
+    def __getitem__(self, atom: AtomLike) -> NDArray[np.int32]:
+        """The copies of an atom, one a row, with the columns numbered as `atom` is.
+
+        An atom without labels that is not listed stands for all of its labelled versions.
+        """
+        atom = self.atoms.resolve(atom)
+        index = self.atoms.find(atom)
+        if index is None:
+            return self.copies_of_shape(atom)
+        columns = atom.positions_in(self.atoms[index])
+        rows = self.rows(slice(index, index + 1), atom.order)
+        return rows if columns == tuple(range(atom.order)) else rows[:, columns]
+
+    def copies_of_shape(self, atom: Atom) -> NDArray[np.int32]:
+        """The copies of every atom that equals `atom` once its labels are left out."""
+        found = [np.empty((0, atom.order), np.int32)]
+        for shape, atoms in self.atoms.spans():
+            if shape.order == atom.order and (plain := shape.labelled(None)) == atom:
+                found.append(
+                    np.take(self.rows(atoms, atom.order), atom.positions_in(plain), axis=1)
+                )
+        return np.concatenate(found)
+
+    def rows(self, atoms: slice, order: int) -> NDArray[np.int32]:
+        """The stored copies of a run of atoms that all have this order."""
+        first, last = self.slot_start[atoms.start], self.slot_start[atoms.stop]
+        return self.slots[first:last].reshape(-1, order)
+
+    def items(self) -> Iterator[tuple[Atom, NDArray[np.int32]]]:
+        """Each atom with its copies."""
+        for index, atom in enumerate(self.atoms):
+            yield atom, self.rows(slice(index, index + 1), atom.order)
+
+    def degrees(self, atom: AtomLike) -> NDArray[np.int64]:
+        """How often each vertex stands in each orbit of the atom: (n_vertices, n_orbits)."""
+        atom = self.atoms.resolve(atom)
+        rows = self[atom]
+        columns = [rows if len(atom.orbits) == 1 else rows[:, orbit] for orbit in atom.orbits]
+        return np.column_stack([tally(column.ravel(), self.n_vertices) for column in columns])
+
+    @overload
+    def project(
+        self, *, multiplicity: Literal[False] = ..., layers: bool = ..., threads: int | None = ...
+    ) -> Graph: ...
+    @overload
+    def project(
+        self, *, multiplicity: Literal[True], layers: bool = ..., threads: int | None = ...
+    ) -> tuple[Graph, NDArray[np.int64]]: ...
+    def project(
+        self, *, multiplicity: bool = False, layers: bool = True, threads: int | None = None
+    ) -> Graph | tuple[Graph, NDArray[np.int64]]:
+        """The graph that has every edge of every copy, once.
+
+        Parameters
+        ----------
+        multiplicity : bool
+            Return ``(graph, counts)``, with the number of copies that hold each edge.
+        layers : bool
+            If false, merge the layers into one.
+        """
+        atoms, n_threads = self.atoms, thread_count(threads)
+        layered = layers and atoms.layered
+        distinct = self._distinct_edges and layered == atoms.layered
+        if distinct and all(
+            shape.edges == ((0, 1),) and shape.order == 2 for shape in atoms.shapes
+        ):
+            edges, codes, repeats = self.slots.reshape(-1, 2), None, np.empty((0, 2), np.int64)
+        else:
+            edge_start = starts(self.counts * atoms.edge_counts)
+            total = int(edge_start[-1])
+            require_memory(self.slots.nbytes + 8 * total, f"a graph of {total:,} edges")
+            layout = atoms.layout(self.counts, self.slot_start)
+            edges, codes, repeats = project(
+                layout, self.slots, edge_start, layered, distinct, n_threads
+            )
+        edge_layers = None if codes is None else atoms.layers[codes]
+        graph = Graph.trusted(edges, self.n_vertices, atoms.directed, self.names, edge_layers)
+        if not multiplicity:
+            return graph
+        holders = 1 + np.bincount(repeats[:, 1], minlength=len(edges) + len(repeats))
+        return graph, np.delete(holders, repeats[:, 0])
+
+    def __iter__(self) -> Iterator[Atom]:
+        return iter(self.atoms)
+
+    def __contains__(self, atom: object) -> bool:
+        return atom in self.atoms
+
+    def __repr__(self) -> str:
+        shown = zip(self.atoms[:6], self.counts.tolist(), strict=False)
+        parts = [f"{count:,} {atom.name}" for atom, count in shown]
+        parts += [f"{len(self.atoms) - 6:,} more atoms"] * (len(self.atoms) > 6)
+        return f"<Configuration on {self.n_vertices:,} vertices: {', '.join(parts) or 'empty'}>"
+
+
+def as_configuration(data: Configuration | GraphLike) -> Configuration:
+    """A configuration itself, or a graph as one of single edges, with an atom for each layer."""
+    if isinstance(data, Configuration):
+        return data
+    graph = as_graph(data)
+    atoms = [as_atom("arc" if graph.directed else "edge")]
+    counts, edges = np.array([graph.n_edges], np.int64), graph.edges
+    if graph.layers is not None and graph.n_edges:
+        layers, codes = encode(graph.layers)
+        atoms = [Atom([(0, 1, layer)], graph.directed) for layer in layers.tolist()]
+        counts, edges = np.bincount(codes), edges[np.argsort(codes, kind="stable")]
+    return Configuration.trusted(
+        AtomTable(atoms), counts, edges.ravel(), graph.n_vertices, graph.names, distinct_edges=True
+    )
+
+
+def _copies(atom: Atom, values: ArrayLike, n_vertices: int) -> NDArray[np.int32]:
+    rows = vertex_rows(values, atom.order, n_vertices, f"{atom.name!r} copy")
+    ordered = rows if atom.order == 2 else np.sort(rows, axis=1)
+    repeated = ordered[:, 1:] == ordered[:, :-1]
+    if repeated.any():
+        row, column = np.argwhere(repeated)[0]
+        raise SubconfError(f"{atom.name!r} copy {row} holds vertex {ordered[row, column]} twice")
+    return rows

@@ -1,0 +1,185 @@
+"""Simple graphs, held as one array of edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.project import edge_repeats
+from subconf._core.runtime import thread_count
+from subconf.errors import SubconfError
+from subconf.structure.arrays import (
+    MAX_VERTICES,
+    encode,
+    frozen,
+    value_array,
+    vertex_count,
+    vertex_names,
+    vertex_rows,
+)
+
+__all__ = ["Graph", "Simplified", "simplify"]
+
+
+class Graph:
+    """A graph on the vertices ``0..n_vertices-1`` with no loop, and no edge twice in a layer.
+
+    Parameters
+    ----------
+    edges : array_like of int, shape (m, 2)
+        Kept in this order. An undirected edge is listed once, either way round.
+    n_vertices : int, optional
+        By default the number of names, else one more than the largest vertex.
+    directed : bool
+    names : sequence, optional
+        A distinct name for each vertex.
+    layers : sequence, optional
+        The layer of each edge.
+    vertex_attributes : mapping, optional
+        From an attribute's name to one value for each vertex.
+
+    Examples
+    --------
+    >>> Graph([(0, 1), (1, 2)], n_vertices=4).degrees().tolist()
+    [1, 2, 1, 0]
+    """
+
+    edges: NDArray[np.int32]
+    n_vertices: int
+    directed: bool
+    names: NDArray[Any] | None
+    layers: NDArray[Any] | None
+    vertex_attributes: dict[str, NDArray[Any]]
+
+    def __init__(
+        self,
+        edges: ArrayLike,
+        n_vertices: int | None = None,
+        directed: bool = False,
+        names: Iterable[Any] | None = None,
+        layers: Iterable[Any] | None = None,
+        *,
+        vertex_attributes: Mapping[str, Iterable[Any]] | None = None,
+    ) -> None:
+        count = None if n_vertices is None else vertex_count(n_vertices)
+        self.names = vertex_names(names, count)
+        count = count if self.names is None else len(self.names)
+        self.edges = frozen(vertex_rows(edges, 2, MAX_VERTICES if count is None else count, "edge"))
+        self.n_vertices = int(self.edges.max(initial=-1)) + 1 if count is None else count
+        self.directed = bool(directed)
+        self.layers = None if layers is None else _column(layers, self.n_edges, "layers", "edges")
+        self.vertex_attributes = {
+            key: _column(values, self.n_vertices, f"values of {key!r}", "vertices")
+            for key, values in (vertex_attributes or {}).items()
+        }
+        loops, repeats = _faults(self.edges, self.layers, self.directed)
+        if len(loops):
+            raise SubconfError(
+                f"edge {loops[0]} is a loop at vertex {self.edges[loops[0], 0]}; a Graph is simple"
+            )
+        if len(repeats):
+            later, first = repeats[repeats[:, 0].argmin()]
+            raise SubconfError(
+                f"edge {later}, {tuple(self.edges[later].tolist())}, repeats edge {first}; "
+                "a Graph is simple in each layer"
+            )
+
+    @classmethod
+    def trusted(
+        cls,
+        edges: NDArray[np.int32],
+        n_vertices: int,
+        directed: bool,
+        names: NDArray[Any] | None = None,
+        layers: NDArray[Any] | None = None,
+        vertex_attributes: dict[str, NDArray[Any]] | None = None,
+    ) -> Graph:
+        """Wrap contiguous arrays that are known to be valid, with no check and no copy."""
+        graph = cls.__new__(cls)
+        graph.edges, graph.n_vertices, graph.directed = frozen(edges), n_vertices, directed
+        graph.names = names if names is None else frozen(names)
+        graph.layers = layers if layers is None else frozen(layers)
+        graph.vertex_attributes = vertex_attributes or {}
+        return graph
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.edges)
+
+    def degrees(self) -> NDArray[np.int64]:
+        """Each vertex's degree over all layers: shape (N,), or (N, 2) for out and in."""
+        if self.directed:
+            return np.column_stack([tally(ends, self.n_vertices) for ends in self.edges.T])
+        return tally(self.edges.ravel(), self.n_vertices)
+
+    def to_networkx(self) -> Any:
+        """A NetworkX graph on the names; with layers, a multigraph keyed by layer."""
+        from subconf.structure.convert import to_networkx
+
+        return to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """An igraph graph, with the attributes ``name`` and ``layer`` where there are any."""
+        from subconf.structure.convert import to_igraph
+
+        return to_igraph(self)
+
+    def to_scipy(self) -> Any:
+        """The adjacency matrix as a CSR array. An entry counts the layers that hold the edge."""
+        from subconf.structure.convert import to_scipy
+
+        return to_scipy(self)
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"<Graph: {self.n_vertices:,} vertices, {self.n_edges:,} edges, {kind}>"
+
+
+class Simplified(NamedTuple):
+    """Edge records without their loops and repeats, and how many of each kind went."""
+
+    edges: NDArray[np.int32]
+    layers: NDArray[Any] | None
+    loops: int
+    repeats: int
+    opposites: int  # Undirected edges that came again the other way round.
+
+
+def simplify(edges: NDArray[np.int32], layers: NDArray[Any] | None, directed: bool) -> Simplified:
+    """Drop the loops of a contiguous (m, 2) array, and keep the first of equal edges."""
+    loops, repeats = _faults(edges, layers, directed)
+    if not len(loops) and not len(repeats):
+        return Simplified(edges, layers, 0, 0, 0)
+    keep = np.ones(len(edges), bool)
+    keep[loops] = keep[repeats[:, 0]] = False
+    kept = np.compress(keep, edges, axis=0)
+    opposites = int(np.count_nonzero(edges[repeats[:, 0], 0] != edges[repeats[:, 1], 0]))
+    same = len(edges) - len(kept) - len(loops) - opposites
+    return Simplified(kept, layers if layers is None else layers[keep], len(loops), same, opposites)
+
+
+def tally(vertices: NDArray[np.integer], n_vertices: int) -> NDArray[np.int64]:
+    """How often each vertex occurs. Unlike `bincount`, it makes no 64-bit copy of them all."""
+    step = max(1 << 22, n_vertices)
+    counts = np.bincount(vertices[:step], minlength=n_vertices)
+    for first in range(step, len(vertices), step):
+        counts += np.bincount(vertices[first : first + step], minlength=n_vertices)
+    return counts
+
+
+def _faults(
+    edges: NDArray[np.int32], layers: NDArray[Any] | None, directed: bool
+) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+    codes = None if layers is None else encode(layers)[1]
+    repeats = edge_repeats(edges, codes, directed, thread_count(None))
+    return np.flatnonzero(edges[:, 0] == edges[:, 1]), repeats
+
+
+def _column(values: Iterable[Any], length: int, what: str, of: str) -> NDArray[Any]:
+    column = value_array(values)
+    if len(column) != length:
+        raise SubconfError(f"there are {len(column)} {what} for {length} {of}")
+    return frozen(column)
