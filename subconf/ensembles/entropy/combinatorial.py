@@ -1,0 +1,73 @@
+"""The sparse-limit entropy from stub matching, for any pools (Eq. 39, 45, 47, 48 and 51)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from subconf.ensembles.constraints import FIXED, Constraints
+from subconf.ensembles.entropy.free import free_entropy
+from subconf.ensembles.entropy.logs import log_factorial, log_falling, sum_log_factorials
+from subconf.ensembles.entropy.pools import incidence, overlaps
+
+
+class Defects(NamedTuple):
+    """The expected numbers of faults in one stub matching of the atoms with degrees."""
+
+    contractions: float  # Pairs of positions of one copy that hold the same vertex.
+    parallels: float  # Pairs of identical copies.
+
+
+def combinatorial_entropy(constraints: Constraints) -> float:
+    """The closed form as the paper prints it, plus the exact entropy of any free atoms.
+
+    It is a sparse limit: finite even if the ensemble is empty, and far off with hubs.
+    """
+    return free_entropy(constraints) + log_matchings(constraints) - sum(defects(constraints))
+
+
+def log_matchings(constraints: Constraints) -> float:
+    """ln Ω0: the stub matchings of the atoms with degrees, over those that give one configuration.
+
+    A matching gives each valid configuration with probability exactly 1 / Ω0, so this bounds
+    their entropy from above. Free atoms are left out: see `free_entropy`.
+    """
+    c = constraints
+    counts = np.where(c.free_atoms, 0, c.counts)
+    stubs = log_factorial(c.pool_stubs[c.pool_kind == FIXED]).sum() - sum_log_factorials(c.degrees)
+    return float(stubs - sum_log_factorials(counts) - (counts * c.atoms.log_automorphisms).sum())
+
+
+def defects(constraints: Constraints, printed: bool = True) -> Defects:
+    """The expected defects: with powers as `printed`, or else with falling factorials."""
+    c = constraints
+    counts = np.where(c.free_atoms, 0.0, c.counts)
+    if not counts.any():
+        return Defects(0.0, 0.0)
+    uses = incidence(c)
+    stubs = np.maximum(c.pool_stubs, 1.0)
+    stub_pairs = c.pool_sums(c.degrees * (c.degrees - 1.0))
+    less = 0 if printed else 1
+
+    within = np.bincount(
+        uses.indices,
+        np.repeat(counts, np.diff(uses.indptr)) * uses.data * (uses.data - 1) / 2,
+        c.n_pools,
+    )
+    contractions = (within * stub_pairs / (stubs * np.maximum(stubs - less, 1))).sum()
+    if uses.nnz > len(counts):
+        linked = (uses.T @ uses.multiply(counts[:, None])).tocoo()
+        upper = linked.row < linked.col
+        first, second = linked.row[upper], linked.col[upper]
+        chance = overlaps(c, first, second) / (stubs[first] * stubs[second])
+        contractions += (linked.data[upper] * chance).sum()
+
+    total, size = stubs[uses.indices], 2 * uses.data
+    draws = size * np.log(total) if printed else log_falling(np.maximum(total, size), size)
+    with np.errstate(divide="ignore", over="ignore"):
+        same = uses.data * np.log(stub_pairs[uses.indices]) - draws
+        copy_pairs = np.log(counts * np.maximum(counts - less, 0) / 2)
+        log_parallels = np.add.reduceat(same, uses.indptr[:-1]) + copy_pairs
+        parallels = np.exp(log_parallels + c.atoms.log_automorphisms).sum()
+    return Defects(float(contractions), float(parallels))
