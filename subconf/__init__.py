@@ -3,6 +3,7 @@
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.forms import Pool
 from subconf.errors import SubconfError, SubconfWarning
+from subconf.io.formats import read, write
 from subconf.structure import atoms
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
@@ -23,4 +24,6 @@ __all__ = [
     "SubconfWarning",
     "as_graph",
     "atoms",
+    "read",
+    "write",
 ]

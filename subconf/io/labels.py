@@ -1,0 +1,51 @@
+"""Names and layers in the forms that writers need."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.errors import SubconfError
+
+_SLICE = 1 << 20
+
+
+def text_names(names: NDArray[Any]) -> list[str]:
+    """Distinct values as distinct text."""
+    if names.dtype.kind == "T":
+        return names.tolist()
+    texts = list(map(str, names.tolist()))
+    if len(set(texts)) < len(texts):
+        text = Counter(texts).most_common(1)[0][0]
+        raise SubconfError(f"two different names are both written {text!r}; rename one of them")
+    return texts
+
+
+def integer_names(names: NDArray[Any]) -> NDArray[np.integer] | None:
+    """The names as integers, if each is written as that integer is."""
+    if names.dtype.kind != "T":
+        return names if names.dtype.kind in "iu" else None
+    numbers = np.empty(len(names), np.int64)
+    for first in range(0, len(names), _SLICE):
+        texts = names[first : first + _SLICE]
+        try:
+            values = texts.astype(np.int64)
+            ascii_only = texts.astype("S20")
+        except (ValueError, OverflowError):
+            return None
+        digits = np.searchsorted(10 ** np.arange(1, 19), values, side="right") + 1
+        if values.min() < 0 or (np.strings.str_len(ascii_only) != digits).any():
+            return None
+        numbers[first : first + _SLICE] = values
+    return numbers.astype(np.int32) if numbers.max(initial=0) < 2**31 else numbers
+
+
+def arrow_array(values: NDArray[np.integer]) -> Any:
+    """Integers for pyarrow, without the import of pandas that `pyarrow.array` makes."""
+    import pyarrow as pa
+
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])

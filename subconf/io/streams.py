@@ -1,0 +1,130 @@
+"""Open files to read, compressed or not, and write them whole or not at all."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from typing import IO, Any, TypeAlias
+
+from subconf.errors import SubconfError
+
+__all__ = ["PathLike", "as_path", "check_writable", "reading", "suffix", "writing"]
+
+PathLike: TypeAlias = "str | os.PathLike[str]"
+
+STANDARD_STREAM = "-"
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+
+
+class MissingFileError(SubconfError, FileNotFoundError):
+    """There is no such file or folder."""
+
+
+def as_path(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise SubconfError(f"expected the path of a file, not {path!r}")
+    return os.path.expanduser(os.fsdecode(path))
+
+
+def suffix(path: str) -> str:
+    """The suffix in lower case, past that of any compression."""
+    stem, last = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if last in _CODECS else last
+
+
+def _codec(path: str) -> str | None:
+    return _CODECS.get(os.path.splitext(path)[1].lower())
+
+
+def describe(path: str) -> str:
+    """How messages refer to a file."""
+    return "standard input" if path == STANDARD_STREAM else path
+
+
+@contextmanager
+def reading(path: str) -> Iterator[IO[bytes]]:
+    """The bytes of a file, or of standard input. Errors raised inside gain the file's name."""
+    codec = _codec(path)
+    try:
+        if path == STANDARD_STREAM:
+            yield sys.stdin.buffer
+        else:
+            with (import_module(codec) if codec else io).open(path, "rb") as stream:
+                yield stream
+    except SubconfError as error:
+        raise SubconfError(f"{describe(path)}: {error}") from None
+    except FileNotFoundError:
+        raise MissingFileError(f"{path}: there is no such file") from None
+    except IsADirectoryError:
+        raise SubconfError(f"{path} is a folder, not a file") from None
+    except (EOFError, OSError, zlib.error, import_module("lzma").LZMAError) as error:
+        if codec is None or getattr(error, "errno", None):
+            raise
+        raise SubconfError(f"{path} is truncated or damaged: {error}") from None
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a path that cannot be written, ahead of the work whose result goes there."""
+    path = as_path(path)
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path):
+        raise SubconfError(f"{path} is a folder, not a file")
+    if not os.path.isdir(folder):
+        raise MissingFileError(f"cannot write {path}: there is no folder {folder}")
+    if path != STANDARD_STREAM and not os.access(path if os.path.exists(path) else folder, os.W_OK):
+        raise SubconfError(f"cannot write {path}: permission denied")
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[bytes]]:
+    """A stream whose bytes take the place of `path` at once, and only if all went well.
+
+    ``-`` is standard output. The suffixes .gz, .bz2 and .xz compress.
+    """
+    path = as_path(path)
+    with ExitStack() as stack:
+        if path == STANDARD_STREAM:
+            sys.stdout.flush()
+            stream: Any = sys.stdout.buffer
+            stack.callback(stream.flush)
+        else:
+            stream = stack.enter_context(_replacing(path))
+        if (codec := _codec(path)) == "gzip":
+            # Neither name nor time goes in, so that equal graphs give equal files.
+            stream = stack.enter_context(import_module(codec).GzipFile("", "wb", 1, stream, 0))
+        elif codec:
+            stream = stack.enter_context(import_module(codec).open(stream, "wb"))
+        yield stream
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[IO[bytes]]:
+    check_writable(path)
+    mode = os.stat(path).st_mode if os.path.exists(path) else None
+    if mode is not None and not stat.S_ISREG(mode):  # A pipe or a device cannot be replaced.
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = os.path.realpath(path) if os.path.islink(path) else path
+    partial = os.path.join(os.path.dirname(target), f".subconf-{os.urandom(6).hex()}.partial")
+    try:
+        with open(partial, "xb") as stream:
+            if mode is not None:
+                os.fchmod(stream.fileno(), stat.S_IMODE(mode))
+            yield stream
+            if mode is not None:  # The old file goes only once the new one is on the disk.
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(partial, target)
+    except BaseException as error:
+        with suppress(OSError):
+            os.unlink(partial)
+        if isinstance(error, OSError) and error.filename in (None, partial):
+            error.filename = path
+        raise

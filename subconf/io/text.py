@@ -1,0 +1,200 @@
+"""Text files of rows and cells: their blocks, their delimiter, and their quoting."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, NamedTuple
+
+from subconf.errors import SubconfError
+
+BLOCK_BYTES = 1 << 20
+SAMPLE_ROWS = 30
+COMMENTS = "#%"
+SPACE = " "  # As a delimiter: any run of white space.
+
+NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
+_SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
+_ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class Row(NamedTuple):
+    number: int  # Of its line, from 1.
+    cells: list[str]
+
+
+class Block(NamedTuple):
+    number: int  # Of its first line.
+    data: bytes  # Whole lines, each ending in a line feed.
+
+
+def decode(data: bytes, first_line: int = 1) -> str:
+    """UTF-8 text, or an error that names the line."""
+    try:
+        text = data.decode("utf-8-sig")
+        at = data.find(b"\0")
+    except UnicodeDecodeError as error:
+        at = error.start
+    if at >= 0:
+        line = first_line + data.count(b"\n", 0, at)
+        raise SubconfError(
+            f"line {line} is not UTF-8 text; save the file as UTF-8, or, if it is compressed, "
+            "give it the suffix .gz, .bz2 or .xz"
+        )
+    return text
+
+
+class Text:
+    """A file of delimited rows, to be read once.
+
+    Attributes
+    ----------
+    preamble : list of Row
+        The comments above the first row, each as one cell.
+    delimiter : str
+    """
+
+    def __init__(
+        self, stream: IO[bytes], delimiter: str | None = None, comments: str = COMMENTS
+    ) -> None:
+        self._marks = tuple(comments)
+        self._rest = _blocks(stream)
+        self._seen: list[Block] = []
+        self.preamble: list[Row] = []
+        first = ""
+        for number, line in self._peek():
+            if self.is_comment(line):
+                self.preamble.append(Row(number, [line]))
+            elif first := line:
+                break
+        if delimiter is None:
+            plain = _INTEGERS.fullmatch(first)
+            delimiter = plain[1] if plain else _delimiter([line for _, line in self._sample()])
+        elif not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
+            raise SubconfError(f"the delimiter must be one character, not {delimiter!r}")
+        self.delimiter = delimiter
+
+    def is_comment(self, line: str) -> bool:
+        return line.lstrip().startswith(self._marks)
+
+    def head(self) -> Iterator[Row]:
+        """The first rows that hold anything. They stay to be read."""
+        rows = (Row(number, self.cells(line, number)) for number, line in self._sample())
+        return (row for row in rows if any(row.cells))
+
+    def blocks(self, first_line: int = 1) -> Iterator[Block]:
+        """The file from this line on, which is no later than the one after the `head`."""
+        for number, data in chain(self._seen, self._rest):
+            if number < first_line:
+                number, data = first_line, data.split(b"\n", first_line - number)[-1]
+            if data:
+                yield Block(number, data)
+
+    def rows(self, first_line: int = 1) -> Iterator[Row]:
+        """Every row from this line on that is neither empty nor a comment."""
+        for block in self.blocks(first_line):
+            for number, line in lines(block):
+                if not self.is_comment(line) and any(cells := self.cells(line, number)):
+                    yield Row(number, cells)
+
+    def cells(self, line: str, number: int) -> list[str]:
+        """A line's cells, without their quotes and the space around them."""
+        delimiter = SPACE if self.delimiter == "\t" and "\t" not in line else self.delimiter
+        if '"' not in line:
+            cells = line.split() if delimiter == SPACE else [*map(str.strip, line.split(delimiter))]
+        else:
+            line = line.strip() if delimiter == SPACE else line.rstrip(" ")
+            try:
+                found = next(
+                    csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
+                )
+            except csv.Error:
+                raise SubconfError(
+                    f"line {number} has a quote that is not closed at the end of its cell: "
+                    f"{excerpt(line)}"
+                ) from None
+            cells = [cell if _quoted(cell) in line else cell.strip() for cell in found]
+        if self.delimiter != SPACE and "'" in line:
+            cells = [cell[1:] if cell[:1] == "'" and _is_formula(cell) else cell for cell in cells]
+        return cells
+
+    def _sample(self) -> Iterator[tuple[int, str]]:
+        filled = (pair for pair in self._peek() if pair[1] and not self.is_comment(pair[1]))
+        return islice(filled, SAMPLE_ROWS)
+
+    def _peek(self) -> Iterator[tuple[int, str]]:
+        index = 0
+        while index < len(self._seen) or self._pull():
+            number, data = self._seen[index]
+            start, index = 0, index + 1
+            while end := data.find(b"\n", start) + 1:
+                line = decode(data[start : end - 1], number)
+                yield number, line if line.strip() else ""
+                start, number = end, number + 1
+
+    def _pull(self) -> bool:
+        found = list(islice(self._rest, 1))
+        self._seen += found
+        return bool(found)
+
+
+def lines(block: Block) -> Iterator[tuple[int, str]]:
+    """Each line of a block, with its number."""
+    return enumerate(decode(block.data, block.number).split("\n")[:-1], block.number)
+
+
+def excerpt(line: str) -> str:
+    return repr(line if len(line) <= 60 else line[:57] + "...")
+
+
+def keyword(cell: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, cell.casefold()))
+
+
+def as_cell(value: str, delimiter: str) -> str:
+    """Text as it must be written to be read back, and to stay text in a spreadsheet."""
+    if "\n" in value or "\r" in value or "\0" in value:
+        raise SubconfError(
+            f"{value!r} holds a line break or NUL, which a line of text cannot; write .parquet"
+        )
+    if delimiter != SPACE and _is_formula(value):
+        value = "'" + value
+    return value if re.fullmatch(r'[^\s,;|"#%{\ufeff]+', value) else _quoted(value)
+
+
+def _is_formula(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not re.fullmatch(r"-\d+(\.\d+)?", cell.lstrip("'"))
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[Block]:
+    number = 1
+    while data := stream.read(BLOCK_BYTES):
+        if len(data) == BLOCK_BYTES:
+            data += stream.readline()
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield Block(number, data if data.endswith(b"\n") else data + b"\n")
+        number += data.count(b"\n")
+
+
+def _delimiter(sample: list[str]) -> str:
+    """The first of tab, semicolon, comma and bar that half of the lines have, else white space.
+
+    One that leaves ``1 2`` in a leading cell is a decimal comma or the like, and is passed over.
+    """
+    bare = [_ENCLOSED.sub("x", line) for line in sample]
+    for delimiter in "\t;,|":
+        rows = [line.split(delimiter)[:2] for line in bare if delimiter in line]
+        spaced = [any(_SPACED_NUMBERS.fullmatch(cell.strip()) for cell in row) for row in rows]
+        if rows and 2 * len(rows) >= len(bare) and 2 * sum(spaced) <= len(rows):
+            return delimiter
+    return SPACE
