@@ -3,7 +3,8 @@
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.forms import Pool
 from subconf.errors import SubconfError, SubconfWarning
-from subconf.io.formats import read, write
+from subconf.io.formats import read, read_hypergraph, write
+from subconf.io.tables import read_blocks, read_degrees
 from subconf.structure import atoms
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
@@ -25,5 +26,8 @@ __all__ = [
     "as_graph",
     "atoms",
     "read",
+    "read_blocks",
+    "read_degrees",
+    "read_hypergraph",
     "write",
 ]

@@ -43,13 +43,15 @@ class Columns(NamedTuple):
         return [f"dropped column{'s' * (len(rest) > 1)} {names}{more} (weights are not used)"]
 
 
-def find_header(head: Iterator[Row], options: Options) -> tuple[Row | None, Row | None]:
+def find_header(
+    head: Iterator[Row], header: bool | None, options: Options
+) -> tuple[Row | None, Row | None]:
     """The header, and the first row of edges. The rows above a header are titles."""
     first = next(head, None)
-    if first is None or options.header is False:
+    if first is None or header is False:
         return None, first
     named = [c for c in (*(options.columns or ()), options.layer) if isinstance(c, str)]
-    if not named and not options.header and all(map(str.isdecimal, first.cells)):
+    if not named and not header and all(map(str.isdecimal, first.cells)):
         return None, first
     rows = [first, *head]
     for i, row in enumerate(islice(rows, MAX_TITLE_ROWS + 1)):
@@ -62,7 +64,7 @@ def find_header(head: Iterator[Row], options: Options) -> tuple[Row | None, Row 
             return row, below[0] if below else None
         if not _is_title(row, below):
             break
-    if named or options.header:
+    if named or header:
         return first, rows[1] if len(rows) > 1 else None
     return None, first
 
@@ -81,6 +83,8 @@ def _has_headings(row: Row, below: list[Row]) -> bool:
     ends = _named_ends(row.cells)
     if ends is None:
         return False
+    if re.match("source[,\t]target\\b", row.line):  # As subconf writes it, whatever the names.
+        return True
     cells = {cell for other in below if other.cells != row.cells for cell in other.cells}
     stems = {keyword(row.cells[i])[:-1] for i in ends if _NUMBERED.fullmatch(keyword(row.cells[i]))}
     alike = any(keyword(cell)[:-1] in stems for cell in cells)  # node1 above node3 is a vertex.

@@ -20,7 +20,7 @@ SLICE = 1 << 18
 FEW_EDGES = 500  # Python formats this many sooner than pyarrow starts.
 NAMES_A_LINE = 16
 
-_NEEDS_CARE = re.compile(r"""[\s,;|"#%{\ufeff\0]|(?:^|\1)['=+\-@]|\1\1""".replace(r"\1", "\x01"))
+_NEEDS_CARE = re.compile(r"""[\s,;|"#%{\ufeff\0'=+@]|\x01-|\x01source""")
 
 
 def write_edge_list(graph: Graph, stream: IO[bytes], threads: int, delimiter: str = SPACE) -> None:
@@ -28,21 +28,21 @@ def write_edge_list(graph: Graph, stream: IO[bytes], threads: int, delimiter: st
     kind = "directed" if graph.directed else "undirected"
     layered = graph.layers is not None
     typed = graph.directed and delimiter != SPACE
-    names = _cells(graph.names, delimiter)
+    names = cells_of(graph.names, delimiter)
     columns = [(names, graph.edges[:, 0]), (names, graph.edges[:, 1])]
     if graph.layers is not None:
         layers, codes = encode(graph.layers)
-        columns.append((_cells(layers, delimiter), codes))
+        columns.append((cells_of(layers, delimiter), codes))
     if typed:
         columns.append(([kind], np.broadcast_to(np.int32(0), graph.n_edges)))
-    if delimiter == SPACE:
+    if delimiter == SPACE or not graph.n_edges:
         sizes = f"{graph.n_vertices} vertices, {graph.n_edges} edges"
-        top = f"{DECLARATION} {kind}, {'layered, ' * layered}{sizes}"
-    else:
-        top = delimiter.join(["source", "target", *["layer"] * layered, *["type"] * typed])
-    stream.write(f"{top}\n".encode())
+        stream.write(f"{DECLARATION} {kind}, {'layered, ' * layered}{sizes}\n".encode())
+    if delimiter != SPACE:
+        headings = ["source", "target", *["layer"] * layered, *["type"] * typed]
+        stream.write(f"{delimiter.join(headings)}\n".encode())
     write_rows(stream, columns, delimiter, threads)
-    _write_isolated(stream, graph, names, delimiter)
+    write_isolated(stream, unused_vertices(graph.edges, graph.n_vertices), names, delimiter)
 
 
 Cells = list[str] | NDArray[np.integer] | None  # None: each index is its own cell.
@@ -100,13 +100,14 @@ def _joined(arrays: list[Any], delimiter: str) -> Any:
     return data[: np.frombuffer(offsets, np.int64)[len(rows)]]
 
 
-def _cells(names: NDArray[Any] | None, delimiter: str) -> Cells:
+def cells_of(names: NDArray[Any] | None, delimiter: str) -> Cells:
+    """Names as `write_rows` takes them."""
     if names is None:
         return None
     if len(names) > FEW_EDGES and (numbers := integer_names(names)) is not None:
         return None if np.array_equal(numbers, np.arange(len(names))) else numbers
     texts = text_names(names)
-    if all(texts) and not _NEEDS_CARE.search("\x01".join(texts)):
+    if all(texts) and not _NEEDS_CARE.search("\x01".join(["", *texts])):
         return texts
     return [as_cell(text, delimiter) for text in texts]
 
@@ -117,15 +118,17 @@ def _chosen(table: Cells, indices: NDArray[np.integer]) -> list[Any]:
     return (indices if table is None else table[indices]).tolist()
 
 
-def isolated_vertices(graph: Graph) -> NDArray[np.intp]:
-    alone = np.ones(graph.n_vertices, bool)
-    for first in range(0, graph.n_edges, SLICE):
-        alone[graph.edges[first : first + SLICE].astype(np.intp)] = False
-    return alone.nonzero()[0]
+def unused_vertices(used: NDArray[np.int32], n_vertices: int) -> NDArray[np.int32]:
+    """The vertices that do not occur in an array."""
+    alone = np.ones(n_vertices, bool)
+    for first in range(0, len(used), SLICE):
+        alone[used[first : first + SLICE].astype(np.intp)] = False
+    return alone.nonzero()[0].astype(np.int32)
 
 
-def _write_isolated(stream: IO[bytes], graph: Graph, names: Cells, delimiter: str) -> None:
-    vertices = isolated_vertices(graph)
+def write_isolated(
+    stream: IO[bytes], vertices: NDArray[np.int32], names: Cells, delimiter: str
+) -> None:
     step = NAMES_A_LINE if delimiter == SPACE else 1
     for first in range(0, len(vertices), SLICE):
         cells = list(map(str, _chosen(names, vertices[first : first + SLICE])))

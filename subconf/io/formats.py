@@ -6,12 +6,18 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.io.edgelist import read_edge_list
 from subconf.io.edgewriter import write_edge_list
+from subconf.io.hif import read_hif, write_hif
+from subconf.io.hypergraph import Hyperedges, read_hyperedge_list, write_hyperedge_list
+from subconf.io.markup import read_gml, read_graphml, write_graphml
+from subconf.io.matrix import read_matrix_market, write_matrix_market
+from subconf.io.pajek import read_pajek
+from subconf.io.parquet import read_parquet, write_parquet
 from subconf.io.records import Options, Records
 from subconf.io.streams import PathLike, as_path, describe, reading, suffix, writing
 from subconf.io.text import COMMENTS
@@ -19,13 +25,15 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import Graph
 
-__all__ = ["FORMATS", "read", "write"]
+__all__ = ["FORMATS", "read", "read_hypergraph", "write"]
 
 
 class Format(NamedTuple):
     suffixes: tuple[str, ...]
-    read: Callable[[IO[bytes], Options], Records]
-    write: Callable[[Graph, IO[bytes], int], None] | None = None
+    read: Callable[[IO[bytes], Options], Records | Hyperedges]
+    write: Callable[[Any, IO[bytes], int], None] | None = None
+    tabular: bool = False  # Whether it has columns to choose.
+    hyperedges: bool = False  # Whether it is written from a configuration.
 
 
 def _read_layers(stream: IO[bytes], options: Options) -> Records:
@@ -33,10 +41,21 @@ def _read_layers(stream: IO[bytes], options: Options) -> Records:
 
 
 FORMATS = {
-    "edgelist": Format((), read_edge_list, write_edge_list),
-    "csv": Format((".csv",), read_edge_list, partial(write_edge_list, delimiter=",")),
-    "tsv": Format((".tsv",), read_edge_list, partial(write_edge_list, delimiter="\t")),
-    "layers": Format((), _read_layers),
+    "edgelist": Format((), read_edge_list, write_edge_list, tabular=True),
+    "csv": Format((".csv",), read_edge_list, partial(write_edge_list, delimiter=","), tabular=True),
+    "tsv": Format(
+        (".tsv",), read_edge_list, partial(write_edge_list, delimiter="\t"), tabular=True
+    ),
+    "layers": Format((), _read_layers, tabular=True),
+    "parquet": Format((".parquet", ".pq"), read_parquet, write_parquet, tabular=True),
+    "gml": Format((".gml",), read_gml),
+    "graphml": Format((".graphml", ".xml"), read_graphml, write_graphml),
+    "pajek": Format((".net", ".paj", ".pajek"), read_pajek),
+    "mtx": Format((".mtx", ".mm"), read_matrix_market, write_matrix_market),
+    "hyperedges": Format(
+        (".hyperedges",), read_hyperedge_list, write_hyperedge_list, hyperedges=True
+    ),
+    "hif": Format((".hif", ".json"), read_hif, write_hif, hyperedges=True),
 }
 _BY_SUFFIX = {ending: name for name, known in FORMATS.items() for ending in known.suffixes}
 
@@ -89,13 +108,48 @@ def read(
     if columns is not None and (isinstance(columns, str | int) or len(columns) != 2):
         raise SubconfError(f"columns must be a pair, the source's and the target's: {columns!r}")
     options = Options(columns, layer, header, delimiter, comments or "", bipartite)
-    reader = FORMATS[format_name(path, format)].read
+    name = format_name(path, format)
+    if not FORMATS[name].tabular and (columns is not None or layer is not None or bipartite):
+        raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
     with reading(path) as stream:
-        records = reader(stream, options)
+        found = FORMATS[name].read(stream, options)
+        records = found.records() if isinstance(found, Hyperedges) else found
         graph = records.graph(directed)
-    if records.notes:
-        warnings.warn(f"{describe(path)}: {'; '.join(records.notes)}", SubconfWarning, stacklevel=2)
+    _report(path, records.notes)
     return graph
+
+
+def read_hypergraph(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    header: bool = False,
+    delimiter: str | None = None,
+    comments: str = COMMENTS,
+) -> Configuration:
+    """Read HIF or a hyperedge list as a configuration of cliques. Repeated hyperedges are kept.
+
+    A hyperedge of one vertex is a copy of ``clique(1)``. A directed one is an atom with an arc
+    from each tail to each head. The options are those of `read`.
+    """
+    path = as_path(path)
+    name = format_name(path, format)
+    if format is None and name in ("edgelist", "csv", "tsv"):
+        name = "hyperedges"
+    if not FORMATS[name].hyperedges:
+        raise SubconfError(f"a hypergraph's format is 'hyperedges' or 'hif', not {name!r}")
+    options = Options(header=header, delimiter=delimiter, comments=comments or "")
+    with reading(path) as stream:
+        found = FORMATS[name].read(stream, options)
+        assert isinstance(found, Hyperedges)
+        config = found.configuration()
+    _report(path, found.notes)
+    return config
+
+
+def _report(path: str, notes: list[str]) -> None:
+    if notes:
+        warnings.warn(f"{describe(path)}: {'; '.join(notes)}", SubconfWarning, stacklevel=3)
 
 
 def write(
@@ -110,22 +164,27 @@ def write(
     Parameters
     ----------
     graph : graph or Configuration
-        A configuration is written as its projection.
+        A configuration is written as its projection, but HIF and hyperedge lists keep its cliques.
     path : str or path
         ``-`` is standard output. The suffixes .gz, .bz2 and .xz compress.
     format : str, optional
         By default that of the suffix, else an edge list.
     """
     path = as_path(path)
-    writer = writer_for(path, format)
-    graph = graph.project(threads=threads) if isinstance(graph, Configuration) else as_graph(graph)
+    chosen = writable_format(path, format)
+    if not isinstance(graph, Configuration):
+        graph = as_graph(graph)
+    elif not chosen.hyperedges:
+        graph = graph.project(threads=threads)
+    assert chosen.write is not None
     with writing(path) as stream:
-        writer(graph, stream, thread_count(threads))
+        chosen.write(graph, stream, thread_count(threads))
 
 
-def writer_for(path: str, format: str | None) -> Callable[[Graph, IO[bytes], int], None]:
+def writable_format(path: str, format: str | None) -> Format:
+    """The format that `write` would use, or the error that it would raise."""
     name = format_name(path, format)
-    if (writer := FORMATS[name].write) is None:
+    if FORMATS[name].write is None:
         written = ", ".join(other for other, known in FORMATS.items() if known.write)
         raise SubconfError(f"the format {name!r} is only read; write one of {written}")
-    return writer
+    return FORMATS[name]

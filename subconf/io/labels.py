@@ -24,6 +24,11 @@ def text_names(names: NDArray[Any]) -> list[str]:
     return texts
 
 
+def vertex_texts(network: Any) -> list[str]:
+    """The name of each vertex of a graph, configuration or model, or else its number."""
+    return text_names(np.arange(network.n_vertices) if network.names is None else network.names)
+
+
 def integer_names(names: NDArray[Any]) -> NDArray[np.integer] | None:
     """The names as integers, if each is written as that integer is."""
     if names.dtype.kind != "T":

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.runtime import require_memory
 from subconf.structure.arrays import vertex_count
 
 TEXT = np.dtypes.StringDType()
@@ -17,8 +18,8 @@ DIGITS = b"0123456789"
 Names: TypeAlias = "list[str] | NDArray[np.integer]"
 
 
-def plain_integers(data: bytes, expected: int, separators: int) -> NDArray[np.integer] | None:
-    """The integers in digits and white space, if they are as many as expected and spell the text.
+def plain_integers(data: bytes, expected: int) -> NDArray[np.integer] | None:
+    """The integers in digits and white space, if each is plain and is followed by one space.
 
     So ``007`` gives None, as does a number too long for 64 bits: those are names of their own.
     """
@@ -28,7 +29,26 @@ def plain_integers(data: bytes, expected: int, separators: int) -> NDArray[np.in
     if top < 2**31:
         values = values.astype(np.int32)
     digits = expected + sum(np.count_nonzero(values >= 10**k) for k in range(1, len(str(top))))
-    return values if digits + separators == len(data) else None
+    return values if digits + expected == len(data) else None
+
+
+def numbered_names(first: int, n_vertices: int) -> NDArray[Any]:
+    """The names of vertices that a file only counts."""
+    require_memory(48 * vertex_count(n_vertices), f"a graph of {n_vertices:,} vertices")
+    return np.arange(first, first + n_vertices).astype(TEXT)
+
+
+def interleaved(sources: Names, targets: Names) -> Names:
+    """Each source followed by its target."""
+    if not isinstance(sources, list) and not isinstance(targets, list):
+        return np.column_stack([sources, targets]).ravel()
+    names = [""] * (2 * len(sources))
+    names[::2], names[1::2] = _texts(sources), _texts(targets)
+    return names
+
+
+def _texts(names: Names) -> list[str]:
+    return names if isinstance(names, list) else list(map(str, names.tolist()))
 
 
 class Numbering:
@@ -50,8 +70,8 @@ class Numbering:
             earlier, self._parts = self._parts, []
             for part in earlier:
                 self.add(part)
-        texts = names if isinstance(names, list) else map(str, names.tolist())
-        self._parts.append(np.fromiter(map(self._index.__getitem__, texts), np.int32, len(names)))
+        vertices = map(self._index.__getitem__, _texts(names))
+        self._parts.append(np.fromiter(vertices, np.int32, len(names)))
 
     def finish(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
         """The distinct names as text, and the vertex of each name that was added."""
@@ -72,10 +92,10 @@ class Numbering:
 
 
 def _as_integers(names: list[str]) -> NDArray[np.integer] | None:
-    data = " ".join(names).encode(errors="replace")
-    if data.translate(None, DIGITS) != b" " * (len(names) - 1) or not all(names):
+    data = (" ".join(names) + " ").encode(errors="replace")
+    if data.translate(None, DIGITS) != b" " * len(names) or not all(names):
         return None
-    return plain_integers(data, len(names), len(names) - 1)
+    return plain_integers(data, len(names))
 
 
 def _ranks(parts: list[NDArray[np.integer]], total: int) -> tuple[NDArray[Any], Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +36,22 @@ class Records:
     vertex_attributes: dict[str, NDArray[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # What the user should know.
 
+    def with_separate_sides(self) -> Records:
+        """The same records, with the names of the two columns taken as separate vertices."""
+        left, right = (np.unique(ends, return_inverse=True) for ends in self.edges.T)
+        shared = np.intersect1d(left[0], right[0], assume_unique=True)
+        alone = np.setdiff1d(np.arange(len(self.names)), self.edges)
+        tops = np.concatenate([left[0], alone])
+        self.edges = np.column_stack([left[1], right[1] + len(tops)]).astype(np.int32)
+        self.set_sides(self.names[tops], self.names[right[0]], marked=len(shared) > 0)
+        return self
+
+    def set_sides(self, left: NDArray[Any], right: NDArray[Any], *, marked: bool) -> None:
+        """Name the vertices of a bipartite graph. If `marked`, they gain L or R in front."""
+        sides = [np.strings.add("L", left), np.strings.add("R", right)] if marked else [left, right]
+        self.names = np.concatenate(sides)
+        self.vertex_attributes["bipartite"] = np.repeat([0, 1], [len(left), len(right)])
+
     def graph(self, directed: bool | None) -> Graph:
         """The simple graph. What had to go is added to the notes."""
         directed = bool(self.directed if directed is None else directed)
@@ -55,6 +71,12 @@ class Records:
         return Graph.trusted(
             edges, len(self.names), directed, self.names, layers, self.vertex_attributes
         )
+
+
+def dropped_attributes(keys: Iterable[str]) -> list[str]:
+    """The note on these attributes of the edges, if there are any."""
+    names = ", ".join(map(repr, sorted(keys)))
+    return [f"dropped the edges' {names}"] if names else []
 
 
 def counted(number: int, noun: str) -> str:

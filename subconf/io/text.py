@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import IO, NamedTuple
 
 from subconf.errors import SubconfError
+from subconf.io.numbering import DIGITS, Names, plain_integers
 
 BLOCK_BYTES = 1 << 20
 SAMPLE_ROWS = 30
@@ -16,6 +17,7 @@ COMMENTS = "#%"
 SPACE = " "  # As a delimiter: any run of white space.
 
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_BYTES = bytes(range(256))
 _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
@@ -25,6 +27,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 class Row(NamedTuple):
     number: int  # Of its line, from 1.
     cells: list[str]
+    line: str
 
 
 class Block(NamedTuple):
@@ -53,8 +56,8 @@ class Text:
 
     Attributes
     ----------
-    preamble : list of Row
-        The comments above the first row, each as one cell.
+    preamble : list of (int, str)
+        The comments above the first row, with their numbers.
     delimiter : str
     """
 
@@ -64,11 +67,11 @@ class Text:
         self._marks = tuple(comments)
         self._rest = _blocks(stream)
         self._seen: list[Block] = []
-        self.preamble: list[Row] = []
+        self.preamble: list[tuple[int, str]] = []
         first = ""
         for number, line in self._peek():
             if self.is_comment(line):
-                self.preamble.append(Row(number, [line]))
+                self.preamble.append((number, line))
             elif first := line:
                 break
         if delimiter is None:
@@ -83,7 +86,7 @@ class Text:
 
     def head(self) -> Iterator[Row]:
         """The first rows that hold anything. They stay to be read."""
-        rows = (Row(number, self.cells(line, number)) for number, line in self._sample())
+        rows = (Row(number, self.cells(line, number), line) for number, line in self._sample())
         return (row for row in rows if any(row.cells))
 
     def blocks(self, first_line: int = 1) -> Iterator[Block]:
@@ -94,12 +97,42 @@ class Text:
             if data:
                 yield Block(number, data)
 
-    def rows(self, first_line: int = 1) -> Iterator[Row]:
-        """Every row from this line on that is neither empty nor a comment."""
-        for block in self.blocks(first_line):
-            for number, line in lines(block):
-                if not self.is_comment(line) and any(cells := self.cells(line, number)):
-                    yield Row(number, cells)
+    def rows(self) -> Iterator[Row]:
+        """Every row that is neither empty nor a comment."""
+        return chain.from_iterable(map(self.rows_of, self.blocks()))
+
+    def rows_of(self, block: Block) -> Iterator[Row]:
+        for number, line in lines(block):
+            if not self.is_comment(line) and any(cells := self.cells(line, number)):
+                yield Row(number, cells, line)
+
+    def regular_cells(self, block: Block, width: int) -> Names | None:
+        """All cells of a block in one call, if each line has `width` and nothing to interpret.
+
+        They are an array if all are plain integers.
+        """
+        data, delimiter = block.data, self.delimiter
+        if not delimiter.isascii() or delimiter.isdecimal():
+            return None
+        row = (delimiter * (width - 1) + "\n").encode()
+        skeleton = data.translate(None, DIGITS)
+        if delimiter == SPACE and not _repeats(row, skeleton):
+            data = _single_spaced(data)
+            skeleton = data.translate(None, DIGITS)
+        if n_rows := _repeats(row, skeleton):
+            spaced = data if delimiter in " \t" else data.replace(delimiter.encode(), b" ")
+            if (values := plain_integers(spaced, n_rows * width)) is not None:
+                return values
+        special = f'\n"{delimiter}{"".join(self._marks)}{"{#" * (delimiter == SPACE)}'.encode()
+        n_rows = _repeats(row, skeleton.translate(None, _BYTES.translate(None, special)))
+        if not n_rows or (delimiter != SPACE and re.search(rb"'[=+\-@]", data)):
+            return None
+        text = decode(data, block.number)
+        if delimiter == SPACE:
+            cells = text.split()
+        else:
+            cells = list(map(str.strip, text[:-1].replace("\n", delimiter).split(delimiter)))
+        return cells if len(cells) == n_rows * width else None
 
     def cells(self, line: str, number: int) -> list[str]:
         """A line's cells, without their quotes and the space around them."""
@@ -164,7 +197,10 @@ def as_cell(value: str, delimiter: str) -> str:
         )
     if delimiter != SPACE and _is_formula(value):
         value = "'" + value
-    return value if re.fullmatch(r'[^\s,;|"#%{\ufeff]+', value) else _quoted(value)
+    plain = re.fullmatch(r'[^\s,;|"#%{\ufeff]+', value) and (
+        delimiter == SPACE or value != "source"
+    )
+    return value if plain else _quoted(value)
 
 
 def _is_formula(cell: str) -> bool:
@@ -173,6 +209,19 @@ def _is_formula(cell: str) -> bool:
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
+
+
+def _repeats(row: bytes, skeleton: bytes) -> int:
+    """How many times `skeleton` is `row`; 0 if it is anything else."""
+    times = len(skeleton) // len(row)
+    return times if skeleton == row * times else 0
+
+
+def _single_spaced(data: bytes) -> bytes:
+    data = data.replace(b"\t", b" ")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").lstrip(b" ")
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[Block]:
@@ -192,6 +241,7 @@ def _delimiter(sample: list[str]) -> str:
     One that leaves ``1 2`` in a leading cell is a decimal comma or the like, and is passed over.
     """
     bare = [_ENCLOSED.sub("x", line) for line in sample]
+    bare = [line for line in bare if re.search(r"[\s;,|]", line)]
     for delimiter in "\t;,|":
         rows = [line.split(delimiter)[:2] for line in bare if delimiter in line]
         spaced = [any(_SPACED_NUMBERS.fullmatch(cell.strip()) for cell in row) for row in rows]

@@ -68,7 +68,7 @@ def _layers(values: list[Any]) -> NDArray[Any] | None:
     return value_array(values) if missing < len(values) else None
 
 
-def _networkx_records(graph: Any) -> Graph:
+def networkx_records(graph: Any) -> Graph:
     index = {node: i for i, node in enumerate(graph)}
     records = list(iter(graph.edges(data="layer")))
     edges = _pairs((index[end] for record in records for end in record[:2]), len(records))
@@ -110,7 +110,7 @@ def _scipy_records(matrix: Any) -> Graph:
 
 
 # Each gives the edges as they are listed, which may not be simple yet.
-_RECORDS = {"networkx": _networkx_records, "igraph": _igraph_records, "scipy": _scipy_records}
+_RECORDS = {"networkx": networkx_records, "igraph": _igraph_records, "scipy": _scipy_records}
 
 
 def to_networkx(graph: Graph) -> Any:

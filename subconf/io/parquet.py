@@ -1,0 +1,119 @@
+"""Parquet tables of edges. Their metadata holds the direction and the isolated vertices."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Callable, Iterable
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.errors import SubconfError
+from subconf.io.columns import choose_columns
+from subconf.io.edgewriter import unused_vertices
+from subconf.io.labels import arrow_array, integer_names, text_names
+from subconf.io.numbering import Names, Numbering, interleaved
+from subconf.io.records import Options, Records
+from subconf.structure.arrays import encode
+from subconf.structure.graph import Graph
+
+METADATA_KEY = b"subconf"
+ROW_GROUP = 1 << 20
+
+
+def read_parquet(stream: IO[bytes], options: Options) -> Records:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    source = stream if stream.seekable() else io.BytesIO(stream.read())
+    try:
+        with pq.ParquetFile(
+            source,
+            page_checksum_verification=True,
+            thrift_string_size_limit=2**31 - 1,
+            pre_buffer=False,
+        ) as file:
+            batches = file.iter_batches(ROW_GROUP, use_threads=False)
+            return _records(file.schema_arrow, batches, options)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise SubconfError(f"it is truncated, or not a Parquet table of edges: {error}") from None
+
+
+def _records(schema: Any, batches: Iterable[Any], options: Options) -> Records:
+    headings = [name * (not name.startswith("__index_level_")) for name in schema.names]
+    columns = choose_columns(headings, options)
+    used = [column for column in columns if column is not None]
+    if max(used) >= len(headings):
+        raise SubconfError(f"it has {len(headings)} columns, and the edges need {max(used) + 1}")
+    directed, isolated = _declared(schema.metadata or {})
+    ends, layers, done = Numbering(), Numbering(), 0
+    for batch in batches:
+        sources, targets, *layer = (_names(batch.column(i), headings[i], done) for i in used)
+        ends.add(interleaved(sources, targets))
+        layers.add(layer[0] if layer else [])
+        done += len(batch)
+    ends.add(isolated)
+    names, vertices = ends.finish()
+    records = Records(vertices[: 2 * done].reshape(-1, 2), names, directed)
+    records.notes += columns.dropped(len(headings), headings)
+    if columns.layer is not None:
+        records.layers = np.take(*layers.finish())
+    return records.with_separate_sides() if options.bipartite else records
+
+
+def _declared(metadata: dict[bytes, bytes]) -> tuple[bool | None, list[str]]:
+    if METADATA_KEY not in metadata:
+        return None, []
+    try:
+        declared = json.loads(metadata[METADATA_KEY])
+        return bool(declared["directed"]), list(map(str, declared.get("isolated", ())))
+    except (ValueError, TypeError, KeyError):
+        raise SubconfError("its metadata is damaged") from None
+
+
+def _names(column: Any, heading: str, rows_above: int) -> Names:
+    import pyarrow as pa
+
+    if column.null_count:
+        row = rows_above + column.is_null().index(True).as_py() + 1
+        raise SubconfError(f"row {row} has nothing in the column {heading!r}, so it is not an edge")
+    if pa.types.is_integer(column.type) and len(column):
+        values = np.from_dlpack(column)
+        if values.min() >= 0 and values.max() < 10**18:
+            return values.astype(np.int32 if values.max() < 2**31 else np.int64)
+    return column.cast(pa.large_string()).to_pylist()
+
+
+def write_parquet(graph: Graph, stream: IO[bytes], threads: int) -> None:
+    """Names that are all plain integers are written as integers, and others as text."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    name = _lookup(graph.names)
+    columns = {"source": (name, graph.edges[:, 0]), "target": (name, graph.edges[:, 1])}
+    if graph.layers is not None:
+        layers, codes = encode(graph.layers)
+        columns["layer"] = (_lookup(layers), codes)
+    isolated = name(unused_vertices(graph.edges, graph.n_vertices)).to_pylist()
+    declared = {"directed": graph.directed, "isolated": isolated}
+    schema = pa.schema({key: lookup(rows[:0]).type for key, (lookup, rows) in columns.items()})
+    texts = [field.name for field in schema if not pa.types.is_integer(field.type)]
+    schema = schema.with_metadata({METADATA_KEY: json.dumps(declared, separators=(",", ":"))})
+    with pq.ParquetWriter(stream, schema, use_dictionary=texts, write_page_checksum=True) as writer:
+        for first in range(0, graph.n_edges, ROW_GROUP):
+            arrays = [lookup(rows[first : first + ROW_GROUP]) for lookup, rows in columns.values()]
+            writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
+
+
+def _lookup(names: NDArray[Any] | None) -> Callable[[NDArray[np.integer]], Any]:
+    """A function from indices to their names, for pyarrow."""
+    import pyarrow as pa
+
+    if names is None:
+        return arrow_array
+    if (numbers := integer_names(names)) is not None:
+        return lambda indices: arrow_array(numbers.take(indices))
+    texts = pa.array(text_names(names), pa.large_string())
+    return lambda indices: texts.take(arrow_array(indices))

@@ -1,0 +1,238 @@
+"""Tables with a row for each vertex: degrees and blocks."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Container
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.errors import SubconfError
+from subconf.io.columns import MAX_TITLE_ROWS, column_index
+from subconf.io.labels import vertex_texts
+from subconf.io.numbering import TEXT
+from subconf.io.records import counted
+from subconf.io.streams import PathLike, as_path, reading
+from subconf.io.text import NUMBER, Block, Row, Text, excerpt, keyword
+from subconf.structure.arrays import vertex_names
+from subconf.structure.atom import Atom
+from subconf.structure.atoms import as_atom
+from subconf.structure.convert import as_graph, is_graph
+
+__all__ = ["DegreeTable", "read_blocks", "read_degrees"]
+
+_NAME_HEADINGS = re.compile("(?:vertex|node)?(?:name|id|label|index)?")
+_BLOCK_HEADINGS = ("block", "community", "group", "class", "cluster", "partition", "module")
+_ALIASES = {"degree": "edge", "k": "edge"} | {
+    f"{end}{word}": f"arc:{orbit}"
+    for orbit, end in enumerate(["out", "in"])
+    for word in ("", "degree")
+}
+_AMOUNT = r"\+?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+_AMOUNTS = re.compile(f"{_AMOUNT}(?:\n{_AMOUNT})*+")
+_ORBIT = re.compile(r"(.+?)(?:\s*[:._\[]\s*([0-9]{1,9})\]?)?", re.DOTALL)
+
+
+class DegreeTable(NamedTuple):
+    """The arguments of an ensemble: ``Microcanonical(table.degrees, names=table.names)``."""
+
+    degrees: dict[Atom, NDArray[Any]]
+    names: NDArray[Any] | None
+    blocks: NDArray[Any] | None
+
+
+def read_degrees(path: PathLike, *, delimiter: str | None = None) -> DegreeTable:
+    """Read a table with a row for each vertex, and a column for each atom or orbit.
+
+    A heading is an atom's name (``triangle``), or that and an orbit (``path-3:0``); ``degree``,
+    ``out`` and ``in`` will do for edges and arcs. ``name`` and ``block`` columns are optional.
+    A single column of numbers needs no header, and gives the degrees of edges.
+    """
+    with reading(as_path(path)) as stream:
+        text = Text(stream, delimiter)
+        header = _degree_header(list(text.head()))
+        headings = header.cells
+        name = next(
+            (i for i, h in enumerate(headings) if _NAME_HEADINGS.fullmatch(keyword(h))), None
+        )
+        block = next((i for i, h in enumerate(headings) if keyword(h) in _BLOCK_HEADINGS), None)
+        orbits = {i: _orbit(h) for i, h in enumerate(headings) if i not in (name, block)}
+        parts = [
+            _columns(text, part, headings, set(orbits)) for part in text.blocks(header.number + 1)
+        ]
+        if not orbits or not sum(len(part[0]) for part in parts):
+            raise SubconfError("it holds no degrees")
+        columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        return DegreeTable(
+            _by_atom([(*orbit, columns[i]) for i, orbit in orbits.items()]),
+            None if name is None else vertex_names(columns[name], None),
+            None if block is None else columns[block],
+        )
+
+
+def _degree_header(head: list[Row]) -> Row:
+    """The last row of words above the first with a number. Empty columns at its end are cut."""
+    top = next((i for i, row in enumerate(head) if any(map(NUMBER.fullmatch, row.cells))), 0)
+    if not head or (
+        not top and len(_trimmed(head[0].cells)) == 1 and head[0].cells[0][:1].isdecimal()
+    ):
+        return Row(0, ["edge"], "")
+    if not top and any(map(NUMBER.fullmatch, head[0].cells)):
+        raise SubconfError(
+            f"line {head[0].number} must be a header that names each column's atom, such as "
+            "'name,edge,triangle'"
+        )
+    named = (row for row in head[:top] if any(map(_is_atom, row.cells)))
+    row = next(
+        (row for row in named if len(_trimmed(row.cells)) >= len(_trimmed(head[top].cells))), None
+    )
+    row = row or head[max(top - 1, 0)]
+    return row._replace(cells=_trimmed(row.cells))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max(i for i, cell in enumerate(cells) if cell) + 1]
+
+
+def _is_atom(heading: str) -> bool:
+    try:
+        _orbit(heading)
+    except SubconfError:
+        return False
+    return True
+
+
+def _orbit(heading: str) -> tuple[Atom, int | None]:
+    """The atom that a heading names, and its orbit if it names one."""
+    parts = _ORBIT.fullmatch(_ALIASES.get(keyword(heading).removesuffix("s"), heading))
+    if parts is None:
+        raise SubconfError("a column of degrees has no heading")
+    name = re.sub("[ _]", "-", parts[1].lower()).removesuffix("s")
+    try:
+        atom = as_atom(name.upper() if re.fullmatch(r"\d{3}[a-z]", name) else name)
+    except SubconfError as error:
+        raise SubconfError(f"the heading {heading!r} is not 'name', and {error}") from None
+    return atom, int(parts[2]) if parts[2] else None
+
+
+def _by_atom(columns: list[tuple[Atom, int | None, NDArray[Any]]]) -> dict[Atom, NDArray[Any]]:
+    """Each atom's one column, or its columns in the order of its orbits."""
+    grouped: dict[Atom, list[tuple[int | None, NDArray[Any]]]] = defaultdict(list)
+    for atom, orbit, values in columns:
+        grouped[atom].append((orbit, values))
+    degrees = {}
+    for atom, found in grouped.items():
+        by_orbit = {i if orbit is None else orbit: v for i, (orbit, v) in enumerate(found)}
+        if len(found) == 1 and found[0][0] is None:
+            degrees[atom] = found[0][1]
+        elif len(found) == len(atom.orbits) and set(by_orbit) == set(range(len(found))):
+            degrees[atom] = np.column_stack([by_orbit[orbit] for orbit in range(len(found))])
+        else:
+            raise SubconfError(
+                f"{atom.name!r} needs one column, or one for each of its orbits, "
+                f"{atom.name}:0 to {atom.name}:{len(atom.orbits) - 1}"
+            )
+    return degrees
+
+
+def _columns(
+    text: Text, block: Block, headings: list[str], numeric: set[int]
+) -> list[NDArray[Any]]:
+    """The columns of a block, as numbers or as text."""
+    width = len(headings)
+    cells = text.regular_cells(block, width)
+    if isinstance(cells, np.ndarray):
+        return [
+            cells[i::width] if i in numeric else cells[i::width].astype(TEXT) for i in range(width)
+        ]
+    if cells is None or not (
+        all(cells) and all(_AMOUNTS.fullmatch("\n".join(cells[i::width])) for i in numeric)
+    ):
+        cells = [cell for row in text.rows_of(block) for cell in _checked(row, headings, numeric)]
+    columns = [cells[i::width] for i in range(width)]
+    return [_numbers(c) if i in numeric else np.array(c, TEXT) for i, c in enumerate(columns)]
+
+
+def _checked(row: Row, headings: list[str], numeric: set[int]) -> list[str]:
+    cells = _trimmed(row.cells)
+    if len(cells) != len(headings) or not all(cells):
+        raise SubconfError(
+            f"line {row.number} fills {sum(map(bool, cells))} cells, and the table has "
+            f"{counted(len(headings), 'column')}"
+        )
+    for i in numeric:
+        if not re.fullmatch(_AMOUNT, cells[i]):
+            raise SubconfError(
+                f"line {row.number} has {excerpt(cells[i])} under {headings[i]!r}; a degree is a "
+                "number such as 3 or 2.5, not negative, with no mark between thousands"
+            )
+    return cells
+
+
+def _numbers(cells: list[str]) -> NDArray[Any]:
+    values = np.array(cells, np.float64)
+    return (
+        values.astype(np.int64)
+        if ((values < 2**53) & (values == np.floor(values))).all()
+        else values
+    )
+
+
+def read_blocks(
+    path: PathLike, network: Any, *, column: int | str | None = None, delimiter: str | None = None
+) -> NDArray[Any]:
+    """Read the block of each vertex of a graph, configuration or model, as text.
+
+    Each row holds a vertex's name and its block. A single column lists the blocks in the order of
+    the vertices. `column` chooses the blocks' column, by heading or counting from 0.
+    """
+    names = vertex_texts(as_graph(network) if is_graph(network) else network)
+    blocks: dict[str, str | None] = dict.fromkeys(names)
+    with reading(as_path(path)) as stream:
+        rows = list(Text(stream, delimiter).rows())
+        if all(len(_trimmed(row.cells)) == 1 for row in rows):
+            return _listed_blocks([row.cells[0] for row in rows], len(names))
+        top = _block_header(rows, blocks)
+        name, block = _block_columns(None if top is None else rows[top].cells, column)
+        for number, cells, _ in rows[0 if top is None else top + 1 :]:
+            if max(name, block) >= len(cells) or not cells[block]:
+                raise SubconfError(f"line {number} needs a vertex and its block")
+            if cells[name] not in blocks:
+                raise SubconfError(f"line {number} names {cells[name]!r}, which is not a vertex")
+            if blocks[cells[name]] not in (None, cells[block]):
+                raise SubconfError(f"line {number} gives {cells[name]!r} a second block")
+            blocks[cells[name]] = cells[block]
+        if missing := [vertex for vertex, found in blocks.items() if found is None]:
+            others = f", nor have {len(missing) - 1:,} others" * (len(missing) > 1)
+            raise SubconfError(f"the vertex {missing[0]!r} has no block{others}")
+    return np.array(list(blocks.values()), TEXT)
+
+
+def _listed_blocks(blocks: list[str], n_vertices: int) -> NDArray[Any]:
+    headed = bool(blocks) and not NUMBER.fullmatch(blocks[0]) and blocks[0] not in blocks[1:]
+    if headed and (len(blocks) == n_vertices + 1 or keyword(blocks[0]) in _BLOCK_HEADINGS):
+        blocks = blocks[1:]
+    if len(blocks) != n_vertices:
+        raise SubconfError(f"it lists {len(blocks):,} blocks for {n_vertices:,} vertices")
+    return np.array(blocks, TEXT)
+
+
+def _block_header(rows: list[Row], vertices: Container[str]) -> int | None:
+    """The index of the row of words just above the first that names a vertex."""
+    for i, row in enumerate(rows[: MAX_TITLE_ROWS + 2]):
+        if any(cell in vertices or NUMBER.fullmatch(cell) for cell in row.cells):
+            # A row whose block occurs again is no header, but a vertex that is not known.
+            above = set(rows[i - 1].cells[1:]) - {""}
+            return i - 1 if i and all(above.isdisjoint(r.cells) for r in rows[i:]) else None
+    return None
+
+
+def _block_columns(headings: list[str] | None, column: int | str | None) -> tuple[int, int]:
+    words = list(map(keyword, headings or ()))
+    name = next((i for i, word in enumerate(words) if word and _NAME_HEADINGS.fullmatch(word)), 0)
+    if column is not None:
+        return name, column_index(column, headings)
+    return name, next((i for i, word in enumerate(words) if word in _BLOCK_HEADINGS), int(not name))

@@ -1,0 +1,92 @@
+import pytest
+from file_helpers import put
+
+import subconf as sc
+
+
+def degrees(table):
+    return {atom.name: values.tolist() for atom, values in table.degrees.items()}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "edge,triangle\n1,0\n3,2\n",
+        "edge triangle\n1 0\n\n3 2",
+        "\ufeffEdges; Triangles;\r\n1.0;0;\r\n3;2;\r\n;;\r\n",
+        'Degrees in 2020\n\n"degree","triangle"\n"1","0"\n"3","2"\n',
+        ",edge,triangle\n0,1,0\n1,3,2\n",
+        "# made by hand\nedge\tname\ttriangle\n1\ta\t0\n3\tb\t2\n",
+    ],
+)
+def test_spellings_of_a_degree_table(tmp_path, lines):
+    table = sc.read_degrees(put(tmp_path, lines))
+    assert degrees(table) == {"edge": [1, 3], "triangle": [0, 2]}
+    assert all(values.dtype.kind == "i" for values in table.degrees.values())
+
+
+def test_orbits_names_and_blocks(tmp_path):
+    table = sc.read_degrees(put(tmp_path, "Node,path-3:1,path-3:0,block\n007,1,0,x\n7,0,2.5,y\n"))
+    assert degrees(table) == {"path-3": [[0, 1], [2.5, 0]]}
+    assert (table.names.tolist(), table.blocks.tolist()) == (["007", "7"], ["x", "y"])
+    assert degrees(sc.read_degrees(put(tmp_path, "in out\n1 0\n0 1\n"))) == {
+        "arc": [[0, 1], [1, 0]]
+    }
+    assert degrees(sc.read_degrees(put(tmp_path, "030C\n1\n1\n1\n"))) == {"030C": [1, 1, 1]}
+    assert degrees(sc.read_degrees(put(tmp_path, "2\n1\n1\n"))) == {"edge": [2, 1, 1]}
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("1,2\n3,4\n", "line 1 must be a header"),
+        ("edge,triangel\n1,2\n", "did you mean 'triangle'"),
+        ("edge,triangle\n1,2\n3\n", "line 3"),
+        ("edge,triangle\n1,2\n,3\n", "line 3"),
+        ("edge\n1\n-1\n", "line 3 has '-1'"),
+        ("edge\n1\nnan\n", "line 3 has 'nan'"),
+        ("edge\nx\n1\n", "line 2 has 'x'"),
+        ("edge;triangle\n1;1,000\n", "line 2 has '1,000'"),
+        ("path-3:0\n1\n", "each of its orbits"),
+        ("edge,edge\n1,1\n", "one column"),
+        ("name,edge\na,1\na,1\n", "two vertices have the name 'a'"),
+        ("edge\n", "no degrees"),
+        ("", "no degrees"),
+    ],
+)
+def test_bad_degree_tables(tmp_path, lines, message):
+    with pytest.raises(sc.SubconfError, match=message):
+        sc.read_degrees(put(tmp_path, lines))
+
+
+GRAPH = sc.Graph([(0, 1)], names=["a", "b", "c"])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "c y\na x\nb x\n",
+        "who,party\nc,y\na,x\nb,x\n",
+        "Parties\n\nsize;Community;Node\n1;y;c\n1;x;a\n1;x;b\n",
+        "x\nx\ny\n",
+        "party\nx\nx\ny\n",
+    ],
+)
+def test_blocks_follow_the_vertices(tmp_path, lines):
+    assert sc.read_blocks(put(tmp_path, lines), GRAPH).tolist() == ["x", "x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("a x\nb x\nc y\nd y\n", "line 4 names 'd'"),
+        ("d x\na x\nb x\nc y\n", "line 1 names 'd'"),
+        ("a x\nb x\n", "'c' has no block"),
+        ("a x\nb x\nc y\na y\n", "line 4 gives 'a' a second block"),
+        ("a,x\nb,\nc,y\n", "line 2"),
+        ("1\n2\n", "2 blocks for 3 vertices"),
+    ],
+)
+def test_bad_block_tables(tmp_path, lines, message):
+    with pytest.raises(sc.SubconfError, match=message):
+        sc.read_blocks(put(tmp_path, lines), GRAPH)
