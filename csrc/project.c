@@ -9,7 +9,8 @@ SC_INLINE void visit_edges(const sc_projection *p, int64_t first, int64_t n, vis
                            void *state) {
     const int64_t last = first + n;
     for (int64_t atom = sc_range_of(p->edge_start, p->atoms->count, first); first < last; atom++) {
-        const int64_t end = SC_MIN(last, p->edge_start[atom + 1]), skip = first - p->edge_start[atom];
+        const int64_t end = SC_MIN(last, p->edge_start[atom + 1]),
+                      skip = first - p->edge_start[atom];
         if (end <= first) continue;
         const sc_shape shape = *sc_shape_of(p->atoms, atom);
         const int32_t layer_mask = p->layered ? -1 : 0;
@@ -119,7 +120,8 @@ typedef struct {
 } edge_list;
 
 SC_INLINE sc_edge listed(const edge_list *list, int64_t i) {
-    return (sc_edge){list->edges[2 * i], list->edges[2 * i + 1], list->layers ? list->layers[i] : 0};
+    return (sc_edge){list->edges[2 * i], list->edges[2 * i + 1],
+                     list->layers ? list->layers[i] : 0};
 }
 
 static void hash_listed(const void *context, int64_t first, int64_t n, uint64_t *out) {

@@ -91,8 +91,9 @@ static int64_t fill_filters(const search *s, int64_t bucket, uint64_t *once, uin
     for (int64_t chunk = 0; chunk < s->n_chunks; chunk++) {
         if (chunk + AHEAD < s->n_chunks)
             for (int line = 0; line <= 8; line++)
-                __builtin_prefetch((const void *)((uintptr_t)(s->entries[chunk + AHEAD] +
-                                                              from[chunk + AHEAD]) + 64 * line));
+                __builtin_prefetch(
+                    (const void *)((uintptr_t)(s->entries[chunk + AHEAD] + from[chunk + AHEAD]) +
+                                   64 * line));
         const entry *e = s->entries[chunk] + from[chunk], *end = s->entries[chunk] + to[chunk];
         for (; e < end; e++) {
             uint32_t at = e->print >> shift;

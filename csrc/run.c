@@ -89,8 +89,8 @@ void sc_parallel(sc_run *run, int64_t n_tasks, sc_task task, void *context) {
             task(context, i, 0);
         return;
     }
-    team t = {run, n_tasks, task, context, 0, 1, 0, PTHREAD_MUTEX_INITIALIZER,
-              PTHREAD_COND_INITIALIZER};
+    team t = {
+        run, n_tasks, task, context, 0, 1, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     pthread_t threads[SC_MAX_THREADS];
     while (started < workers - 1 && !pthread_create(&threads[started], NULL, helper, &t)) started++;
     work(&t, 0);

@@ -34,7 +34,8 @@ void sc_run_init(sc_run *run, int threads, sc_poll poll);
 void sc_fail(sc_run *run, sc_status status);
 SC_INLINE sc_status sc_outcome(sc_run *run) { return (sc_status)atomic_load(&run->status); }
 
-/* Whether to stop now. Reads the clock, so call it every 0.01 to 100 ms of work, from any thread. */
+/* Whether to stop now. Reads the clock, so call it every 0.01 to 100 ms of work, from any thread.
+ */
 bool sc_stopped(sc_run *run);
 
 /* Calls task(context, i, worker) for i in [0, n_tasks), in any order, with worker below

@@ -1,7 +1,10 @@
 """Random networks built from small subgraphs, with exact constraints and uniform samples."""
 
+from subconf import models
 from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.degrees import random_degrees
 from subconf.ensembles.forms import Pool
+from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
@@ -20,11 +23,14 @@ __all__ = [
     "Configuration",
     "Constraints",
     "Graph",
+    "Microcanonical",
     "Pool",
     "SubconfError",
     "SubconfWarning",
     "as_graph",
     "atoms",
+    "models",
+    "random_degrees",
     "read",
     "read_blocks",
     "read_degrees",

@@ -41,8 +41,8 @@ class Configuration:
         The vertices of all copies in one flat array, by atom and then by copy.
     method : str or None
         For a sample, how it was drawn.
-    acceptance : ndarray or None
-        For a sample that a chain drew, the share of each atom's proposed moves that were made.
+    moves : ndarray or None
+        For a sample that a chain drew, each atom's proposed and accepted moves.
 
     Examples
     --------
@@ -57,7 +57,7 @@ class Configuration:
     n_vertices: int
     names: NDArray[Any] | None
     method: str | None = None
-    acceptance: NDArray[np.float64] | None = None
+    moves: NDArray[np.int64] | None = None
     _distinct_edges = False
 
     def __init__(
@@ -135,6 +135,12 @@ class Configuration:
         """Each atom with its copies."""
         for index, atom in enumerate(self.atoms):
             yield atom, self.rows(slice(index, index + 1), atom.order)
+
+    @property
+    def acceptance(self) -> dict[Atom, float]:
+        """For each atom that a chain worked on, the share of its proposed moves that were made."""
+        moves = [] if self.moves is None else self.moves.tolist()
+        return {self.atoms[i]: made / tried for i, (tried, made) in enumerate(moves) if tried}
 
     def degrees(self, atom: AtomLike) -> NDArray[np.int64]:
         """How often each vertex stands in each orbit of the atom: (n_vertices, n_orbits)."""

@@ -1,0 +1,172 @@
+#include "forecast.h"
+
+#include <math.h>
+
+enum { SMALL_DEGREES = 64 };
+
+/* Two vertices below this multiple of the root of the stubs expect under 0.09 edges together. */
+static const double HUB_FACTOR = 0.3;
+
+/* Sums over a pool's vertices of a power of q, the vertex's share of the stubs. */
+typedef struct {
+    double second, third, fifth, fifth_off_hubs;
+    int64_t hub_stubs;
+} moments;
+
+static void add_vertices(moments *m, sc_pool *pool, int32_t degree, int64_t count, bool shared) {
+    if (!count) return;
+    /* A stub meets its vertex's other stubs; where keys are shared, those of other pools too. */
+    const double mass = (double)count * degree / pool->n_stubs;
+    const double other = (degree - 1.0 + shared) / pool->n_stubs, squared = other * other;
+    m->second += mass * other;
+    m->third += mass * squared;
+    m->fifth += mass * squared * squared;
+    if (degree > pool->hub_degree)
+        m->hub_stubs += count * degree;
+    else
+        m->fifth_off_hubs += mass * squared * squared;
+    pool->max_degree = SC_MAX(pool->max_degree, degree);
+}
+
+static moments measure(sc_pool *pool, bool shared) {
+    if (!pool->degrees) {
+        const double q = 1.0 / SC_MAX(pool->n_entries, 1), q2 = q * q;
+        return (moments){q, q2, q2 * q2, q2 * q2, 0};
+    }
+    moments m = {0};
+    pool->hub_degree = (int32_t)(HUB_FACTOR * sqrt((double)pool->n_stubs));
+    int64_t first = 0;
+    if (pool->n_entries > 4 * SMALL_DEGREES) {
+        int32_t small[SMALL_DEGREES] = {0};
+        for (; first < pool->n_entries; first++) {
+            if (pool->degrees[first] < SMALL_DEGREES)
+                small[pool->degrees[first]]++;
+            else
+                add_vertices(&m, pool, pool->degrees[first], 1, shared);
+        }
+        for (int32_t d = 1; d < SMALL_DEGREES; d++) add_vertices(&m, pool, d, small[d], shared);
+    }
+    for (; first < pool->n_entries; first++)
+        add_vertices(&m, pool, pool->degrees[first], 1, shared);
+    return m;
+}
+
+/* The chance that a stub of each of two pools is the same vertex. */
+static double overlap(const sc_pool *a, const sc_pool *b) {
+    double sum = 0;
+    if (!a->degrees) return 0; /* A free copy is drawn without such defects. */
+    for (int64_t i = 0, j = 0; i < a->n_entries && j < b->n_entries;) {
+        const int32_t u = a->vertices[i], v = b->vertices[j];
+        if (u == v) sum += (double)a->degrees[i] * b->degrees[j];
+        i += u <= v;
+        j += v <= u;
+    }
+    return sum / a->n_stubs / b->n_stubs;
+}
+
+typedef struct {
+    const sc_plan *plan;
+    const moments *moments; /* By pool. */
+    bool shared;
+    int64_t budget; /* For `overlap`. Past it, the estimate of the defects is too low. */
+    double contractions, crowding;
+    moments rates; /* Sums of powers of r, or if keys are shared, bounds on those sums' roots. */
+} tally;
+
+static const moments *moments_at(const tally *t, int64_t atom, int32_t position) {
+    return &t->moments[sc_pool_of(t->plan, atom, position) - t->plan->pools];
+}
+
+static void add_contractions(tally *t, int64_t atom, double copies) {
+    const int32_t order = sc_form_of(t->plan, atom)->order;
+    if (!sc_pool_of(t->plan, atom, 0)->degrees) return;
+    double third = 0;
+    for (int32_t i = 0; i < order; i++) third = fmax(third, moments_at(t, atom, i)->third);
+    /* Refusing a second stub in a copy skews how hubs spread over copies, unless a copy is a pair.
+     */
+    third *= (double)order * order * order;
+    t->crowding += copies * third * (order > 2 ? 1.0 / 16 : third);
+    for (int32_t i = 1; i < order && t->budget > 0; i++)
+        for (int32_t j = 0; j < i; j++) {
+            const sc_pool *a = sc_pool_of(t->plan, atom, i), *b = sc_pool_of(t->plan, atom, j);
+            t->budget -= a == b ? 1 : a->n_entries + b->n_entries;
+            if (a == b)
+                t->contractions +=
+                    copies * (moments_at(t, atom, i)->second - (double)t->shared / a->n_stubs);
+            else if (t->budget > 0)
+                t->contractions += copies * overlap(a, b);
+        }
+}
+
+/* A copy's rate is the count, times the automorphisms, times the product of its vertices' q. */
+static void add_copy_rates(tally *t, int64_t atom, double copies) {
+    const sc_shape *shape = sc_form_of(t->plan, atom)->shape;
+    if (copies < 2) return;
+    const double scale = exp(shape->log_automorphisms / shape->order), scale4 = pow(scale, 4);
+    const double others = copies - 1, lead = copies * others * others * others * others;
+    moments m = {.second = copies * others, .fifth = lead, .fifth_off_hubs = lead};
+    for (int32_t i = 0; i < shape->order; i++) {
+        const moments *at = moments_at(t, atom, i);
+        m.second *= scale * at->second;
+        m.fifth *= scale4 * at->fifth;
+        m.fifth_off_hubs *= scale4 * at->fifth_off_hubs;
+    }
+    t->rates.second += m.second;
+    t->rates.fifth += m.fifth;
+    t->rates.fifth_off_hubs += m.fifth_off_hubs;
+}
+
+/* A pair's rate is a sum over the atoms' links, so Minkowski's inequality bounds its norms. */
+static void add_link_rates(tally *t, int64_t atom, double copies) {
+    const sc_form *form = sc_form_of(t->plan, atom);
+    const double ways = form->ordered ? 1 : 2;
+    const moments *last_a = NULL, *last_b = NULL;
+    moments m = {0};
+    for (int32_t l = 0; !form->whole && l < form->n_keys; l++) {
+        const moments *a = moments_at(t, atom, form->links[l].from);
+        const moments *b = moments_at(t, atom, form->links[l].to);
+        if (a != last_a || b != last_b) {
+            m.second = sqrt(a->second * b->second / ways);
+            m.fifth = pow(a->fifth * b->fifth / ways, 0.2);
+            m.fifth_off_hubs = pow(a->fifth_off_hubs * b->fifth_off_hubs / ways, 0.2);
+            last_a = a;
+            last_b = b;
+        }
+        t->rates.second += ways * copies * m.second;
+        t->rates.fifth += ways * copies * m.fifth;
+        t->rates.fifth_off_hubs += ways * copies * m.fifth_off_hubs;
+    }
+}
+
+static void forecast_part(const sc_plan *plan, const moments *by_pool, bool shared, sc_part *part) {
+    tally t = {plan, by_pool, shared, .budget = 4096 + 2 * part->n_stubs};
+    for (int64_t i = part->first_atom; i < part->first_atom + part->n_atoms; i++) {
+        const int32_t atom = plan->atoms[i];
+        const double copies = (double)plan->model.atoms->copies[atom];
+        add_contractions(&t, atom, copies);
+        if (plan->model.rule != SC_MULTI)
+            (shared ? add_link_rates : add_copy_rates)(&t, atom, copies);
+    }
+    if (shared)
+        t.rates = (moments){.second = pow(t.rates.second, 2),
+                            .fifth = pow(t.rates.fifth, 5),
+                            .fifth_off_hubs = pow(t.rates.fifth_off_hubs, 5)};
+    part->defects = fmax(t.contractions, 0) + t.rates.second / 2;
+    /* The series fails once r passes 1, where a key adds no more to the distance than a defect. */
+    const double most = fmin(t.rates.second / 4, (double)part->n_stubs);
+    part->bias = sqrt(fmin(t.rates.fifth / 4, most) + fmin(t.crowding, (double)part->n_stubs));
+    part->bias_off_hubs = sqrt(fmin(t.rates.fifth_off_hubs / 4, most) +
+                               (part->pairs ? 0 : fmin(t.crowding, (double)part->n_stubs)));
+    for (int64_t p = part->first_pool; p < part->first_pool + part->n_pools; p++)
+        part->hub_stubs += by_pool[p].hub_stubs;
+}
+
+void sc_forecast(sc_run *run, sc_plan *plan) {
+    const bool shared = plan->model.rule >= SC_DISTINCT_EDGES;
+    moments *by_pool = sc_alloc(run, plan->model.n_pools, sizeof *by_pool);
+    if (!by_pool) return;
+    for (int64_t p = 0; p < plan->model.n_pools; p++) by_pool[p] = measure(&plan->pools[p], shared);
+    for (int64_t i = 0; i < plan->n_parts; i++)
+        forecast_part(plan, by_pool, shared, &plan->parts[i]);
+    free(by_pool);
+}

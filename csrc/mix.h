@@ -1,0 +1,25 @@
+/* Markov chains whose stationary law is uniform. All assume an indexed draft with no defects.
+ *
+ * Every move is a symmetric proposal that is refused if it leaves a defect. How many are made is
+ * settled before they are: from the model, and from how many a warm-up accepted. */
+#ifndef SC_MIX_H
+#define SC_MIX_H
+
+#include "draft.h"
+
+typedef struct {
+    double folds;  /* A bias in the start should shrink by e to this power. */
+    double rounds; /* The fewest rounds to make. Two rounds propose one swap for every stub. */
+} sc_effort;
+
+/* Swaps each stub in turn with a random partner. Returns the share of swaps accepted. */
+double sc_mix(sc_draft *d, sc_effort effort);
+
+/* The same for the hubs' stubs alone. Returns the e-folds that this gave the other stubs. */
+double sc_mix_hubs(sc_draft *d, double folds);
+
+/* Walks through states with defects, at a penalty for each, and counts only the visits to valid
+ * ones. This joins classes that swaps leave apart, in a small part or in its small components. */
+void sc_tunnel(sc_draft *d, double steps_per_stub);
+
+#endif

@@ -1,0 +1,29 @@
+/* Plain parts: simple graphs, digraphs and bipartite graphs with given degrees.
+ *
+ * Whether one exists is decided exactly, one can be built directly, and dense or tight ones, in
+ * which almost every swap is refused, mix by trading whole rows of the adjacency matrix. */
+#ifndef SC_PLAIN_H
+#define SC_PLAIN_H
+
+#include "draft.h"
+
+/* The Fulkerson-Chen-Anstee test for out- and in-degrees with equal sums. With both the same it is
+ * that of Erdős and Gallai, given an even sum. Returns 0 if they have a simple realisation, else a
+ * k such that the k vertices of highest out-degree need more neighbours than there are. */
+int64_t sc_overloaded(sc_run *run, const int32_t *out, const int32_t *in, int64_t n);
+
+/* The same for a plain part. */
+int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, const sc_part *part);
+
+/* The cells of a plain part's adjacency matrix, without the vertices that have no stubs. */
+double sc_plain_cells(const sc_plan *plan, const sc_part *part);
+
+/* Builds a realisation by Havel-Hakimi or Kleitman-Wang, breaking ties at random. Vertices of
+ * equal degrees thus stand in random order, which turns the directed 3-cycles that no swap can. */
+void sc_construct(sc_draft *d);
+
+/* Curveball trades (Carstens, Berger and Strona) on a bit matrix, for a draft with no defects:
+ * two rows share out afresh the neighbours that only one of them has. It ignores the table. */
+void sc_trade(sc_draft *d, double folds, double least_rounds);
+
+#endif

@@ -1,0 +1,136 @@
+#include "repair.h"
+
+#include "match.h"
+
+enum { BLOCK = 256, AHEAD = 16, POLL_WORK = 1 << 16 };
+
+sc_list sc_index(sc_draft *d) {
+    sc_list places = {0};
+    if (!sc_keyset_reset(d->run, &d->keys, d->part->n_keys)) return places;
+    sc_find_contractions(d, &places);
+    d->contractions = places.count;
+    uint64_t keys[BLOCK + AHEAD] = {0};
+    for (int64_t first = 0; first < d->part->n_keys; first += BLOCK) {
+        if (first % POLL_WORK == BLOCK && sc_stopped(d->run)) break;
+        const int64_t n = SC_MIN(BLOCK, d->part->n_keys - first);
+        sc_list_keys(d, first, SC_MIN(BLOCK + AHEAD, d->part->n_keys - first), keys);
+        for (int64_t i = 0; i < n; i++) {
+            sc_keyset_prefetch(&d->keys, keys[i + AHEAD]);
+            if (sc_keyset_add(&d->keys, keys[i]))
+                sc_add_place(d->run, &places, sc_place_of_key(d, first + i));
+        }
+    }
+    return places;
+}
+
+static void replace(sc_draft *d, sc_place at, int32_t vertex) {
+    const int32_t former = *sc_slot(at), order = at.form->order;
+    uint64_t *before = d->spare, *after = d->spare + d->plan->max_incident;
+    const int32_t n = sc_keys_at(at, former, before);
+    sc_keys_at(at, vertex, after);
+    for (int32_t i = 0; i < n; i++) sc_keyset_remove(&d->keys, before[i]);
+    for (int32_t i = 0; i < n && !sc_outcome(d->run); i++) sc_keyset_add(&d->keys, after[i]);
+    d->contractions -= sc_occurrences(at.row, order, former) > 1;
+    *sc_slot(at) = vertex;
+    d->contractions += sc_occurrences(at.row, order, vertex) > 1;
+}
+
+int64_t sc_swap(sc_draft *d, sc_place a, sc_place b) {
+    const int32_t u = *sc_slot(a), v = *sc_slot(b);
+    const int64_t before = sc_defects(d);
+    if (u == v) return 0;
+    replace(d, a, v);
+    replace(d, b, u);
+    return sc_defects(d) - before;
+}
+
+static bool is_defective(sc_draft *d, sc_place at) {
+    if (sc_occurrences(at.row, at.form->order, *sc_slot(at)) > 1) return true;
+    for (int32_t i = sc_keys_at(at, *sc_slot(at), d->spare); i--;)
+        if (sc_keyset_surplus(&d->keys, d->spare[i], 0)) return true;
+    return false;
+}
+
+/* Keeps a swap that adds no defect. It keeps others so seldom that the good swaps, of which a
+ * pool may hold only one, still prevail. */
+static void try_to_clear(sc_draft *d, sc_place at, sc_list *suspects) {
+    const uint64_t bits = sc_bits(&d->rng);
+    if (bits & 1 && (at.form->order <= 4 || !(bits & 14))) /* A neighbour may be the one to go. */
+        at.position = (int32_t)sc_below(&d->rng, (uint64_t)at.form->order);
+    const sc_pool *pool = sc_pool_of(d->plan, at.atom, at.position);
+    int32_t outside;
+    const sc_place partner = sc_partner(d, pool, &outside);
+    int64_t added = sc_swap(d, at, partner);
+    while (added > 0 &&
+           !sc_below(&d->rng, 8 + (uint64_t)(pool->degrees ? pool->n_stubs : pool->n_entries)))
+        added--;
+    if (added > 0) {
+        sc_swap(d, at, partner);
+    } else {
+        sc_add_place(d->run, suspects, at);
+        if (pool->degrees) sc_add_place(d->run, suspects, partner);
+    }
+}
+
+static int by_slot(const void *a, const void *b) {
+    const int32_t *x = sc_slot(*(const sc_place *)a), *y = sc_slot(*(const sc_place *)b);
+    return (x > y) - (x < y);
+}
+
+/* Every defect stays within reach of a suspect: a place is dropped only while it has none. */
+static void prune(sc_draft *d, sc_list *suspects) {
+    sc_place *places = suspects->items;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < suspects->count; i++)
+        if (is_defective(d, places[i])) places[kept++] = places[i];
+    suspects->count = kept;
+    if (kept <= 4 * sc_defects(d) + 16) return;
+    qsort(places, (size_t)kept, sizeof *places, by_slot);
+    suspects->count = 1;
+    for (int64_t i = 1; i < kept; i++)
+        if (by_slot(&places[i - 1], &places[i])) places[suspects->count++] = places[i];
+}
+
+bool sc_repair(sc_draft *d, int64_t patience) {
+    sc_list suspects = sc_index(d);
+    int64_t work = 0, polled = 0, low = sc_defects(d), low_at = 0;
+    while (sc_defects(d) && work - low_at < patience && !sc_outcome(d->run)) {
+        for (int64_t i = 0, n = suspects.count; i < n && !sc_outcome(d->run); i++) {
+            const sc_place at = ((sc_place *)suspects.items)[i];
+            if (is_defective(d, at)) try_to_clear(d, at, &suspects);
+            work += 1 + at.form->order / 4 + at.form->n_keys / at.form->order;
+            if (work > polled + POLL_WORK) {
+                polled = work;
+                sc_stopped(d->run);
+            }
+        }
+        if (sc_defects(d) < low - low / 64) {
+            low = sc_defects(d);
+            low_at = work;
+        }
+        prune(d, &suspects);
+    }
+    free(suspects.items);
+    return !sc_defects(d) && !sc_outcome(d->run);
+}
+
+void sc_draw_distinct(sc_draft *d) {
+    if (!sc_keyset_reset(d->run, &d->keys, d->part->n_keys)) return;
+    for (int64_t i = 0, draws = 0; i < d->part->n_atoms; i++) {
+        const int32_t atom = d->plan->atoms[d->part->first_atom + i];
+        const int64_t copies = d->plan->model.atoms->copies[atom];
+        for (int64_t copy = 0, misses = 0; copy < copies && !sc_outcome(d->run);) {
+            const sc_place at = sc_place_in(d, atom, copy, 0);
+            sc_draw_free_copy(d, &d->rng, at, d->spare);
+            if ((draws += at.form->order) > POLL_WORK && !sc_stopped(d->run)) draws = 0;
+            const uint64_t key = sc_key(at, 0);
+            if (!sc_keyset_has(&d->keys, key)) {
+                sc_keyset_put(&d->keys, key);
+                copy++;
+                misses = 0;
+            } else if (++misses > 64 * (copy + 1)) { /* If a copy is left, its chance was e^-64. */
+                sc_give_up_on(d, atom);
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+/* Work on a draft that has defects, with its keys in a table. */
+#ifndef SC_REPAIR_H
+#define SC_REPAIR_H
+
+#include "draft.h"
+
+/* Puts the part's keys in the table and counts its defects. Returns a place for each defect. */
+sc_list sc_index(sc_draft *d);
+
+SC_INLINE int64_t sc_defects(const sc_draft *d) { return d->contractions + d->keys.repeats; }
+
+/* Exchanges the vertices at two places, and returns the change in defects. Its own inverse. */
+int64_t sc_swap(sc_draft *d, sc_place a, sc_place b);
+
+/* Indexes the part, and swaps defects away by local search. False once about `patience` keys have
+ * been tried with no new low. */
+bool sc_repair(sc_draft *d, int64_t patience);
+
+/* Draws each copy of the free atoms until it is new. Exact, and quick even if most copies occur. */
+void sc_draw_distinct(sc_draft *d);
+
+#endif

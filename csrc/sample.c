@@ -1,0 +1,214 @@
+#include "sample.h"
+
+#include <math.h>
+
+#include "match.h"
+#include "mix.h"
+#include "plain.h"
+#include "repair.h"
+#include "scan.h"
+#include "twins.h"
+
+enum {
+    SMALL_PART = 1 << 16, /* Up to this many stubs and keys, a part is the work of one thread. */
+    TINY_PART = 1 << 12,  /* Up to this many stubs, the forecast's series is not trusted. */
+    SCATTER_ROUNDS = 12,
+};
+
+static const double TOLERANCE = 0.02;   /* The bias, in standard deviations, that may remain. */
+static const double LEAST_FOLDS = 6;    /* For a tiny part, or when a chain is asked for. */
+static const double SPARE_SWAPS = 8000; /* Made in any case, shared among all parts. */
+static const double SPARE_STEPS = 4e4;  /* The same for tunnels, and for exact matching. */
+static const double EXACT_LIMIT = 1e9;  /* The stubs that method "exact" may expect to place. */
+static const double DENSE = 0.1, TIGHT = 0.1, MAX_CELLS = 1 << 28;
+
+typedef struct {
+    sc_run *run;
+    const sc_plan *plan;
+    const sc_request *request;
+    int64_t n_tasks;
+    atomic_int weakest, failed_atom;
+} sampling;
+
+static bool is_small(const sc_part *part) {
+    return SC_MAX(part->n_stubs, part->n_keys) <= SMALL_PART;
+}
+
+static void give_up(const sc_draft *d) { sc_give_up_on(d, d->plan->atoms[d->part->first_atom]); }
+
+/* The part's share of the work that is too little to notice. */
+static double share(const sc_draft *d) {
+    const sc_atoms *atoms = d->plan->model.atoms;
+    return (double)d->part->n_stubs / atoms->slot_start[atoms->count];
+}
+
+/* The e-folds that bring a bias within the part's share of the tolerance. */
+static double folds_for(const sc_draft *d, double bias) {
+    return log(fmax(bias / (TOLERANCE * sqrt(share(d))), 1));
+}
+
+/* How many stubs exact matching may place before it gives way. */
+static double exact_budget(const sc_draft *d, sc_method asked) {
+    const sc_part *part = d->part;
+    const double stubs = (double)part->n_stubs,
+                 attempt = is_small(part) ? stubs / fmax(1, part->defects / 2) : stubs;
+    const double expected = exp(fmin(part->defects, 100)) * attempt, spare = SPARE_STEPS * share(d);
+    if (asked == SC_EXACT)
+        return expected <= EXACT_LIMIT ? fmin(fmax(40 * expected, 2e8), 4 * EXACT_LIMIT) : 1e6;
+    /* In a tiny part the forecast is rough, and only exact matching is sure to be uniform. */
+    const double affordable =
+        fmax((part->n_stubs <= TINY_PART ? 16 : 2) * stubs, spare * (part->plain ? 0.1 : 1));
+    return expected <= affordable ? 8 * affordable : stubs <= 64 && !part->plain ? affordable : 0;
+}
+
+/* Scatters the listed defects, and then the new ones, while they are few. True if none is left. */
+static bool scatter_away(sc_draft *d, sc_list *defects, int rounds) {
+    while (defects->count && rounds-- && !sc_outcome(d->run)) {
+        sc_scatter(d, defects);
+        const sc_list next = sc_find_defects(d, defects);
+        free(defects->items);
+        *defects = next;
+    }
+    return !defects->count;
+}
+
+/* Copies that are drawn again until they are distinct are exactly uniform. */
+static void draw_free_atoms(sc_draft *d) {
+    const sc_part *part = d->part;
+    bool done = !part->n_keys;
+    if (done || (!is_small(part) && part->defects < part->n_keys / 100.0)) {
+        sc_match(d);
+        sc_list defects = sc_find_defects(d, NULL);
+        done = scatter_away(d, &defects, SCATTER_ROUNDS);
+        free(defects.items);
+    }
+    if (!done) sc_draw_distinct(d);
+}
+
+/* Leaves a valid, indexed draft. Returns the bias that it may have, or NAN if none was found. */
+static double find_valid(sc_draft *d, const int32_t *start) {
+    const bool can_fall_back = start || d->part->plain;
+    const int64_t stubs = d->part->n_stubs;
+    if (sc_repair(d, can_fall_back ? 1000 + stubs / 8 : 4000000 + 8 * stubs)) return 0;
+    if (!can_fall_back) give_up(d);
+    if (sc_outcome(d->run)) return NAN;
+    if (d->part->plain)
+        sc_construct(d);
+    else
+        sc_copy_with_twins_shuffled(d, start);
+    if (!sc_outcome(d->run)) free(sc_index(d).items);
+    return sqrt((double)stubs);
+}
+
+static void run_chain(sc_draft *d, const sc_request *request, double least_folds) {
+    const sc_part *part = d->part;
+    const double stubs = (double)part->n_stubs, start_bias = find_valid(d, request->start);
+    if (sc_outcome(d->run)) return;
+    if (request->sweeps >= 0) {
+        sc_mix(d, (sc_effort){.rounds = 2 * request->sweeps});
+        return;
+    }
+    double folds = folds_for(d, fmax(part->bias, start_bias));
+    if (!start_bias && part->n_stubs > TINY_PART && part->hub_stubs &&
+        part->hub_stubs < stubs / 2 && stubs >= d->plan->model.n_vertices / 64 &&
+        folds > folds_for(d, part->bias_off_hubs))
+        folds = folds_for(d, part->bias_off_hubs) - sc_mix_hubs(d, folds);
+    const sc_effort effort = {fmax(folds, least_folds),
+                              fmin(floor(2 * SPARE_SWAPS * share(d) / stubs), 100)};
+    if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, 4));
+    const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
+    if (part->plain && acceptance < TIGHT && sc_plain_cells(d->plan, part) <= MAX_CELLS &&
+        !sc_outcome(d->run))
+        sc_trade(d, folds_for(d, sqrt(stubs)), 0);
+}
+
+static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stubs) {
+    const sc_part *part = d->part;
+    const sc_method asked = request->method;
+    if (!part->n_pools) {
+        draw_free_atoms(d);
+        return SC_EXACT;
+    }
+    double budget = asked == SC_CHAIN ? 0 : exact_budget(d, asked);
+    if (is_small(part) && budget && sc_match_until_valid(d, stubs, budget)) return SC_EXACT;
+    if (asked != SC_EXACT && part->plain &&
+        part->n_stubs / part->n_pools >= DENSE * sc_plain_cells(d->plan, part)) {
+        sc_construct(d);
+        const bool set = request->sweeps >= 0;
+        if (!sc_outcome(d->run))
+            sc_trade(d, set ? 0 : folds_for(d, sqrt((double)part->n_stubs)),
+                     set ? 2 * request->sweeps : 0);
+        return SC_CHAIN;
+    }
+
+    sc_list defects = {0};
+    do {
+        free(defects.items);
+        sc_match(d);
+        defects = sc_outcome(d->run) ? (sc_list){0} : sc_find_defects(d, NULL);
+    } while (defects.count && defects.count < 64 && !is_small(part) &&
+             (budget -= part->n_stubs) > 0);
+
+    const double least_folds = asked == SC_CHAIN || part->n_stubs <= TINY_PART ? LEAST_FOLDS : 0;
+    const bool unbiased = !least_folds && !folds_for(d, part->bias);
+    sc_method used = SC_CHAIN;
+    if (!defects.count && asked != SC_CHAIN)
+        used = SC_EXACT;
+    else if (asked == SC_EXACT)
+        give_up(d);
+    else if (!unbiased)
+        sc_scatter(d, &defects);
+    else if (scatter_away(d, &defects, SCATTER_ROUNDS))
+        used = SC_REPAIRED;
+    free(defects.items);
+    if (used == SC_CHAIN && !sc_outcome(d->run)) run_chain(d, request, least_folds);
+    return used;
+}
+
+static void keep_most(atomic_int *most, int value) {
+    for (int seen = atomic_load(most);
+         seen < value && !atomic_compare_exchange_weak(most, &seen, value);) {
+    }
+}
+
+static void draw_parts(sampling *s, int64_t first, int64_t last, bool small) {
+    sc_draft d = {.run = s->run,
+                  .plan = s->plan,
+                  .slots = s->request->slots,
+                  .moves = s->request->moves,
+                  .failed_atom = &s->failed_atom};
+    int64_t room = 0;
+    for (const sc_part *part = s->plan->parts + first; small && part < s->plan->parts + last;
+         part++)
+        if (is_small(part)) room = SC_MAX(room, part->n_stubs + part->n_pools);
+    int32_t *stubs = sc_alloc(s->run, room, sizeof *stubs);
+    d.spare = sc_alloc(s->run, sc_spare_words(s->plan), sizeof *d.spare);
+    for (int64_t i = first; i < last && !(i % 256 == 255 ? sc_stopped(s->run) : sc_outcome(s->run));
+         i++) {
+        if (is_small(d.part = &s->plan->parts[i]) != small) continue;
+        d.rng = sc_stream(s->request->seed, (uint64_t)i);
+        keep_most(&s->weakest, draw_part(&d, s->request, stubs));
+    }
+    sc_keyset_free(&d.keys);
+    free(d.spare);
+    free(stubs);
+}
+
+static void draw_small_parts(void *context, int64_t task, int worker) {
+    sampling *s = context;
+    const int64_t n_parts = s->plan->n_parts;
+    draw_parts(s, n_parts * task / s->n_tasks, n_parts * (task + 1) / s->n_tasks, true);
+    (void)worker;
+}
+
+sc_drawn sc_sample(sc_run *run, const sc_plan *plan, const sc_request *request) {
+    if (!plan->n_parts) return (sc_drawn){SC_EXACT, -1};
+    const sc_atoms *atoms = plan->model.atoms;
+    sampling s = {run,      plan,
+                  request,  SC_MIN(plan->n_parts, 1 + atoms->slot_start[atoms->count] / SMALL_PART),
+                  SC_EXACT, -1};
+    sc_parallel(run, s.n_tasks, draw_small_parts, &s);
+    if (atoms->slot_start[atoms->count] > SMALL_PART || plan->parts[0].n_keys > SMALL_PART)
+        draw_parts(&s, 0, plan->n_parts, false);
+    return (sc_drawn){(sc_method)s.weakest, s.failed_atom};
+}

@@ -1,0 +1,12 @@
+/* Start from a given configuration, with its interchangeable vertices in random order.
+ *
+ * Vertices with the same degree in every pool can be permuted without changing the law. That
+ * reaches classes which swaps do not, such as the two directions of a forced 3-cycle. */
+#ifndef SC_TWINS_H
+#define SC_TWINS_H
+
+#include "draft.h"
+
+void sc_copy_with_twins_shuffled(sc_draft *d, const int32_t *start);
+
+#endif

@@ -1,0 +1,42 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.layout import Layout
+
+class Sampler:
+    """The plan of a microcanonical model (csrc/plan.h). Threads may share one."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        position_pool: NDArray[np.int32],
+        position_start: NDArray[np.int64],
+        pool_kind: NDArray[np.int8],
+        pool_start: NDArray[np.int64],
+        vertices: NDArray[np.int32],
+        degrees: NDArray[np.int32],
+        n_vertices: int,
+        rule: int,
+    ) -> None: ...
+    def obstacle(self) -> tuple[int, int, int, int]:
+        """The kind, atom, position and amount of csrc/obstacle.h; the kind is 0 for none."""
+
+    def draw(
+        self,
+        seed: int,
+        method: int,
+        sweeps: float,
+        start: NDArray[np.int32] | None,
+        slots: NDArray[np.int32],
+        moves: NDArray[np.int64],
+        threads: int,
+    ) -> tuple[int | None, int]:
+        """Fill `slots`, and give the method used; or None, and the atom that it gave up on."""
+
+def overloaded(out: NDArray[np.int32], into: NDArray[np.int32]) -> int:
+    """0 if a simple digraph has these degrees, else how many top out-degrees are too many."""
+
+def first_clash(
+    layout: Layout, slots: NDArray[np.int32], rule: int
+) -> list[tuple[int, int]] | None:
+    """Two copies, each as (atom, row), that hold the same key under the rule."""

@@ -1,0 +1,254 @@
+"""The uniform ensemble of all configurations that meet their constraints exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from numbers import Real
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
+from subconf._core.sampler import Sampler
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.feasibility import refuse_crowded_edges, refuse_obstacles
+from subconf.ensembles.forms import Pool
+from subconf.ensembles.observed import observed_constraints
+from subconf.ensembles.start import lifted, refuse_clashes
+from subconf.errors import SubconfError
+from subconf.structure.arrays import frozen, starts
+from subconf.structure.configuration import Configuration, as_configuration
+from subconf.structure.convert import GraphLike, as_graph
+
+__all__ = ["Microcanonical"]
+
+Disjoint: TypeAlias = bool | Literal["dyads"]
+
+_MULTI, _DISTINCT_COPIES, _DISTINCT_EDGES, _DISTINCT_DYADS = range(4)  # As in csrc/plan.h.
+_REQUESTS = {"exact": 0, "auto": 1, "chain": 2}
+_METHODS = ("exact", "repair", "chain")
+
+
+class Microcanonical(Ensemble):
+    """Every configuration with these counts and degrees, each as likely as any other.
+
+    Parameters
+    ----------
+    degrees : mapping or array_like, optional
+        From an atom to its degrees: (N, n_orbits) for each orbit, or (N,) for its orbits pooled.
+        Beside `counts`, one array is the total over all atoms.
+    counts : mapping, optional
+        From an atom to its number of copies.
+    pools : sequence of Pool, optional
+        Any partition of the orbits of the atoms in `counts`.
+    n_vertices : int, optional
+        Needed where no degrees tell it.
+    multi : bool
+        Allow parallel copies, with the law of stub matching: weight 1 / multiplicity!.
+    disjoint : bool or "dyads"
+        Forbid two copies to hold the same edge, or with "dyads" to join the same two vertices.
+    names : sequence, optional
+        The vertices' names.
+    constraints : Constraints, optional
+        The array form, in place of the arguments above it.
+
+    Raises
+    ------
+    SubconfError
+        If the constraints are seen to be impossible. For edges and arcs that test is complete.
+
+    Examples
+    --------
+    >>> model = Microcanonical(degrees={"edge": [0, 1, 1, 0, 0], "triangle": [2, 1, 1, 1, 1]},
+    ...                        disjoint=True)
+    >>> model.sample(rng=1).project().degrees().tolist()
+    [4, 3, 3, 2, 2]
+    """
+
+    exact = True
+    start: Configuration | None = None
+    """A configuration of the ensemble, in the order of `atoms`, that sampling may fall back on."""
+
+    def __init__(
+        self,
+        degrees: Mapping[Any, ArrayLike] | ArrayLike | None = None,
+        counts: Mapping[Any, float] | None = None,
+        pools: Iterable[Pool] | None = None,
+        n_vertices: int | None = None,
+        *,
+        multi: bool = False,
+        disjoint: Disjoint = False,
+        names: Iterable[Any] | None = None,
+        constraints: Constraints | None = None,
+    ) -> None:
+        self.disjoint = _checked_disjoint(disjoint, multi)
+        super().__init__(
+            degrees, counts, pools, n_vertices, multi=multi, names=names, constraints=constraints
+        )
+        if (
+            self.constraints.counts.astype(float) @ (self.atoms.orders + self.atoms.edge_counts)
+            > 2**56
+        ):
+            raise SubconfError("the counts are past the limit of 2^56 stubs and edges")
+        self._slot_start = frozen(starts(self.constraints.counts * self.atoms.orders))
+        refuse_obstacles(self.constraints, self._sampler)
+        if self._rule >= _DISTINCT_EDGES:
+            refuse_crowded_edges(self.constraints, self.disjoint == "dyads")
+
+    @classmethod
+    def from_configuration(
+        cls,
+        config: Configuration | GraphLike,
+        constrain: str = "orbit",
+        blocks: Iterable[Any] | str | None = None,
+        *,
+        multi: bool = False,
+        disjoint: Disjoint = False,
+    ) -> Self:
+        """The ensemble that keeps what is observed in a configuration, or in a graph's edges.
+
+        Parameters
+        ----------
+        constrain : {"orbit", "atom", "total", "directed", "counts"}
+            What has a degree sequence: each orbit, each atom, all positions together, each role
+            (sends, receives, both), or nothing.
+        blocks : sequence or str, optional
+            Each vertex's block, or the name of a graph's vertex attribute. Atoms are then
+            labelled by the blocks of their vertices, and each labelled atom keeps its count.
+        """
+        if isinstance(blocks, str):
+            attributes = (
+                {} if isinstance(config, Configuration) else as_graph(config).vertex_attributes
+            )
+            if blocks not in attributes:
+                raise SubconfError(f"there is no vertex attribute {blocks!r} to take blocks from")
+            blocks = attributes[blocks]
+        constraints, start = observed_constraints(as_configuration(config), constrain, blocks)
+        refuse_clashes(start, multi, _checked_disjoint(disjoint, multi))
+        model = cls(constraints=constraints, multi=multi, disjoint=disjoint)
+        model.start = start
+        return model
+
+    def scaled(self, factor: int) -> Self:
+        constraints = self.constraints.scaled(factor)
+        model = type(self)(constraints=constraints, multi=self.multi, disjoint=self.disjoint)
+        if self.start is not None:
+            model.start = lifted(self.start, constraints)
+        return model
+
+    def sample(
+        self,
+        rng: Seed = None,
+        threads: int | None = None,
+        method: Literal["auto", "exact", "chain"] = "auto",
+        *,
+        sweeps: float | None = None,
+    ) -> Configuration:
+        """Draw one configuration. Its `method` is "exact", "repair" or "chain".
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None
+            A seed gives the same sample for any number of threads.
+        threads : int, optional
+            By default all usable cores.
+        method : {"auto", "exact", "chain"}
+            "exact" matches stubs until there is no defect, and is refused where that is hopeless.
+            "chain" repairs one matching and mixes it. "auto" is exact where that is cheap, and
+            else mixes as much as the degrees call for, which may be not at all.
+        sweeps : float, optional
+            Run a chain of this many swaps for each stub, in place of the length it would choose.
+        """
+        if not isinstance(method, str) or method not in _REQUESTS:
+            raise SubconfError(f"method must be 'auto', 'exact' or 'chain', not {method!r}")
+        if sweeps is not None:
+            if method == "exact" or not isinstance(sweeps, Real) or not 0 <= sweeps < math.inf:
+                raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+            method = "chain"
+        n_stubs = int(self._slot_start[-1])
+        require_memory(8 * n_stubs, f"a sample with {n_stubs:,} stubs")
+        slots, moves = np.empty(n_stubs, np.int32), np.zeros((len(self.atoms), 2), np.int64)
+        used, failed = self._sampler.draw(
+            draw_seed(rng),
+            _REQUESTS[method],
+            -1 if sweeps is None else sweeps,
+            None if self.start is None else self.start.slots,
+            slots,
+            moves,
+            thread_count(threads),
+        )
+        if used is None:
+            raise SubconfError(_why_none(self.atoms[failed].name, method))
+        config = Configuration.trusted(
+            self.atoms,
+            self.constraints.counts,
+            slots,
+            self.n_vertices,
+            self.names,
+            distinct_edges=bool(self.disjoint) or (not self.multi and self._copies_are_edges),
+            slot_start=self._slot_start,
+        )
+        config.method, config.moves = _METHODS[used], moves
+        return config
+
+    @cached_property
+    def _copies_are_edges(self) -> bool:
+        """Whether there is one atom with copies, and two that differ share no edge."""
+        used = np.flatnonzero(self.constraints.counts)
+        if len(used) != 1:
+            return False
+        shape = self.atoms.shapes[self.atoms.family_of[used[0]]]
+        single_arc = shape.directed and len(shape.edges) == 1
+        return shape.order == 2 and (single_arc or len(shape.orbits) == 1)
+
+    @cached_property
+    def _rule(self) -> int:
+        if self.disjoint == "dyads":
+            return (
+                _DISTINCT_DYADS if self.directed or not self._copies_are_edges else _DISTINCT_COPIES
+            )
+        if self.disjoint and not self._copies_are_edges:
+            return _DISTINCT_EDGES
+        return _MULTI if self.multi else _DISTINCT_COPIES
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        held = self.constraints
+        return Sampler(
+            held.atoms.layout(held.counts, self._slot_start),
+            held.position_pool,
+            held.atoms.position_start,
+            held.pool_kind,
+            held.pool_start,
+            held.vertices,
+            held.degrees,
+            held.n_vertices,
+            self._rule,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_sampler"}
+
+
+def _checked_disjoint(disjoint: object, multi: bool) -> Disjoint:
+    if not isinstance(disjoint, bool | np.bool_ | str) or disjoint not in (False, True, "dyads"):
+        raise SubconfError(f"disjoint must be False, True or 'dyads', not {disjoint!r}")
+    if multi and disjoint:
+        raise SubconfError("multi allows parallel copies, which disjoint forbids; choose one")
+    return "dyads" if disjoint == "dyads" else bool(disjoint)
+
+
+def _why_none(atom: str, method: str) -> str:
+    if method == "exact":
+        return (
+            f"method='exact' found no matching of {atom!r} without a defect (a vertex twice in a "
+            "copy, or a repeat): they are too rare, if there are any; use method='auto'"
+        )
+    return (
+        f"no configuration of {atom!r} was found within the search's budget: the constraints "
+        "may be impossible, or very tight; if you have one, use from_configuration"
+    )
