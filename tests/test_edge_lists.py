@@ -103,7 +103,9 @@ def test_names_are_text_and_not_positions(tmp_path):
     assert (tmp_path / "back.csv").read_text() == lines
 
 
-@pytest.mark.parametrize("odd", ["07", "+7", "7.0", "-7", "0x7", "٧", "9" * 19, "9" * 30, "7e0"])
+@pytest.mark.parametrize(
+    "odd", ["07", "+7", "7.0", "-7", "0x7", "\u0667", "9" * 19, "9" * 30, "7e0"]
+)
 def test_other_spellings_of_a_number_are_other_names(tmp_path, odd):
     assert sc.read(put(tmp_path, f"7 1\n{odd} 1\n")).names.tolist() == ["7", "1", odd]
 

@@ -19,7 +19,28 @@ import subconf as sc
 from subconf.io import edgewriter
 
 WRITTEN = [".txt", ".csv", ".tsv", ".graphml", ".mtx", ".parquet", ".hif.json"]
-AWKWARD = ["007", "7", "New York", "a,b", 'say "hi"', "#tag", "%", "<&>", "é中", " pad ", "a\tb", "", "source", "target", "=1", "'", "{'a': 1}", "\\", "a;b|c", "# isolated:"]  # fmt: skip
+AWKWARD = [
+    "007",
+    "7",
+    "New York",
+    "a,b",
+    'say "hi"',
+    "#tag",
+    "%",
+    "<&>",
+    "é中",
+    " pad ",
+    "a\tb",
+    "",
+    "source",
+    "target",
+    "=1",
+    "'",
+    "{'a': 1}",
+    "\\",
+    "a;b|c",
+    "# isolated:",
+]
 
 
 @pytest.mark.parametrize("suffix", [*WRITTEN, ".txt.gz", ".graphml.gz", ".parquet.gz"])

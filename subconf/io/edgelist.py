@@ -86,9 +86,8 @@ class _Reader:
         if not len(names) and self.directed is None:
             raise SubconfError("it holds no edges")
         self._note_doubts(names, edges)
-        self.notes += self.columns.dropped(self.width, self.headings) + dropped_attributes(
-            self.attributes
-        )
+        self.notes += self.columns.dropped(self.width, self.headings) if len(edges) else []
+        self.notes += dropped_attributes(self.attributes)
         records = Records(edges, names, self.directed, notes=self.notes)
         if self.columns.layer is not None:
             records.layers = np.take(*layers.finish())
