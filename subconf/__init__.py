@@ -8,6 +8,7 @@ from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
+from subconf.motifs.counts import MotifCounts, count_motifs
 from subconf.structure import atoms
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
@@ -24,11 +25,13 @@ __all__ = [
     "Constraints",
     "Graph",
     "Microcanonical",
+    "MotifCounts",
     "Pool",
     "SubconfError",
     "SubconfWarning",
     "as_graph",
     "atoms",
+    "count_motifs",
     "models",
     "random_degrees",
     "read",

@@ -1,0 +1,13 @@
+/* Cliques, each found from its lowest vertex in a bit matrix of that vertex's higher neighbours. */
+#ifndef SC_CENSUS_CLIQUES_H
+#define SC_CENSUS_CLIQUES_H
+
+#include "tally.h"
+
+/* Adds the terms of the cliques of 3 to `order` vertices, and of the lollipop. */
+void sc_clique_terms(sc_tally *tally, int order);
+
+/* Adds every 4-clique of a directed network, by the table of census_directed.h. */
+void sc_directed_cliques(sc_tally *tally, const int16_t (*column)[4]);
+
+#endif

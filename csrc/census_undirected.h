@@ -1,0 +1,10 @@
+/* The terms from which the counts of all connected undirected motifs follow: see census_terms.h. */
+#ifndef SC_CENSUS_UNDIRECTED_H
+#define SC_CENSUS_UNDIRECTED_H
+
+#include "tally.h"
+
+/* The order is from 2 to 5. The tally has a column for each orbit of the motifs up to it. */
+void sc_undirected_terms(sc_tally *tally, int order);
+
+#endif

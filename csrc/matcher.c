@@ -1,0 +1,151 @@
+#include "matcher.h"
+
+enum { PLACED, CHOICES };
+
+typedef struct {
+    const sc_network *network;
+    const sc_pattern *pattern;
+    sc_found found;
+    void *context;
+    const int32_t *degree; /* Of each step. */
+    int64_t room;          /* For the choices of one step. */
+} search;
+
+SC_INLINE bool accepts(const sc_pattern *p, sc_link wanted, sc_link link) {
+    return (p->induced ? link : link & wanted) == wanted;
+}
+
+SC_INLINE sc_link link_at(const sc_network *g, int64_t k) { return g->link ? g->link[k] : SC_BOTH; }
+
+SC_INLINE bool suits(const search *s, int32_t step, int32_t v) {
+    const sc_pattern *p = s->pattern;
+    return sc_degree(s->network, v) >= s->degree[step] &&
+           (!p->labels || p->vertex_labels[s->network->vertex[v]] == p->labels[step]);
+}
+
+/* Copies to `kept` those of n sorted choices to which u has the wanted link. */
+static int32_t narrow(const search *s, int32_t u, sc_link wanted, const int32_t *choices, int32_t n,
+                      int32_t *kept) {
+    const sc_network *g = s->network;
+    int64_t k = g->start[u], end = g->start[u + 1];
+    bool looks = wanted || s->pattern->induced, long_list = end - k > 8 * (int64_t)n;
+    int32_t count = 0;
+    for (int32_t i = 0; i < n; i++) {
+        int32_t v = choices[i];
+        if (looks && (long_list || !i)) k = sc_seek(g->to, k, end, v);
+        while (looks && k < end && g->to[k] < v) k++;
+        sc_link link = looks && k < end && g->to[k] == v ? link_at(g, k) : 0;
+        kept[count] = v;
+        count += v != u && accepts(s->pattern, wanted, link);
+    }
+    return count;
+}
+
+/* Lists the vertices that may take a step, starting from the shortest list that holds them all. */
+static int32_t choose(const search *s, int32_t step, const int32_t *placed, int32_t *choices,
+                      sc_worker *worker) {
+    const sc_network *g = s->network;
+    const sc_pattern *p = s->pattern;
+    int32_t least = 0, anchor = -1, n = 0;
+    for (int32_t i = 0; i < step; i++) {
+        if (p->below[i * p->order + step]) least = SC_MAX(least, placed[i] + 1);
+        if (p->links[i * p->order + step] && (anchor < 0 || placed[i] < placed[anchor])) anchor = i;
+    }
+    if (anchor < 0) {
+        for (int32_t v = least; v < g->n; v++) n += suits(s, step, choices[n] = v);
+    } else {
+        sc_link wanted = p->links[anchor * p->order + step];
+        int64_t end = g->start[placed[anchor] + 1];
+        for (int64_t k = sc_seek(g->to, g->start[placed[anchor]], end, least); k < end; k++)
+            n += suits(s, step, choices[n] = g->to[k]) && accepts(p, wanted, link_at(g, k));
+    }
+    sc_tick(worker, (anchor < 0 ? g->n : sc_degree(g, placed[anchor])) + (int64_t)n * step);
+    for (int linked = 1; linked >= 0; linked--) /* Links rule out more than their absence does. */
+        for (int32_t i = 0; n && i < step; i++)
+            if (i != anchor && (p->links[i * p->order + step] != 0) == linked)
+                n = narrow(s, placed[i], p->links[i * p->order + step], choices, n, choices);
+    return n;
+}
+
+/* Tries each of the n choices for a step. */
+static void extend(const search *s, int32_t step, const int32_t *choices, int32_t n,
+                   sc_worker *worker) {
+    const sc_pattern *p = s->pattern;
+    int32_t *placed = worker->scratch[PLACED];
+    if (step == p->order - p->tail) {
+        if (n >= p->tail) s->found(s->context, placed, choices, n, worker);
+        return;
+    }
+    int32_t *next = (int32_t *)worker->scratch[CHOICES] + step * s->room;
+    /* A twin takes one of the later choices. The first step is given one vertex at a time. */
+    int32_t twins = step ? p->twins[step] : 0;
+    for (int32_t i = 0; i < n - twins && !sc_tick(worker, twins ? n - i : 1); i++) {
+        placed[step] = choices[i];
+        sc_link link = p->links[step * p->order + step + 1];
+        int32_t count = twins ? narrow(s, choices[i], link, choices + i + 1, n - i - 1, next)
+                              : choose(s, step + 1, placed, next, worker);
+        extend(s, step + 1, next, count, worker);
+    }
+}
+
+static void visit_first(void *context, int32_t v, sc_worker *worker) {
+    if (suits(context, 0, v)) extend(context, 0, &v, 1, worker);
+}
+
+void sc_find_copies(sc_run *run, const sc_network *network, const sc_pattern *pattern,
+                    sc_found found, void *context) {
+    int32_t order = pattern->order, degree[order];
+    search s = {network, pattern, found, context, degree, (int64_t)network->max_degree + 1};
+    for (int32_t step = 0; step < order; step++) {
+        degree[step] = 0;
+        for (int32_t other = 0; other < order; other++) {
+            if (step && other == step && !degree[step]) s.room = (int64_t)network->n + 1;
+            degree[step] += pattern->links[step * order + other] != 0;
+        }
+    }
+    size_t bytes[SC_SCRATCHES] = {
+        [PLACED] = (size_t)order * sizeof(int32_t),
+        [CHOICES] = (size_t)(order * s.room) * sizeof(int32_t),
+    };
+    sc_sweep(run, network, bytes, visit_first, &s);
+}
+
+typedef struct {
+    sc_tally *tally;
+    const sc_pattern *pattern;
+    const int32_t *orbit;
+    sc_count totals[SC_MAX_THREADS][4]; /* A cache line for each worker. */
+} counting;
+
+static const sc_count TOO_MANY = (sc_count)1 << 120;
+
+static sc_count binomial(int32_t n, int32_t k) {
+    k = SC_MIN(k, n - k);
+    sc_count result = k ? (sc_count)n : 1;
+    for (int32_t i = 1; i < k; i++) {
+        if (__builtin_mul_overflow(result, (sc_count)(n - i), &result)) return TOO_MANY;
+        result /= (sc_count)(i + 1);
+    }
+    return SC_MIN(result, TOO_MANY);
+}
+
+static void count_found(void *context, const int32_t *placed, const int32_t *choices, int32_t n,
+                        const sc_worker *worker) {
+    counting *c = context;
+    int32_t tail = c->pattern->tail, fixed = c->pattern->order - tail;
+    sc_count copies = binomial(n, tail);
+    if ((c->totals[worker->index][0] += copies) >= TOO_MANY) sc_fail(c->tally->run, SC_GAVE_UP);
+    if (!c->tally->per_vertex) {
+        sc_credit(c->tally, worker, 0, 0, copies);
+        return;
+    }
+    for (int32_t i = 0; i < fixed; i++) sc_credit(c->tally, worker, placed[i], c->orbit[i], copies);
+    copies = binomial(n - 1, tail - 1);
+    for (int32_t i = 0; i < n; i++) sc_credit(c->tally, worker, choices[i], c->orbit[fixed], copies);
+}
+
+void sc_count_copies(sc_tally *tally, const sc_pattern *pattern, const int32_t *orbit) {
+    if (sc_outcome(tally->run)) return;
+    counting c = {.tally = tally, .pattern = pattern, .orbit = orbit};
+    sc_find_copies(tally->run, tally->network, pattern, count_found, &c);
+}

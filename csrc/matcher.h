@@ -1,0 +1,34 @@
+/* Every copy of one atom in a network, each once, by backtracking.
+ *
+ * The atom's positions are filled in steps. `subconf.motifs.matching.plan` chooses their order and
+ * the conditions that leave one of the ways to lay the atom on each copy. */
+#ifndef SC_MATCHER_H
+#define SC_MATCHER_H
+
+#include "tally.h"
+
+typedef struct {
+    int32_t order;
+    int32_t tail;          /* The last so many steps are alike and free of each other; at least 1. */
+    bool induced;          /* Links must equal the atom's, and not only include them. */
+    const sc_link *links;  /* [i * order + j]: from step i to step j. */
+    const uint8_t *below;  /* [i * order + j]: step i takes a lower vertex than the later step j. */
+    const int32_t *twins;  /* Of each step: how many of the next are interchangeable with it. */
+    const int32_t *labels; /* Of each step; or NULL. */
+    const int32_t *vertex_labels; /* By the caller's vertex numbers, if there are labels. */
+} sc_pattern;
+
+/* Reports the copies that have `placed` at the steps before the tail, and any `tail` of the
+ * n >= tail `choices` in it. Vertices are the network's: `network->vertex` turns them into the
+ * caller's. Workers call it at the same time and in no fixed order; sc_fail ends the search. */
+typedef void (*sc_found)(void *context, const int32_t *placed, const int32_t *choices, int32_t n,
+                         const sc_worker *worker);
+
+void sc_find_copies(sc_run *run, const sc_network *network, const sc_pattern *pattern,
+                    sc_found found, void *context);
+
+/* Adds the number of copies to column 0, or each vertex's to the column `orbit[step]`. Gives up
+ * where the number may be past 2^120. */
+void sc_count_copies(sc_tally *tally, const sc_pattern *pattern, const int32_t *orbit);
+
+#endif

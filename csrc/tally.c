@@ -1,0 +1,72 @@
+#include "tally.h"
+
+enum { CELLS_IN_LINE = 4, TASK_ROWS = 1024 };
+
+sc_tally sc_tally_of(sc_run *run, const sc_network *network, int32_t width, bool per_vertex) {
+    if (sc_outcome(run)) return (sc_tally){.run = run};
+    int workers = sc_sweep_workers(run, network);
+    int64_t rows = per_vertex ? network->n : workers;
+    int64_t stride = per_vertex ? width : SC_CEIL_DIV(width, CELLS_IN_LINE) * CELLS_IN_LINE;
+    sc_cell *cells = sc_zeros(run, rows * stride, sizeof *cells);
+    return (sc_tally){run, network, width, per_vertex, workers > 1, rows, stride, cells};
+}
+
+/* Exact division is a shift and a product with the inverse of the odd part, modulo 2^128. */
+typedef struct {
+    int shift;
+    sc_count inverse;
+} divider;
+
+static divider divider_of(uint64_t divisor) {
+    int shift = __builtin_ctzll(divisor);
+    sc_count odd = divisor >> shift, inverse = odd;
+    while (odd * inverse != 1) inverse *= 2 - odd * inverse;
+    return (divider){shift, inverse};
+}
+
+typedef struct {
+    const sc_tally *tally;
+    const sc_combination *map;
+    const divider *dividers;
+    uint64_t *low, *high;
+    atomic_bool wide;
+} combining;
+
+static void combine_rows(void *context, int64_t index, int worker) {
+    (void)worker;
+    combining *c = context;
+    const sc_tally *tally = c->tally;
+    const sc_combination map = *c->map;
+    sc_count sums[map.n_results];
+    for (int32_t r = 0; r < map.n_results; r++) sums[r] = 0;
+    for (int64_t v = index * TASK_ROWS; v < SC_MIN(tally->rows, (index + 1) * TASK_ROWS); v++) {
+        for (int32_t column = 0; column < tally->width; column++) {
+            sc_count value = sc_value(sc_row(tally, v)[column]);
+            for (int64_t i = map.first[column]; value && i < map.first[column + 1]; i++)
+                sums[map.target[i]] += value * (sc_count)map.weight[i];
+        }
+        int64_t at = tally->per_vertex ? (int64_t)tally->network->vertex[v] * map.n_results : 0;
+        for (int32_t r = 0; r < map.n_results; r++) {
+            sc_count result = (sums[r] >> c->dividers[r].shift) * c->dividers[r].inverse;
+            sums[r] = 0;
+            c->low[at + r] = (uint64_t)result;
+            if (result >> 63) {
+                c->high[at + r] = (uint64_t)(result >> 64);
+                atomic_store(&c->wide, true);
+            }
+        }
+    }
+}
+
+bool sc_combine(sc_tally *tally, const sc_combination *combination, uint64_t *low, uint64_t *high) {
+    if (sc_outcome(tally->run)) return false;
+    for (; !tally->per_vertex && tally->rows > 1; tally->rows--)
+        for (int32_t column = 0; column < tally->width; column++)
+            sc_add(tally->cells + column, sc_value(sc_row(tally, tally->rows - 1)[column]));
+    divider dividers[combination->n_results];
+    for (int32_t r = 0; r < combination->n_results; r++)
+        dividers[r] = divider_of((uint64_t)combination->divisor[r]);
+    combining c = {tally, combination, dividers, low, high, false};
+    sc_parallel(tally->run, SC_CEIL_DIV(tally->rows, TASK_ROWS), combine_rows, &c);
+    return atomic_load(&c.wide);
+}

@@ -1,0 +1,72 @@
+/* A table of 128-bit sums that threads add to: one row of totals, or one row for each vertex. */
+#ifndef SC_TALLY_H
+#define SC_TALLY_H
+
+#include "network.h"
+
+__extension__ typedef unsigned __int128 sc_count;
+
+typedef struct {
+    uint64_t low, high;
+} sc_cell;
+
+typedef struct {
+    sc_run *run;
+    const sc_network *network;
+    int32_t width;
+    bool per_vertex, shared; /* The second: several threads are at work. */
+    int64_t rows, stride;    /* Totals have a row for each worker until they are read. */
+    sc_cell *cells;
+} sc_tally;
+
+/* The caller frees `cells`. */
+sc_tally sc_tally_of(sc_run *run, const sc_network *network, int32_t width, bool per_vertex);
+
+SC_INLINE sc_count sc_value(sc_cell cell) { return (sc_count)cell.high << 64 | cell.low; }
+SC_INLINE sc_cell *sc_row(const sc_tally *tally, int64_t row) {
+    return tally->cells + row * tally->stride;
+}
+
+/* Adds to a cell that no other thread is using. */
+SC_INLINE void sc_add(sc_cell *cell, sc_count value) {
+    value += sc_value(*cell);
+    *cell = (sc_cell){(uint64_t)value, (uint64_t)(value >> 64)};
+}
+
+/* Adds to a word that other threads may be adding to, and returns what it held. */
+SC_INLINE uint64_t sc_add_word(const sc_tally *tally, uint64_t *word, uint64_t value) {
+    if (tally->shared) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+    return (*word += value) - value;
+}
+
+/* The row that takes what belongs to v. */
+SC_INLINE sc_cell *sc_row_for(const sc_tally *tally, const sc_worker *worker, int32_t v) {
+    return sc_row(tally, tally->per_vertex ? v : worker->index);
+}
+
+/* Adds to a column of any vertex, from any thread. */
+SC_INLINE void sc_credit(const sc_tally *tally, const sc_worker *worker, int32_t v, int column,
+                         sc_count value) {
+    sc_cell *cell = sc_row_for(tally, worker, v) + column;
+    if (!tally->per_vertex || !tally->shared) {
+        sc_add(cell, value);
+    } else if (value) {
+        value += sc_add_word(tally, &cell->low, (uint64_t)value);
+        if (value >> 64) sc_add_word(tally, &cell->high, (uint64_t)(value >> 64));
+    }
+}
+
+SC_INLINE uint64_t sc_pairs(uint64_t n) { return n * (n - 1) / 2; } /* For n below 2^32. */
+
+/* A linear map with whole results. Column c of a tally adds weight[i] times its sum to result
+ * target[i], for i from first[c] to first[c + 1]. Result r is then divided by divisor[r]. */
+typedef struct {
+    int32_t n_results;
+    const int64_t *first, *target, *weight, *divisor;
+} sc_combination;
+
+/* Writes the two halves of each row's results, by the caller's vertex numbers. `high` starts as
+ * zeros. Returns whether any result is 2^63 or more. */
+bool sc_combine(sc_tally *tally, const sc_combination *combination, uint64_t *low, uint64_t *high);
+
+#endif

@@ -1,0 +1,1 @@
+"""Counting the copies of small graphs in a network."""
