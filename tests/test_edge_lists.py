@@ -51,6 +51,7 @@ WORDS = (False, ["Ann", "Bo", "Cy"], [("Ann", "Bo"), ("Bo", "Cy")])
         "My network\n\nsource,target\n1,2\n2,3\n",
         "My network,\n,\nsource,target\n1,2\n2,3\n",
         "Edges of my network\nfrom to\n1 2\n2 3\n",
+        "Ends,,Values\nsource,target,weight\n1,2,5\n2,3,5\n",
         "sep=;\nfrom;to\n1;2\n2;3\n",
         "source,target\n1,2\nsource,target\n2,3\n",
     ],
@@ -133,6 +134,8 @@ def test_integer_names_are_numbered_in_ascending_order(tmp_path, top):
         (b"a b\nc d\ncaf\xe9 d\n", "line 3 is not UTF-8"),
         ("1 2\n".encode("utf-16"), "not UTF-8"),
         ("source,target,type\n1,2,Directed\n2,3,Undirected\n", "line 3"),
+        ("source,target\n1,2\n#N/A,3\n", "line 3 could be an edge or a comment"),
+        ("target,weight\na,1\n", "a column for each end"),
         ("", "no edges"),
         ("# nothing\n", "no edges"),
     ],
@@ -161,6 +164,20 @@ def test_names_that_look_like_comments_are_not_lost_silently(tmp_path):
     path = put(tmp_path, "ann #a\n#a #b\n")
     assert "line 2" in read_noting(path)[1]
     assert sc.read(path, comments="").n_edges == 2
+
+
+@pytest.mark.parametrize(
+    ("lines", "note"),
+    [
+        ("1 2\n3 4\nn/a 1\n", "'n/a'"),
+        ("1 2.0\n2 3.0\n", "'2.0' and '2'"),
+        ("Ann Bo\nANN Cy\n", "'Ann' and 'ANN'"),
+        ("Zo\u00eb Bo\nZoe\u0308 Cy\n", "two vertices"),
+    ],
+)
+def test_names_that_may_be_slips_are_kept_and_reported(tmp_path, lines, note):
+    graph, notes = read_noting(put(tmp_path, lines))
+    assert set(graph.names) == set(lines.split()) and note in notes
 
 
 def test_columns_and_layers(tmp_path):

@@ -75,7 +75,12 @@ def _is_title(row: Row, below: list[Row]) -> bool:
     if not below or all(map(NUMBER.fullmatch, filled[:2])):
         return False
     last = below[-1].cells
-    return len(filled) == 1 or len(row.cells) != len(last) or all(map(NUMBER.fullmatch, last[:2]))
+    return (
+        not all(row.cells[:2])
+        or len(filled) == 1
+        or len(row.cells) != len(last)
+        or all(map(NUMBER.fullmatch, last[:2]))
+    )
 
 
 def _has_headings(row: Row, below: list[Row]) -> bool:
@@ -130,6 +135,12 @@ def choose_columns(headings: Sequence[str] | None, options: Options) -> Columns:
     else:
         row_numbers = 0 if headings and len(headings) > 2 and not headings[0] else None
         source, target = [i for i in range(4) if i not in (layer, row_numbers)][:2]
+    if (
+        options.columns is None
+        and "weight" in words[: target + 1][source:]
+        and not _named_ends(words)
+    ):
+        raise SubconfError(f"the header lacks a column for each end of the edges: {headings}")
     if len({source, target, layer}) < 3:
         raise SubconfError("the two ends of the edges, and their layer, need a column each")
     return Columns(source, target, layer)

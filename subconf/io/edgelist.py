@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
 from subconf.io.columns import choose_columns, find_header
+from subconf.io.labels import doubtful_names
 from subconf.io.numbering import Names, Numbering, interleaved
 from subconf.io.records import Options, Records, counted, dropped_attributes
 from subconf.io.text import SPACE, Block, Row, Text, excerpt, keyword, lines
@@ -38,11 +39,11 @@ class _Reader:
         self.attributes: set[str] = set()
         self.isolated: list[str] = []
         self.commented: list[int] = []  # The comments that could be edges.
-        own = text.delimiter == SPACE and any(
+        self.own = text.delimiter == SPACE and any(
             line.startswith(DECLARATION) for _, line in text.preamble
         )
         self.header, self.first = find_header(
-            text.head(), False if own else options.header, options
+            text.head(), False if self.own else options.header, options
         )
         self.headings = self.header and self.header.cells
         self.columns = choose_columns(self.headings, options)
@@ -86,6 +87,8 @@ class _Reader:
         if not len(names) and self.directed is None:
             raise SubconfError("it holds no edges")
         self._note_doubts(names, edges)
+        if not self.own:
+            self.notes += doubtful_names(ends.texts)
         self.notes += self.columns.dropped(self.width, self.headings) if len(edges) else []
         self.notes += dropped_attributes(self.attributes)
         records = Records(edges, names, self.directed, notes=self.notes)
@@ -159,6 +162,11 @@ class _Reader:
             and line[1:2].isalnum()
             and line.count(self.text.delimiter) == self.width - 1
         ):
+            if self.header and self.text.delimiter != SPACE:
+                raise SubconfError(
+                    f"line {number} could be an edge or a comment: {excerpt(line)}. Quote the name "
+                    f"or turn comments off; for a comment, put a space after the {line[0]}"
+                )
             self.commented.append(number)
 
     def _note_doubts(self, names: NDArray[Any], edges: NDArray[np.int32]) -> None:

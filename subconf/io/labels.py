@@ -1,7 +1,8 @@
-"""Names and layers in the forms that writers need."""
+"""Names and layers as text and as integers."""
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -22,6 +23,22 @@ def text_names(names: NDArray[Any]) -> list[str]:
         text = Counter(texts).most_common(1)[0][0]
         raise SubconfError(f"two different names are both written {text!r}; rename one of them")
     return texts
+
+
+def doubtful_names(names: list[str]) -> list[str]:
+    """A note on names that are kept apart, but may be slips of a hand or of a spreadsheet."""
+    decimal = list(filter(str.isdecimal, names))
+    if 0 < 4 * (len(names) - len(decimal)) <= sum(name[0] != "0" for name in decimal):
+        stray = next(name for name in names if not name.isdecimal())
+        return [f"took {stray!r} as a vertex, though nearly all names are integers"]
+    joined = "\n".join(names) + "\n"
+    folded = unicodedata.normalize("NFKC", joined).casefold().replace(".0\n", "\n")
+    keys = folded.split("\n")[:-1] if folded != joined else []
+    if len(set(keys)) < len(keys):
+        key = Counter(keys).most_common(1)[0][0]
+        first, second, *_ = (name for name, own in zip(names, keys, strict=True) if own == key)
+        return [f"took {first!r} and {second!r} as two vertices"]
+    return []
 
 
 def vertex_texts(network: Any) -> list[str]:

@@ -58,6 +58,11 @@ class Numbering:
         self._parts: list[NDArray[np.integer]] = []
         self._index: dict[str, int] | None = None
 
+    @property
+    def texts(self) -> list[str]:
+        """The distinct names, unless all are plain integers."""
+        return list(self._index or ())
+
     def add(self, names: Names) -> None:
         if not len(names):
             return
@@ -81,7 +86,7 @@ class Numbering:
             distinct, lookup = _ranks(parts, len(vertices))
             names = distinct.astype(TEXT)
         else:
-            names, lookup = np.array(list(self._index), TEXT), None
+            names, lookup = np.array(self.texts, TEXT), None
         vertex_count(len(names))
         done = 0
         while parts:  # Each part is freed as soon as it is copied.

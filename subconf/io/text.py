@@ -147,7 +147,8 @@ class Text:
                 )
             except csv.Error:
                 raise SubconfError(
-                    f"line {number} has a quote that is not closed at the end of its cell: "
+                    f"line {number} has a quote that is not closed at the end of its cell, "
+                    "or a cell with a line break: "
                     f"{excerpt(line)}"
                 ) from None
             cells = [cell if _quoted(cell) in line else cell.strip() for cell in found]
