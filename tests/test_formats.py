@@ -77,7 +77,7 @@ def test_any_names_survive(tmp_path_factory, names, suffix, directed):
     graph = sc.Graph([(0, 1), (2, 1), (2, 3)], directed=directed, names=names)
     path = tmp_path_factory.getbasetemp() / f"any{suffix}"
     sc.write(graph, path)
-    assert content(sc.read(path)) == content(graph)
+    assert content(read_noting(path)[0]) == content(graph)
 
 
 @pytest.mark.parametrize("suffix", [suffix for suffix in WRITTEN if suffix != ".mtx"])

@@ -21,6 +21,12 @@ def test_a_list_keeps_repeats_and_single_vertices(tmp_path, delimiter):
     assert (graph.n_vertices, graph.n_edges) == (7, 4) and "8 hyperedges" in notes
 
 
+def test_a_title_is_reported_and_can_be_skipped(tmp_path):
+    path = put(tmp_path, "sep=,\nMy groups,,\na,b,c\na,d\n")
+    assert "line 2" in read_noting(path, reader=sc.read_hypergraph)[1]
+    assert hyperedges(sc.read_hypergraph(path, header=True)) == [["a", "b", "c"], ["a", "d"]]
+
+
 def test_a_vertex_twice_in_a_hyperedge_is_reported(tmp_path):
     config, notes = read_noting(put(tmp_path, "1,2,1,\n"), reader=sc.read_hypergraph)
     assert hyperedges(config) == [["1", "2"]] and "1 repeat" in notes

@@ -25,6 +25,12 @@ def test_spellings_of_a_degree_table(tmp_path, lines):
     assert all(values.dtype.kind == "i" for values in table.degrees.values())
 
 
+def test_columns_of_words_are_names_or_remarks(tmp_path):
+    with pytest.warns(sc.SubconfWarning, match="'Remarks'"):
+        table = sc.read_degrees(put(tmp_path, "gene,edge,Remarks\nlac,1,\nara,1,new\n"))
+    assert (degrees(table), table.names.tolist()) == ({"edge": [1, 1]}, ["lac", "ara"])
+
+
 def test_orbits_names_and_blocks(tmp_path):
     table = sc.read_degrees(put(tmp_path, "Node,path-3:1,path-3:0,block\n007,1,0,x\n7,0,2.5,y\n"))
     assert degrees(table) == {"path-3": [[0, 1], [2.5, 0]]}
@@ -47,6 +53,8 @@ def test_orbits_names_and_blocks(tmp_path):
         ("edge\n1\nnan\n", "line 3 has 'nan'"),
         ("edge\nx\n1\n", "line 2 has 'x'"),
         ("edge;triangle\n1;1,000\n", "line 2 has '1,000'"),
+        ("edge;triangle\n1;1.200\n", "line 2 has '1.200'"),
+        ("name,edge\na,1\nb,1\nTotal,2\n", "looks like a sum"),
         ("path-3:0\n1\n", "each of its orbits"),
         ("edge,edge\n1,1\n", "one column"),
         ("name,edge\na,1\na,1\n", "two vertices have the name 'a'"),

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any, NamedTuple
 
 from subconf._core.runtime import thread_count
-from subconf.errors import SubconfError, SubconfWarning
+from subconf.errors import SubconfError
 from subconf.io.edgelist import read_edge_list
 from subconf.io.edgewriter import write_edge_list
 from subconf.io.hif import read_hif, write_hif
@@ -19,7 +18,7 @@ from subconf.io.matrix import read_matrix_market, write_matrix_market
 from subconf.io.pajek import read_pajek
 from subconf.io.parquet import read_parquet, write_parquet
 from subconf.io.records import Options, Records
-from subconf.io.streams import PathLike, as_path, describe, reading, suffix, writing
+from subconf.io.streams import PathLike, as_path, reading, report, suffix, writing
 from subconf.io.text import COMMENTS
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_graph
@@ -115,7 +114,7 @@ def read(
         found = FORMATS[name].read(stream, options)
         records = found.records() if isinstance(found, Hyperedges) else found
         graph = records.graph(directed)
-    _report(path, records.notes)
+    report(path, records.notes)
     return graph
 
 
@@ -143,13 +142,8 @@ def read_hypergraph(
         found = FORMATS[name].read(stream, options)
         assert isinstance(found, Hyperedges)
         config = found.configuration()
-    _report(path, found.notes)
+    report(path, found.notes)
     return config
-
-
-def _report(path: str, notes: list[str]) -> None:
-    if notes:
-        warnings.warn(f"{describe(path)}: {'; '.join(notes)}", SubconfWarning, stacklevel=3)
 
 
 def write(

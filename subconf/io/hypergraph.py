@@ -5,9 +5,10 @@ A hyperedge is a copy of a clique. A directed one has an arc from each tail to e
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from subconf.errors import SubconfError
 from subconf.io.edgelist import isolated_names
 from subconf.io.edgewriter import cells_of, unused_vertices, write_isolated, write_rows
+from subconf.io.labels import doubtful_names
 from subconf.io.numbering import Numbering
 from subconf.io.records import Options, Records, counted
 from subconf.io.text import Text, lines
@@ -94,7 +96,8 @@ class Hyperedges:
 def read_hyperedge_list(stream: IO[bytes], options: Options) -> Hyperedges:
     """One hyperedge a line."""
     text, found, repeats = Text(stream, options.delimiter, options.comments), Hyperedges(), 0
-    header = next(text.head(), None) if options.header else None
+    top = next(text.head(), None)
+    header = top if options.header else None
     for block in text.blocks(header.number + 1 if header else 1):
         for number, line in lines(block):
             if text.is_comment(line):
@@ -105,6 +108,10 @@ def read_hyperedge_list(stream: IO[bytes], options: Options) -> Hyperedges:
                 repeats += len(cells) - len(distinct)
     if not found.members and not found.vertices:
         raise SubconfError("it holds no hyperedges")
+    names = Counter(chain.from_iterable(found.members.values()))
+    found.notes += doubtful_names(list(names))
+    if top and not header and " " in (title := top.line.strip(" ,;\t")) and names[title] == 1:
+        found.notes.append(f"took line {top.number} as a hyperedge of one vertex, not as a title")
     if repeats:
         found.notes.append(f"merged {counted(repeats, 'repeat')} of a vertex within a hyperedge")
     return found

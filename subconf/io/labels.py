@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,9 @@ def text_names(names: NDArray[Any]) -> list[str]:
 
 def doubtful_names(names: list[str]) -> list[str]:
     """A note on names that are kept apart, but may be slips of a hand or of a spreadsheet."""
-    decimal = list(filter(str.isdecimal, names))
-    if 0 < 4 * (len(names) - len(decimal)) <= sum(name[0] != "0" for name in decimal):
-        stray = next(name for name in names if not name.isdecimal())
+    plain = sum(name[0] != "0" for name in filter(str.isdecimal, names))
+    words = filterfalse(str.isdecimal, names) if 5 * plain >= 4 * len(names) else ()
+    if stray := next((name for name in words if not name.removeprefix("-").isdecimal()), None):
         return [f"took {stray!r} as a vertex, though nearly all names are integers"]
     joined = "\n".join(names) + "\n"
     folded = unicodedata.normalize("NFKC", joined).casefold().replace(".0\n", "\n")

@@ -29,7 +29,7 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
     from scipy.io import mminfo, mmread
     from scipy.sparse import coo_array
 
-    text = decode(stream.read()).strip()
+    text = decode(b"\n".join(stream.read().splitlines())).strip()
     comments = [line.strip() for line in _COMMENTS.split(text, 1)[1].splitlines()]
     data = text.encode() + b"\n"
     try:

@@ -6,13 +6,14 @@ import io
 import os
 import stat
 import sys
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any, TypeAlias
 
-from subconf.errors import SubconfError
+from subconf.errors import SubconfError, SubconfWarning
 
 __all__ = ["PathLike", "as_path", "check_writable", "reading", "suffix", "writing"]
 
@@ -45,6 +46,12 @@ def _codec(path: str) -> str | None:
 def describe(path: str) -> str:
     """How messages refer to a file."""
     return "standard input" if path == STANDARD_STREAM else path
+
+
+def report(path: str, notes: list[str]) -> None:
+    """Warn the caller of a reader of what it noted."""
+    if notes:
+        warnings.warn(f"{describe(path)}: {'; '.join(notes)}", SubconfWarning, stacklevel=3)
 
 
 @contextmanager

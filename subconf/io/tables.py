@@ -14,8 +14,7 @@ from subconf.errors import SubconfError
 from subconf.io.columns import MAX_TITLE_ROWS, column_index
 from subconf.io.labels import vertex_texts
 from subconf.io.numbering import TEXT
-from subconf.io.records import counted
-from subconf.io.streams import PathLike, as_path, reading
+from subconf.io.streams import PathLike, as_path, reading, report
 from subconf.io.text import NUMBER, Block, Row, Text, excerpt, keyword
 from subconf.structure.arrays import vertex_names
 from subconf.structure.atom import Atom
@@ -32,7 +31,6 @@ _ALIASES = {"degree": "edge", "k": "edge"} | {
     for word in ("", "degree")
 }
 _AMOUNT = r"\+?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
-_AMOUNTS = re.compile(f"{_AMOUNT}(?:\n{_AMOUNT})*+")
 _ORBIT = re.compile(r"(.+?)(?:\s*[:._\[]\s*([0-9]{1,9})\]?)?", re.DOTALL)
 
 
@@ -51,26 +49,53 @@ def read_degrees(path: PathLike, *, delimiter: str | None = None) -> DegreeTable
     ``out`` and ``in`` will do for edges and arcs. ``name`` and ``block`` columns are optional.
     A single column of numbers needs no header, and gives the degrees of edges.
     """
-    with reading(as_path(path)) as stream:
+    path = as_path(path)
+    with reading(path) as stream:
         text = Text(stream, delimiter)
-        header = _degree_header(list(text.head()))
-        headings = header.cells
-        name = next(
-            (i for i, h in enumerate(headings) if _NAME_HEADINGS.fullmatch(keyword(h))), None
-        )
-        block = next((i for i, h in enumerate(headings) if keyword(h) in _BLOCK_HEADINGS), None)
-        orbits = {i: _orbit(h) for i, h in enumerate(headings) if i not in (name, block)}
-        parts = [
-            _columns(text, part, headings, set(orbits)) for part in text.blocks(header.number + 1)
-        ]
-        if not orbits or not sum(len(part[0]) for part in parts):
+        head = list(text.head())
+        header = _degree_header(head)
+        below = [row.cells for row in head if row.number > header.number]
+        layout = _layout(header.cells, below)
+        parts = [_columns(text, block, layout) for block in text.blocks(header.number + 1)]
+        if not below or not layout.orbits:
             raise SubconfError("it holds no degrees")
-        columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-        return DegreeTable(
-            _by_atom([(*orbit, columns[i]) for i, orbit in orbits.items()]),
-            None if name is None else vertex_names(columns[name], None),
-            None if block is None else columns[block],
-        )
+        columns = {i: np.concatenate([part[i] for part in parts]) for i in layout.used}
+        names = None if layout.name is None else vertex_names(columns[layout.name], None)
+        if names is not None and keyword(names[-1]) in ("total", "totals", "sum", "grandtotal"):
+            raise SubconfError(
+                f"its last row, {names[-1]!r}, looks like a sum; remove or rename it"
+            )
+        degrees = _by_atom([(*orbit, columns[i]) for i, orbit in layout.orbits.items()])
+    dropped = [heading for i, heading in enumerate(header.cells) if i not in layout.used]
+    report(path, [f"dropped column {heading!r}" for heading in dropped])
+    return DegreeTable(degrees, names, None if layout.block is None else columns[layout.block])
+
+
+class _Layout(NamedTuple):
+    headings: list[str]
+    orbits: dict[int, tuple[Atom, int | None]]  # By column.
+    name: int | None
+    block: int | None
+
+    @property
+    def used(self) -> list[int]:
+        return [i for i in (*self.orbits, self.name, self.block) if i is not None]
+
+
+def _layout(headings: list[str], rows: list[list[str]]) -> _Layout:
+    """A column of words that no atom heads holds the names if it is the first, else remarks."""
+    words = list(map(keyword, headings))
+    name = next((i for i, word in enumerate(words) if _NAME_HEADINGS.fullmatch(word)), None)
+    block = next((i for i, word in enumerate(words) if word in _BLOCK_HEADINGS), None)
+    orbits = {}
+    for i, heading in enumerate(headings):
+        if i in (name, block):
+            continue
+        if _is_atom(heading) or all(NUMBER.fullmatch("".join(row[i : i + 1])) for row in rows):
+            orbits[i] = _orbit(heading)
+        elif name is None and i == 0:
+            name = i
+    return _Layout(headings, orbits, name, block)
 
 
 def _degree_header(head: list[Row]) -> Row:
@@ -138,38 +163,41 @@ def _by_atom(columns: list[tuple[Atom, int | None, NDArray[Any]]]) -> dict[Atom,
     return degrees
 
 
-def _columns(
-    text: Text, block: Block, headings: list[str], numeric: set[int]
-) -> list[NDArray[Any]]:
+def _columns(text: Text, block: Block, layout: _Layout) -> dict[int, NDArray[Any]]:
     """The columns of a block, as numbers or as text."""
-    width = len(headings)
+    width, numeric = len(layout.headings), layout.orbits
     cells = text.regular_cells(block, width)
     if isinstance(cells, np.ndarray):
-        return [
-            cells[i::width] if i in numeric else cells[i::width].astype(TEXT) for i in range(width)
-        ]
-    if cells is None or not (
-        all(cells) and all(_AMOUNTS.fullmatch("\n".join(cells[i::width])) for i in numeric)
+        return {i: cells[i::width].astype(np.int64 if i in numeric else TEXT) for i in layout.used}
+    amounts = _amounts(text.delimiter)
+    if not (
+        cells and all(cells) and all(amounts.fullmatch("\n".join(cells[i::width])) for i in numeric)
     ):
-        cells = [cell for row in text.rows_of(block) for cell in _checked(row, headings, numeric)]
-    columns = [cells[i::width] for i in range(width)]
-    return [_numbers(c) if i in numeric else np.array(c, TEXT) for i, c in enumerate(columns)]
+        cells = [cell for row in text.rows_of(block) for cell in _checked(row, layout, amounts)]
+    columns = {i: cells[i::width] for i in layout.used}
+    return {i: _numbers(c) if i in numeric else np.array(c, TEXT) for i, c in columns.items()}
 
 
-def _checked(row: Row, headings: list[str], numeric: set[int]) -> list[str]:
-    cells = _trimmed(row.cells)
-    if len(cells) != len(headings) or not all(cells):
-        raise SubconfError(
-            f"line {row.number} fills {sum(map(bool, cells))} cells, and the table has "
-            f"{counted(len(headings), 'column')}"
-        )
-    for i in numeric:
-        if not re.fullmatch(_AMOUNT, cells[i]):
+def _amounts(delimiter: str) -> re.Pattern[str]:
+    """Lines of degrees. Where semicolons divide cells, 1.200 may well mean 1200."""
+    amount = r"(?![1-9][0-9]{0,2}\.[0-9]{3}\b)" * (delimiter == ";") + _AMOUNT
+    return re.compile(f"{amount}(?:\n{amount})*+")
+
+
+def _checked(row: Row, layout: _Layout, amounts: re.Pattern[str]) -> list[str]:
+    width = len(layout.headings)
+    cells = row.cells + [""] * width
+    if any(cells[width:]):
+        raise SubconfError(f"line {row.number} has more cells than the header: {excerpt(row.line)}")
+    for i in layout.used:
+        if not cells[i]:
+            raise SubconfError(f"line {row.number} has nothing under {layout.headings[i]!r}")
+        if i in layout.orbits and not amounts.fullmatch(cells[i]):
             raise SubconfError(
-                f"line {row.number} has {excerpt(cells[i])} under {headings[i]!r}; a degree is a "
-                "number such as 3 or 2.5, not negative, with no mark between thousands"
+                f"line {row.number} has {excerpt(cells[i])} under {layout.headings[i]!r}; a degree "
+                "is a number such as 3 or 2.5, not negative, with no mark between thousands"
             )
-    return cells
+    return cells[:width]
 
 
 def _numbers(cells: list[str]) -> NDArray[Any]:
@@ -201,7 +229,7 @@ def read_blocks(
             if max(name, block) >= len(cells) or not cells[block]:
                 raise SubconfError(f"line {number} needs a vertex and its block")
             if cells[name] not in blocks:
-                raise SubconfError(f"line {number} names {cells[name]!r}, which is not a vertex")
+                raise SubconfError(f"line {number} names {cells[name]!a}, which is not a vertex")
             if blocks[cells[name]] not in (None, cells[block]):
                 raise SubconfError(f"line {number} gives {cells[name]!r} a second block")
             blocks[cells[name]] = cells[block]
@@ -223,6 +251,11 @@ def _listed_blocks(blocks: list[str], n_vertices: int) -> NDArray[Any]:
 def _block_header(rows: list[Row], vertices: Container[str]) -> int | None:
     """The index of the row of words just above the first that names a vertex."""
     for i, row in enumerate(rows[: MAX_TITLE_ROWS + 2]):
+        if (
+            any(keyword(cell) in _BLOCK_HEADINGS for cell in row.cells)
+            and row.cells[0] not in vertices
+        ):
+            return i
         if any(cell in vertices or NUMBER.fullmatch(cell) for cell in row.cells):
             # A row whose block occurs again is no header, but a vertex that is not known.
             above = set(rows[i - 1].cells[1:]) - {""}

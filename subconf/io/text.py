@@ -18,6 +18,7 @@ SPACE = " "  # As a delimiter: any run of white space.
 
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _BYTES = bytes(range(256))
+_EXCEL_HINTS = {"sep=,", "sep=;", "sep=\t", "sep=|"}
 _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
@@ -82,7 +83,7 @@ class Text:
         self.delimiter = delimiter
 
     def is_comment(self, line: str) -> bool:
-        return line.lstrip().startswith(self._marks)
+        return line.lstrip().startswith(self._marks) or line in _EXCEL_HINTS
 
     def head(self) -> Iterator[Row]:
         """The first rows that hold anything. They stay to be read."""
