@@ -1,6 +1,7 @@
 """Random networks built from small subgraphs, with exact constraints and uniform samples."""
 
 from subconf import models
+from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.degrees import random_degrees
 from subconf.ensembles.forms import Pool
@@ -21,6 +22,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Atom",
     "AtomFamily",
+    "Canonical",
     "Configuration",
     "Constraints",
     "Graph",

@@ -154,6 +154,16 @@ class Constraints:
         weights = np.repeat(self.counts.astype(np.float64), self.atoms.orders)
         return np.bincount(self.position_pool, weights, self.n_pools).astype(self.counts.dtype)
 
+    @cached_property
+    def copies_are_edges(self) -> bool:
+        """Whether there is one atom with copies, and two that differ share no edge."""
+        used = np.flatnonzero(self.counts)
+        if len(used) != 1:
+            return False
+        shape = self.atoms.shapes[self.atoms.family_of[used[0]]]
+        single_arc = shape.directed and len(shape.edges) == 1
+        return shape.order == 2 and (single_arc or len(shape.orbits) == 1)
+
     def pool_sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Sum over each pool of one value for every entry of `vertices`."""
         sums = np.zeros(self.n_pools, np.float64 if values.dtype.kind == "f" else np.int64)

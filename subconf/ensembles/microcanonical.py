@@ -21,8 +21,8 @@ from subconf.ensembles.observed import observed_constraints
 from subconf.ensembles.start import lifted, refuse_clashes
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts
-from subconf.structure.configuration import Configuration, as_configuration
-from subconf.structure.convert import GraphLike, as_graph
+from subconf.structure.configuration import Configuration
+from subconf.structure.convert import GraphLike
 
 __all__ = ["Microcanonical"]
 
@@ -120,14 +120,7 @@ class Microcanonical(Ensemble):
             Each vertex's block, or the name of a graph's vertex attribute. Atoms are then
             labelled by the blocks of their vertices, and each labelled atom keeps its count.
         """
-        if isinstance(blocks, str):
-            attributes = (
-                {} if isinstance(config, Configuration) else as_graph(config).vertex_attributes
-            )
-            if blocks not in attributes:
-                raise SubconfError(f"there is no vertex attribute {blocks!r} to take blocks from")
-            blocks = attributes[blocks]
-        constraints, start = observed_constraints(as_configuration(config), constrain, blocks)
+        constraints, start = observed_constraints(config, constrain, blocks)
         refuse_clashes(start, multi, _checked_disjoint(disjoint, multi))
         model = cls(constraints=constraints, multi=multi, disjoint=disjoint)
         model.start = start
@@ -189,29 +182,22 @@ class Microcanonical(Ensemble):
             slots,
             self.n_vertices,
             self.names,
-            distinct_edges=bool(self.disjoint) or (not self.multi and self._copies_are_edges),
+            distinct_edges=bool(self.disjoint)
+            or (not self.multi and self.constraints.copies_are_edges),
             slot_start=self._slot_start,
         )
         config.method, config.moves = _METHODS[used], moves
         return config
 
     @cached_property
-    def _copies_are_edges(self) -> bool:
-        """Whether there is one atom with copies, and two that differ share no edge."""
-        used = np.flatnonzero(self.constraints.counts)
-        if len(used) != 1:
-            return False
-        shape = self.atoms.shapes[self.atoms.family_of[used[0]]]
-        single_arc = shape.directed and len(shape.edges) == 1
-        return shape.order == 2 and (single_arc or len(shape.orbits) == 1)
-
-    @cached_property
     def _rule(self) -> int:
         if self.disjoint == "dyads":
             return (
-                _DISTINCT_DYADS if self.directed or not self._copies_are_edges else _DISTINCT_COPIES
+                _DISTINCT_DYADS
+                if self.directed or not self.constraints.copies_are_edges
+                else _DISTINCT_COPIES
             )
-        if self.disjoint and not self._copies_are_edges:
+        if self.disjoint and not self.constraints.copies_are_edges:
             return _DISTINCT_EDGES
         return _MULTI if self.multi else _DISTINCT_COPIES
 

@@ -13,7 +13,8 @@ from subconf.ensembles.constraints import EVERYONE, FIXED, FREE, Constraints, po
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, starts, value_array
 from subconf.structure.atom import Atom
-from subconf.structure.configuration import Configuration
+from subconf.structure.configuration import Configuration, as_configuration
+from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import tally
 
 
@@ -39,9 +40,18 @@ POOLINGS: dict[str, tuple[Callable[[Atom], list[Hashable]], bool]] = {
 
 
 def observed_constraints(
-    config: Configuration, constrain: str, blocks: Iterable[Any] | None = None
+    data: Configuration | GraphLike, constrain: str, blocks: Iterable[Any] | str | None = None
 ) -> tuple[Constraints, Configuration]:
-    """The constraints, and the configuration with its atoms listed as theirs are."""
+    """The constraints, and the configuration with its atoms listed as theirs are.
+
+    `blocks` may name a vertex attribute of a graph.
+    """
+    data = data if isinstance(data, Configuration) else as_graph(data)
+    if isinstance(blocks, str):
+        if isinstance(data, Configuration) or blocks not in data.vertex_attributes:
+            raise SubconfError(f"there is no vertex attribute {blocks!r} to take blocks from")
+        blocks = data.vertex_attributes[blocks]
+    config = as_configuration(data)
     if not isinstance(constrain, str) or constrain not in POOLINGS:
         raise SubconfError(f"constrain must be one of {', '.join(POOLINGS)}, not {constrain!r}")
     if constrain == "directed" and not config.atoms.directed:
@@ -56,7 +66,7 @@ def observed_constraints(
     pools: NDArray[np.integer] = _position_pools(config, constrain, code)
     if constrain != "counts":
         pools = encode(pools)[1]
-        kind, entries = FIXED, _pool_degrees(config, pools)
+        kind, entries = FIXED, pool_degrees(config, pools)
     elif code is None:
         none = np.empty(0, np.int32)
         kind, entries = EVERYONE, (np.zeros(2, np.int64), none, none)
@@ -95,7 +105,7 @@ def _position_pools(
     return np.concatenate(pools)
 
 
-def _pool_degrees(
+def pool_degrees(
     config: Configuration, pools: NDArray[np.integer]
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
     n_pools, n_vertices = int(pools.max(initial=-1)) + 1, config.n_vertices

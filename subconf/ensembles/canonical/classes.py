@@ -1,0 +1,144 @@
+"""Vertices that the constraints cannot tell apart, and the parts that are fitted separately."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.canonical import Copies, find_terms
+from subconf._core.runtime import memory_limit, require_memory
+from subconf.ensembles.constraints import EVERYONE, FREE, Constraints
+from subconf.errors import SubconfError
+from subconf.structure.arrays import starts
+from subconf.structure.table import AtomTable
+
+_MAX_ENTRIES = 2**31 - 2
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Constraints by class of vertices: all that the solver and the sampler read.
+
+    Atoms that share a pool, directly or not, are in one part. Two vertices are in one class of a
+    part if they have the same degree in each of its pools. A term is a class within one pool.
+
+    Attributes
+    ----------
+    terms : structured ndarray
+        Part after part: each term's ``pool``, ``vertex_class``, ``size`` and ``degree`` (of one
+        vertex; in a free pool, the mean), and where its vertices are ``first`` in `members`.
+        That is -1 if the term has every vertex.
+    pool_terms : ndarray
+        For each pool: its first term, the end of its terms, and whether it overlaps another pool
+        of its part.
+    pool_part : ndarray
+        Each pool's part; -1 if no atom with copies uses it.
+    """
+
+    table: AtomTable
+    counts: NDArray[np.float64]
+    position_pool: NDArray[np.int32]
+    pool_kind: NDArray[np.int8]
+    pool_part: NDArray[np.int32]
+    pool_terms: NDArray[np.int32]
+    terms: NDArray[Any]
+    members: NDArray[np.int32]
+    n_vertices: int
+
+    def copies(self, multi: bool) -> Copies:
+        """All possible copies, for the kernels."""
+        none = np.zeros(1, np.int64)
+        arrays = (self.counts, self.table.position_start, self.position_pool, self.pool_kind)
+        layout = self.table.layout(none, none)
+        return Copies(layout, arrays, self.terms, self.pool_terms, multi, memory_limit())
+
+    def terms_of(self, pool: int) -> slice:
+        return slice(*self.pool_terms[pool, :2].tolist())
+
+    def vertices_of(self, terms: slice) -> NDArray[np.int32]:
+        """The vertices of one pool's terms, term after term."""
+        own = self.terms[terms]
+        if len(own) and own["first"][0] < 0:
+            return np.arange(self.n_vertices, dtype=np.int32)
+        first = own["first"][0] if len(own) else 0
+        return self.members[first : first + own["size"].sum()]
+
+    def spread(self, pool: int, values: NDArray[Any], absent: float = 0) -> NDArray[Any]:
+        """For each vertex, the value of its term in this pool, or `absent` if it has none."""
+        terms = self.terms_of(pool)
+        result = np.full(self.n_vertices, absent, values.dtype)
+        result[self.vertices_of(terms)] = np.repeat(values[terms], self.terms["size"][terms])
+        return result
+
+    def entries(self, terms: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+        """Every vertex of these terms, after the place in `terms` that it comes from."""
+        sizes, first = self.terms["size"][terms], self.terms["first"][terms]
+        place = np.repeat(np.arange(len(terms)), sizes)
+        vertices = (np.arange(len(place)) - starts(sizes)[place]).astype(np.int32)
+        listed = first[place] >= 0
+        vertices[listed] = self.members[(first[place] + vertices)[listed]]
+        return place, vertices
+
+    def stubs_by_term(
+        self, pool_start: NDArray[np.int64], vertices: NDArray[np.int32], degrees: NDArray[Any]
+    ) -> NDArray[np.float64] | None:
+        """The sum of some observed degrees in each term; None if one is in no term."""
+        pools = np.repeat(np.arange(len(pool_start) - 1), np.diff(pool_start))
+        listed = np.flatnonzero(self.terms["first"] >= 0)
+        place, members = self.entries(listed)
+        keys = self.terms["pool"][listed][place].astype(np.int64) << 31 | members
+        order, wanted = keys.argsort(), pools << 31 | vertices
+        terms = self.pool_terms[pools, 0].astype(np.int64)  # Right where a term has every vertex.
+        sought = self.pool_kind[pools] != EVERYONE
+        at = keys[order].searchsorted(wanted[sought])
+        if (at == len(keys)).any() or (keys[order[at]] != wanted[sought]).any():
+            return None
+        terms[sought] = listed[place[order[at]]]
+        return np.bincount(terms, degrees, len(self.terms)).astype(np.float64)
+
+
+def find_classes(constraints: Constraints) -> Classes:
+    c = _with_listed_pools(constraints)
+    if len(c.vertices) > _MAX_ENTRIES:
+        raise SubconfError(
+            f"a canonical ensemble's pools may list {_MAX_ENTRIES:,} vertices in all"
+        )
+    arrays = (c.counts, c.atoms.position_start, c.position_pool, c.pool_kind)
+    pool_part, pool_terms, terms, members = find_terms(
+        arrays, c.pool_start, c.vertices, c.degrees, c.n_vertices
+    )
+    # Degrees and counts may disagree by a rounding error, which would leave the fit no solution.
+    pools = terms["pool"]
+    sums = np.bincount(pools, terms["degree"] * terms["size"], c.n_pools)
+    terms["degree"] *= c.pool_stubs[pools] / sums[pools]
+    return Classes(
+        c.atoms,
+        c.counts,
+        c.position_pool,
+        c.pool_kind,
+        pool_part,
+        pool_terms,
+        terms,
+        members,
+        c.n_vertices,
+    )
+
+
+def _with_listed_pools(c: Constraints) -> Constraints:
+    """Beside pools of chosen vertices, those that are open to everyone list their vertices too."""
+    kinds = c.pool_kind.tobytes()
+    if FREE not in kinds or EVERYONE not in kinds:
+        return c
+    everyone = np.flatnonzero(c.pool_kind == EVERYONE)
+    require_memory(32 * len(everyone) * c.n_vertices, "listing the vertices of the free pools")
+    at = np.repeat(c.pool_start[everyone], c.n_vertices)
+    return replace(
+        c,
+        pool_kind=np.minimum(c.pool_kind, FREE),
+        pool_start=starts(np.where(c.pool_kind == EVERYONE, c.n_vertices, np.diff(c.pool_start))),
+        vertices=np.insert(c.vertices, at, np.tile(np.arange(c.n_vertices), len(everyone))),
+        degrees=np.insert(c.degrees, at, 1),
+    )

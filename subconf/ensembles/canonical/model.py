@@ -1,0 +1,241 @@
+"""The maximum-entropy ensemble whose constraints hold on average."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
+from subconf.ensembles.aligned import renumbered
+from subconf.ensembles.canonical import likelihood, pairs
+from subconf.ensembles.canonical.delta import Metric, mean_and_sd, measured
+from subconf.ensembles.canonical.solution import Floats, Solution, solve
+from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.observed import observed_constraints
+from subconf.ensembles.start import refuse_clashes
+from subconf.errors import SubconfError
+from subconf.structure.atoms import AtomLike
+from subconf.structure.configuration import Configuration, as_configuration
+from subconf.structure.convert import GraphLike, as_graph
+
+__all__ = ["Canonical"]
+
+
+class Canonical(Ensemble):
+    """Each possible copy is present independently, so that the constraints hold on average.
+
+    The arguments are those of `Microcanonical`, and degrees and counts may be any real numbers
+    from 0 up. The model is fitted exactly, not in the sparse limit, when it is first used.
+
+    Parameters
+    ----------
+    degrees : mapping or array_like, optional
+        From an atom to its expected degrees: (N, n_orbits) for each orbit, or (N,) for its orbits
+        pooled. Beside `counts`, one array is the total over all atoms.
+    counts : mapping, optional
+        From an atom to its expected number of copies.
+    pools : sequence of Pool, optional
+        Any partition of the orbits of the atoms in `counts`.
+    n_vertices : int, optional
+        Needed where no degrees tell it.
+    multi : bool
+        Allow parallel copies: each copy then occurs a Poisson number of times.
+    names : sequence, optional
+        The vertices' names.
+    constraints : Constraints, optional
+        The array form, in place of the arguments above it.
+
+    Examples
+    --------
+    >>> model = Canonical(degrees={"triangle": [2.5, 2, 1.5, 1, 1, 1]})
+    >>> model.expected_degrees("triangle").ravel().round(9).tolist()
+    [2.5, 2.0, 1.5, 1.0, 1.0, 1.0]
+    """
+
+    exact = False
+
+    @classmethod
+    def from_configuration(
+        cls,
+        config: Configuration | GraphLike,
+        constrain: str = "orbit",
+        blocks: Iterable[Any] | str | None = None,
+        *,
+        multi: bool = False,
+    ) -> Self:
+        """The ensemble that keeps on average what is observed in a configuration or a graph.
+
+        The arguments are those of `Microcanonical.from_configuration`.
+        """
+        constraints, observed = observed_constraints(config, constrain, blocks)
+        if isinstance(config, Configuration):
+            refuse_clashes(observed, multi, False)
+        return cls(constraints=constraints, multi=multi)
+
+    def scaled(self, factor: int) -> Self:
+        return type(self)(constraints=self.constraints.scaled(factor), multi=self.multi)
+
+    @cached_property
+    def solution(self) -> Solution:
+        """The fitted parameters, by class of vertices."""
+        return solve(self.constraints, self.multi, thread_count(None))
+
+    def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
+        """Draw one configuration, exactly. A seed gives the same one for any number of threads."""
+        seed, n_threads = draw_seed(rng), thread_count(threads)
+        n_stubs = float(self.constraints.pool_stubs.sum())
+        require_memory(9 * n_stubs, f"a sample with {n_stubs:,.0f} stubs")
+        sampler = self.solution.sampler
+        counts, slots = sampler.draw(seed, 0, sampler.n_chunks, n_threads)
+        config = Configuration.trusted(
+            self.atoms,
+            counts,
+            slots,
+            self.n_vertices,
+            self.names,
+            distinct_edges=not self.multi and self.constraints.copies_are_edges,
+        )
+        config.method = "exact"
+        return config
+
+    def entropy(self, method: str = "auto") -> float:
+        """The Shannon entropy of the configurations, in nats. "auto" is exact (Eq. 12 and 18)."""
+        if method not in ("auto", "exact"):
+            raise SubconfError(f"method must be 'auto' or 'exact', not {method!r}")
+        return self.solution.entropy
+
+    def log_probability(self, config: Configuration | GraphLike) -> float:
+        """The exact log-probability; minus infinity outside the ensemble.
+
+        A graph will do if only one configuration of the model can project to it.
+        """
+        if not isinstance(config, Configuration):
+            config = likelihood.only_cover(self.constraints, self.solution, as_graph(config))
+        return likelihood.log_probability(self.constraints, self.solution, config)
+
+    def log_likelihood(self, data: Configuration | GraphLike) -> float:
+        """The log-probability of the data, at the fitted parameters."""
+        return self.log_probability(data)
+
+    @property
+    def n_parameters(self) -> int:
+        """The k of the information criteria: N for the UBCM and the BiCM, 2N for the DBCM."""
+        return likelihood.n_parameters(self.constraints, self.solution)
+
+    @property
+    def n_observations(self) -> int:
+        """The n of the information criteria: the number of edges that a graph can have."""
+        return likelihood.n_observations(self.constraints)
+
+    def aic(self, data: Configuration | GraphLike) -> float:
+        """Akaike's information criterion, 2k - 2 ln L."""
+        return 2 * self.n_parameters - 2 * self.log_likelihood(data)
+
+    def aicc(self, data: Configuration | GraphLike) -> float:
+        """AIC corrected for a small sample, by 2k(k + 1) / (n - k - 1)."""
+        k, n = self.n_parameters, self.n_observations
+        if n <= k + 1:
+            raise SubconfError(
+                f"AICc needs more than k + 1 observations; there are {n} for k = {k} parameters"
+            )
+        return self.aic(data) + 2 * k * (k + 1) / (n - k - 1)
+
+    def bic(self, data: Configuration | GraphLike) -> float:
+        """The Bayesian information criterion, k ln n - 2 ln L."""
+        penalty = self.n_parameters * math.log(max(self.n_observations, 1))
+        return penalty - 2 * self.log_likelihood(data)
+
+    def expected_degrees(self, atom: AtomLike) -> Floats:
+        """How often each vertex stands in each orbit of the atom, on average: (N, n_orbits).
+
+        An atom without labels that is not listed stands for all of its labelled versions.
+        """
+        atom = self.atoms.resolve(atom)
+        if (index := self.atoms.find(atom)) is not None:
+            versions = [(self.atoms[index], slice(index, index + 1))]
+        else:
+            same_order = (pair for pair in self.atoms.spans() if pair[0].order == atom.order)
+            plain = ((shape.labelled(None), span) for shape, span in same_order)
+            versions = [(shape, span) for shape, span in plain if shape == atom]
+        atoms = [np.arange(span.start, span.stop) for _, span in versions]
+        if not sum(map(len, atoms)):
+            raise SubconfError(f"the model has no atom {atom.name!r}")
+        orbits = [np.take(atom.orbit_of, shape.positions_in(atom)) for shape, _ in versions]
+        rows = np.repeat(orbits, list(map(len, atoms)), axis=0)
+        return self.solution.orbit_degrees(np.concatenate(atoms), rows)
+
+    def expected_adjacency(self, layer: Any = None) -> Floats:
+        """The probability of each edge of the projection, in one layer or in any: (N, N)."""
+        return self._matrices(layer, 1)[0]
+
+    def adjacency_sd(self, layer: Any = None) -> Floats:
+        """The standard deviation of each entry of the adjacency matrix: (N, N)."""
+        variance = self._matrices(layer, 2)[1]
+        return np.sqrt(variance, out=variance)
+
+    def metric_sd(self, f: Metric) -> float:
+        """The standard deviation of a metric by the delta method, which is of first order.
+
+        `f` is a plain NumPy function of the adjacency matrix. The two entries of an undirected
+        edge count as one variable, so `f` may read the whole matrix or one triangle of it.
+        """
+        return self._delta_method(f)[1]
+
+    def z_score(self, f: Metric, graph: GraphLike) -> float:
+        """(f(graph) - f(expected adjacency)) / metric_sd(f); NaN if the metric cannot vary."""
+        config = as_configuration(graph)
+        observed = renumbered(config, self.constraints).project(layers=False)
+        mean, sd = self._delta_method(f)
+        value = measured(f, observed.to_scipy().astype(np.float64).toarray())
+        return (value - mean) / sd if sd > 1e-11 * abs(mean) else math.nan
+
+    def expected_motifs(self, induced: bool = True) -> dict[str, float]:
+        """The exact mean count of each connected motif on three vertices, by name.
+
+        The work follows the number of distinct degrees, not of vertices.
+        """
+        triads = pairs.expected_triads(*self._dyads("a motif's mean"), self.directed, induced)
+        return {atom.name: mean for atom, mean in triads}
+
+    def triangle_sd(self) -> float:
+        """The exact standard deviation of the number of triangles in an undirected sample."""
+        if self.directed:
+            raise SubconfError("triangle_sd is for undirected models")
+        return math.sqrt(pairs.triangle_variance(*self._dyads("the triangles' exact spread")))
+
+    def _matrices(self, layer: Any, count: int, spare: int = 0) -> list[Floats]:
+        """The entries' means, and then their variances, with room for `spare` more matrices."""
+        n = self.n_vertices
+        require_memory(8 * (count + spare) * n**2, f"a dense matrix of {n:,} by {n:,} entries")
+        people, label = pairs.population(self.solution)
+        present, absent = pairs.edge_probabilities(self.solution, people, layer)
+        matrices = [table[label[:, None], label] for table in (present, present * absent)[:count]]
+        for matrix in matrices:
+            np.fill_diagonal(matrix, 0)
+        return matrices
+
+    def _delta_method(self, f: Metric) -> tuple[float, float]:
+        self._require_independent_edges("the delta method")
+        mean, variance = self._matrices(None, 2, spare=6)
+        return mean_and_sd(f, mean, variance, self.directed)
+
+    def _dyads(self, purpose: str) -> tuple[Floats, Floats, Floats]:
+        self._require_independent_edges(purpose)
+        people = pairs.condensed(pairs.population(self.solution)[0])
+        return *pairs.edge_probabilities(self.solution, people), people.sizes
+
+    def _require_independent_edges(self, purpose: str) -> None:
+        for shape, span in self.atoms.spans():
+            links = {edge[:2] if self.directed else frozenset(edge[:2]) for edge in shape.edges}
+            if (len(links) > 1 or (links and shape.order > 2)) and self.constraints.counts[
+                span
+            ].any():
+                raise SubconfError(
+                    f"{purpose} needs independent edges, and a copy of "
+                    f"{self.atoms[span.start].name!r} brings several at once; use samples, "
+                    "or compare()"
+                )

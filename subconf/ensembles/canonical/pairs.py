@@ -1,0 +1,165 @@
+"""The probability of an edge between two classes of vertices, and the counts that follow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.runtime import require_memory
+from subconf.ensembles.canonical.solution import Floats, Solution
+from subconf.errors import SubconfError
+from subconf.structure.atom import Atom
+from subconf.structure.atoms import connected
+
+_MAX_TUPLES = 2 * 10**9
+_FEW_CLASSES = 500
+_NODES = 10  # In a unit interval of a log-weight, they interpolate a probability to 1e-11.
+
+
+class Population(NamedTuple):
+    """Classes of vertices that are alike in every pool."""
+
+    sizes: Floats
+    log_weights: Floats  # (pools, classes); minus infinity where a class is not in a pool.
+
+
+def population(fit: Solution) -> tuple[Population, NDArray[np.intp]]:
+    """The classes, and each vertex's class."""
+    classes = fit.classes
+    label, n_labels = np.zeros(classes.n_vertices, np.int64), 1
+    for pool in np.flatnonzero(classes.pool_part >= 0).tolist():
+        terms = classes.terms_of(pool)
+        members, sizes = classes.vertices_of(terms), classes.terms["size"][terms]
+        keys = label[members] * len(sizes) + np.repeat(np.arange(len(sizes)), sizes)
+        distinct, code = np.unique(keys, return_inverse=True)
+        label[members], n_labels = n_labels + code, n_labels + len(distinct)
+    _, label, sizes = np.unique(label, return_inverse=True, return_counts=True)
+    n_pools = len(classes.pool_kind)
+    require_memory(8 * n_pools * len(sizes), f"{len(sizes):,} classes in {n_pools:,} pools")
+    log_weights = np.full((n_pools, len(sizes)), -np.inf)
+    for pool in range(n_pools):
+        terms = classes.terms_of(pool)
+        own = label[classes.vertices_of(terms)]
+        log_weights[pool, own] = np.repeat(fit.parameters[terms], classes.terms["size"][terms])
+    return Population(sizes.astype(np.float64), log_weights), label
+
+
+def condensed(people: Population) -> Population:
+    """Fewer classes, with real sizes, that give the same sums of smooth functions.
+
+    The classes in a unit cell of log-weights give way to a grid of Chebyshev nodes, if that is
+    smaller. A node's size is the sum of its Lagrange polynomial over the cell's vertices.
+    """
+    from numpy.polynomial.chebyshev import chebpts1, chebvander
+
+    if len(people.sizes) <= _FEW_CLASSES or len(people.log_weights) > 64:
+        return people
+    nodes = chebpts1(_NODES)
+    to_lagrange = np.linalg.inv(chebvander(nodes, _NODES - 1))
+    corners, cell = np.unique(np.floor(people.log_weights), axis=1, return_inverse=True)
+    order, bounds = cell.ravel().argsort(), np.bincount(cell.ravel()).cumsum()[:-1]
+    parts = []
+    for corner, own in zip(corners.T, np.split(order, bounds), strict=True):
+        pools = np.flatnonzero(np.isfinite(corner))
+        if not 0 < len(pools) < 3 or len(own) <= _NODES ** len(pools):
+            parts.append(Population(people.sizes[own], people.log_weights[:, own]))
+            continue
+        inside = 2 * (people.log_weights[np.ix_(pools, own)] - corner[pools, None]) - 1
+        first, *second = chebvander(inside, _NODES - 1) @ to_lagrange
+        sizes = (first.T * people.sizes[own]) @ (second[0] if second else np.ones(len(own)))
+        grid = np.repeat(corner[:, None], sizes.size, axis=1)
+        grid[pools] += np.array(list(product((nodes + 1) / 2, repeat=len(pools)))).T
+        parts.append(Population(sizes.ravel(), grid))
+    return Population(*(np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)))
+
+
+def edge_probabilities(
+    fit: Solution, people: Population, layer: Any = None
+) -> tuple[Floats, Floats]:
+    """That a vertex of one class has an edge to another of a second class, and that it has none."""
+    table, n_classes = fit.classes.table, len(people.sizes)
+    require_memory(96 * n_classes**2, f"a matrix of {n_classes:,} by {n_classes:,} vertex classes")
+    if layer is not None and layer not in table.layers.tolist():
+        raise SubconfError(f"the model has no layer {layer!r}")
+    present = [np.flatnonzero(row > -np.inf) for row in people.log_weights]
+    rates, work = np.zeros((n_classes, n_classes)), 0  # Minus the log-probability of no edge.
+    for atom, parameter in zip(fit.atoms.tolist(), fit.parameters[fit.n_terms :], strict=True):
+        shape = table.shapes[table.family_of[atom]]
+        pools = fit.classes.position_pool[slice(*table.position_start[atom : atom + 2])]
+        ends = (edge[:2] for edge in shape.edges if layer is None or edge[2] == layer)
+        pairs = {pair if table.directed else tuple(sorted(pair)) for pair in ends}
+        work += len(pairs) * math.prod(len(present[pool]) for pool in pools)
+        if shape.order > 2 and (work > _MAX_TUPLES or shape.order > 32):
+            raise SubconfError(
+                f"there are too many classes of copies of {table[atom].name!r} to sum the "
+                "probability of each edge; average over samples instead"
+            )
+        for pair in sorted(pairs):
+            order = pools[[*pair, *(i for i in range(shape.order) if i not in pair)]]
+            own = [present[pool] for pool in order]
+            weights = [people.log_weights[pool, present[pool]] for pool in order]
+            sums = _sum_over_others(parameter, weights, own, people.sizes, fit.multi)
+            rates[np.ix_(own[0], own[1])] += sums / float(shape.automorphisms)
+    rates = rates if table.directed else rates + rates.T
+    if fit.recession.any():  # What is left of forbidden and of forced edges.
+        rates[rates < 1e-30], rates[rates > 70] = 0, np.inf
+    return -np.expm1(-rates), np.exp(-rates)
+
+
+def _sum_over_others(
+    parameter: float, log_weights: list[Floats], own: list[Any], sizes: Floats, multi: bool
+) -> Floats:
+    """Minus the log-probability of absence, summed over the vertices in all but two positions."""
+    order, sums = len(own), np.empty((len(own[0]), len(own[1])))
+    per_row = math.prod(map(len, own[1:]))
+    require_memory(40 * per_row, "the sum over the classes of an atom's positions")
+    step = 1 + 2**20 // per_row
+    for rows in (slice(first, first + step) for first in range(0, len(sums), step)):
+        classes = np.ix_(own[0][rows], *own[1:])
+        t = sum(np.ix_(log_weights[0][rows], *log_weights[1:]), start=np.asarray(parameter))
+        terms = np.exp(np.minimum(t, 600)) if multi else np.logaddexp(0, t)
+        for i in range(2, order):
+            terms *= np.maximum(sizes[classes[i]] - sum(c == classes[i] for c in classes[:i]), 0)
+        sums[rows] = terms.sum(axis=tuple(range(2, order)))
+    return sums
+
+
+def expected_triads(
+    present: Floats, absent: Floats, sizes: Floats, directed: bool, induced: bool
+) -> Iterator[tuple[Atom, float]]:
+    """The mean count of each connected motif on three vertices, if edges are independent."""
+    missing = absent if induced else np.ones_like(absent)
+    for atom in connected(3, directed):
+
+        def dyad(u: int, v: int, edges: Any = atom.edges) -> Floats:
+            if not directed:
+                return present if (u, v) in edges or (v, u) in edges else missing
+            forward, back = (present if arc in edges else missing for arc in ((u, v), (v, u)))
+            return forward * back.T
+
+        paths = _two_steps(dyad(0, 1), dyad(1, 2), sizes)
+        yield atom, max(_over_pairs(paths * dyad(0, 2), sizes), 0.0) / atom.automorphisms
+
+
+def triangle_variance(present: Floats, absent: Floats, sizes: Floats) -> float:
+    """Triangles are correlated only through a shared edge."""
+    squares = present**2
+    common, doubled = _two_steps(present, present, sizes), _two_steps(squares, squares, sizes)
+    alone = _over_pairs(present * common - squares * doubled, sizes) / 6
+    sharing = _over_pairs(present * absent * (common**2 - doubled), sizes) / 2
+    return max(alone + sharing, 0.0)
+
+
+def _two_steps(first: Floats, second: Floats, sizes: Floats) -> Floats:
+    """For two vertices, the sum over each third one between them."""
+    return (first * sizes) @ second - first.diagonal()[:, None] * second - first * second.diagonal()
+
+
+def _over_pairs(values: Floats, sizes: Floats) -> float:
+    """The sum over ordered pairs of distinct vertices."""
+    return float(sizes @ values @ sizes - sizes @ values.diagonal())

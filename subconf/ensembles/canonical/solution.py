@@ -1,0 +1,219 @@
+"""The fitted parameters of a canonical ensemble, and the moments of its constraints."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.canonical import Sampler
+from subconf._core.runtime import require_memory
+from subconf.ensembles.canonical.classes import Classes, find_classes
+from subconf.ensembles.constraints import FIXED, Constraints
+from subconf.errors import SubconfError
+from subconf.structure.arrays import describe_vertex, frozen, starts
+
+Floats: TypeAlias = NDArray[np.float64]
+
+_INFEASIBLE = 1  # As in csrc/newton.h.
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A copy's weight w is exp(its atom's parameter + those of its vertices' terms).
+
+    It is present with probability w / (1 + w); with `multi`, w times on average. Each vector here
+    has one coordinate for each of ``classes.terms``, which counts the stubs of all the term's
+    vertices together, and then one for each of `atoms`, which counts its copies.
+
+    Attributes
+    ----------
+    atoms : ndarray
+        The indices of the atoms with a positive count, part after part.
+    atom_start, term_start : ndarray
+        Where each part starts among `atoms`, and among the terms.
+    parameters : ndarray
+        Minus the paper's multipliers. They are 0 for the terms of free pools. Adding a constant
+        to a pool's terms, and taking it off the atoms, changes no weight.
+    targets, means : ndarray
+    variances : ndarray
+        For a term, the sum of the variances of its vertices' degrees.
+    recession : ndarray
+        Zero, unless the constraints force or forbid some copies. The exact parameters then lie
+        infinitely far in this direction, and those given are so far that the probabilities round
+        to 1 and 0.
+    part_entropy : ndarray
+        Minus the log-probability of a simple configuration that meets a part's constraints.
+    """
+
+    classes: Classes
+    multi: bool
+    atoms: NDArray[np.int64]
+    atom_start: NDArray[np.int64]
+    term_start: NDArray[np.int64]
+    targets: Floats
+    parameters: Floats
+    means: Floats
+    variances: Floats
+    recession: Floats
+    part_entropy: Floats
+
+    @property
+    def n_terms(self) -> int:
+        return len(self.classes.terms)
+
+    @cached_property
+    def entropy(self) -> float:
+        total = float(self.part_entropy.sum())
+        if self.multi:
+            total += self.classes.copies(True).log_factorials(self.atoms, self.parameters)
+        return total
+
+    def by_atom(self, vector: Floats, absent: float) -> Floats:
+        """The atoms' coordinates of a vector, for every atom of the model in its order."""
+        result = np.full(len(self.classes.table), absent, np.float64)
+        result[self.atoms] = vector[self.n_terms :]
+        return result
+
+    def orbit_degrees(self, atoms: NDArray[np.int64], orbits: NDArray[np.int64]) -> Floats:
+        """Each vertex's mean degree by orbit, over some atoms of one order.
+
+        `orbits` has a row for each of the atoms, with the orbit of each of its positions.
+        """
+        classes, n_orbits = self.classes, int(orbits.max()) + 1
+        result = np.zeros((classes.n_vertices, n_orbits))
+        used = classes.counts[atoms] > 0
+        atoms, orbits = atoms[used], orbits[used]
+        positions = classes.table.position_start[atoms, None] + np.arange(orbits.shape[1])
+        # A pool's positions within one atom are exchangeable. Across atoms they are not, so each
+        # orbit then gets a pool of its own, with the same parameters.
+        keys = classes.position_pool[positions].astype(np.int64) * n_orbits
+        keys, pools = np.unique(keys + orbits * (len(atoms) > 1), return_inverse=True)
+        first, end, _ = classes.pool_terms[keys // n_orbits].T
+        bounds = starts(end - first)
+        pool_of_term = np.repeat(np.arange(len(keys)), end - first)
+        source = np.arange(bounds[-1]) + (first - bounds[:-1])[pool_of_term]
+        terms, position_pool = classes.terms[source], classes.position_pool.copy()
+        terms["pool"], position_pool[positions] = pool_of_term, pools.reshape(orbits.shape)
+        split = replace(
+            classes,
+            position_pool=position_pool,
+            pool_kind=classes.pool_kind[keys // n_orbits],
+            pool_terms=np.column_stack([bounds[:-1], bounds[1:], np.ones(len(keys))]).astype("i4"),
+            terms=terms,
+        )
+        parameters = np.append(self.parameters[source], self.by_atom(self.parameters, 0)[atoms])
+        nowhere = np.zeros((1, len(parameters)))
+        means = split.copies(self.multi).moments(atoms, parameters, nowhere)[0, : len(terms), 0]
+        place, vertices = classes.entries(source)
+        uses = np.bincount(pools.ravel(), minlength=len(keys))
+        for orbit in range(n_orbits):
+            share = np.bincount(pools.ravel(), (orbits == orbit).ravel(), len(keys)) / uses
+            each = np.maximum(means, 0) * share[pool_of_term] / terms["size"]
+            result[:, orbit] = np.bincount(vertices, each[place], classes.n_vertices)
+        return result
+
+    def covariance_times(self, directions: Floats) -> Floats:
+        """The product of each row with the covariance of the coordinates, which is not formed."""
+        rows = np.ascontiguousarray(directions, np.float64).reshape(-1, len(self.parameters))
+        moments = self.classes.copies(self.multi).moments(self.atoms, self.parameters, rows)
+        return moments[:, :, 1].reshape(np.shape(directions))
+
+    def covariance(self) -> Floats:
+        """The covariance of the coordinates: the Hessian of the log-partition function.
+
+        For terms s and t of one class of n vertices, the entry is n times the covariance within a
+        vertex plus n (n - 1) times that between two. The first is ``variances[t] / n`` if s is t,
+        and else 0, as no copy holds a vertex twice.
+        """
+        size = len(self.parameters)
+        require_memory(32 * size**2, f"the covariance of {size:,} constraints")
+        return self.covariance_times(np.eye(size)) if size else np.zeros((0, 0))
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        atoms = np.sort(self.atoms)
+        parameters = np.concatenate(
+            [self.parameters[: self.n_terms], self.by_atom(self.parameters, 0)[atoms]]
+        )
+        return Sampler(self.classes.copies(self.multi), atoms, parameters, self.classes.members)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "sampler"}
+
+
+def solve(constraints: Constraints, multi: bool, threads: int) -> Solution:
+    """Fit constraints that hold on average, or say why they cannot be met."""
+    c, classes = constraints, find_classes(constraints)
+    terms = classes.terms
+    atoms = c.counts.nonzero()[0]
+    parts = classes.pool_part[c.position_pool[c.atoms.position_start[atoms]]]
+    order = parts.argsort(kind="stable")
+    atoms, parts = atoms[order], parts[order]
+    numbers = np.arange(parts[-1] + 2 if len(parts) else 1)
+    atom_start = parts.searchsorted(numbers)
+    term_start = classes.pool_part[terms["pool"]].searchsorted(numbers)
+    targets = np.concatenate([terms["degree"] * terms["size"], c.counts[atoms]])
+    vectors, entropy, outcome = classes.copies(multi).fit(
+        atoms, atom_start, term_start, targets, threads
+    )
+    parameters, means, variances, recession = frozen(vectors)
+    solution = Solution(
+        classes,
+        multi,
+        atoms,
+        atom_start,
+        term_start,
+        targets,
+        parameters,
+        means,
+        variances,
+        recession,
+        entropy,
+    )
+    if outcome.any():
+        part = int(outcome.nonzero()[0][0])
+        _refuse(c, solution, part, outcome[part] == _INFEASIBLE)
+    return solution
+
+
+def _refuse(c: Constraints, solution: Solution, part: int, infeasible: bool) -> NoReturn:
+    terms, n_terms = solution.classes.terms, solution.n_terms
+    own_terms = np.arange(*solution.term_start[part : part + 2])
+    own_terms = own_terms[c.pool_kind[terms["pool"][own_terms]] == FIXED]
+    own = np.concatenate([own_terms, n_terms + np.arange(*solution.atom_start[part : part + 2])])
+    sizes = np.concatenate([terms["size"], np.ones(len(solution.atoms))])
+    targets = solution.targets / sizes
+
+    def describe(i: int) -> str:
+        if i >= n_terms:
+            return (
+                f"the count of {c.atoms[solution.atoms[i - n_terms]].name!r} is {targets[i]:.10g}"
+            )
+        vertex = describe_vertex(int(solution.classes.members[terms["first"][i]]), c.names)
+        return f"the degree of {vertex} in {c.describe_pool(terms['pool'][i])} is {targets[i]:.10g}"
+
+    zeros = np.zeros((1, len(targets)))  # With every weight 1, the means count the copies.
+    room = solution.classes.copies(True).moments(solution.atoms, zeros[0], zeros)[0, :, 0] / sizes
+    crowded = own[room[own] == 0 if solution.multi else targets[own] > room[own] * (1 + 1e-12)]
+    if len(crowded):
+        worst = int(crowded[0])
+        raise SubconfError(
+            f"{describe(worst)}, which is impossible: there is room for only {room[worst]:.0f} "
+            "copies on the vertices that may take part"
+        )
+    judged = own_terms if len(own_terms) else own
+    errors = np.abs(solution.means[judged] / sizes[judged] - targets[judged])
+    worst = int(judged[errors.argmax()])
+    cause = (
+        "these expected degrees and counts are infeasible: the vertices of highest degree need "
+        "more partners than the other degrees allow"
+        if infeasible
+        else "the fit did not converge, and the expected degrees may be infeasible"
+    )
+    raise SubconfError(
+        f"{cause}. The largest degree error is {errors.max():.3g}, where {describe(worst)}"
+    )

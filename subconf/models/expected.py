@@ -1,0 +1,130 @@
+"""The binary configuration models, whose degrees hold on average: UBCM, DBCM and BiCM."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.forms import Pool, stated_constraints
+from subconf.errors import SubconfError
+from subconf.structure.arrays import describe_vertex, numbers
+from subconf.structure.atom import Atom
+from subconf.structure.convert import GraphLike, as_graph, is_graph
+from subconf.structure.graph import Graph
+
+__all__ = ["bicm", "dbcm", "ubcm"]
+
+
+def ubcm(graph_or_degrees: GraphLike | ArrayLike) -> Canonical:
+    """The undirected binary configuration model: independent edges with these expected degrees.
+
+    Examples
+    --------
+    >>> ubcm([4, 2, 2, 2, 2, 0]).expected_adjacency()[1].round(6).tolist()
+    [1.0, 0.0, 0.333333, 0.333333, 0.333333, 0.0]
+    """
+    degrees, names = _observed(graph_or_degrees, "ubcm", directed=False)
+    if degrees.ndim != 1:
+        raise SubconfError(
+            f"ubcm takes degrees of the shape (N,), not {degrees.shape}; dbcm takes out and in"
+        )
+    return _fitted(Canonical({"edge": degrees}, names=names))
+
+
+def dbcm(graph_or_degrees: GraphLike | ArrayLike, in_degrees: ArrayLike | None = None) -> Canonical:
+    """The directed binary configuration model: independent arcs with these expected degrees.
+
+    Parameters
+    ----------
+    graph_or_degrees : graph or array_like
+        Degrees have the shape (N, 2), for out and in; or (N,) for out, beside `in_degrees`.
+    """
+    degrees, names = _observed(graph_or_degrees, "dbcm", directed=True)
+    if in_degrees is not None:
+        second = numbers(in_degrees, "the in-degrees")
+        if degrees.ndim != 1 or second.shape != degrees.shape:
+            raise SubconfError("out- and in-degrees must be two flat sequences of one length")
+        degrees = np.column_stack([degrees, second])
+    if degrees.shape[1:] != (2,):
+        raise SubconfError(f"dbcm takes degrees of the shape (N, 2), not {degrees.shape}")
+    return _fitted(Canonical({"arc": degrees}, names=names))
+
+
+def bicm(graph_or_top: GraphLike | ArrayLike, bottom_degrees: ArrayLike | None = None) -> Canonical:
+    """The bipartite configuration model: independent edges between two sides.
+
+    Parameters
+    ----------
+    graph_or_top : graph or array_like
+        The expected degrees of the top vertices, which then come first; or a bipartite graph.
+        Its sides are the vertex attribute ``bipartite``, ``type`` or ``side`` if it has one, and
+        else those of its two-colouring, with the first vertex of each component on top.
+    bottom_degrees : array_like, optional
+    """
+    names = None
+    if is_graph(graph_or_top) != (bottom_degrees is None):
+        raise SubconfError("bicm takes a bipartite graph, or the top and the bottom degrees")
+    if bottom_degrees is None:
+        graph = as_graph(graph_or_top)
+        (degrees, names), side = _observed(graph, "bicm", directed=False), _sides(graph)
+    else:
+        both = [numbers(values, "the degrees") for values in (graph_or_top, bottom_degrees)]
+        if any(values.ndim != 1 for values in both):
+            raise SubconfError("the top and the bottom degrees must be flat sequences")
+        degrees, side = np.concatenate(both), np.repeat([0, 1], list(map(len, both)))
+        top, bottom = (float(values.sum()) for values in both)
+        if abs(top - bottom) > 1e-9 * abs(top + bottom):
+            raise SubconfError(f"the top degrees sum to {top:g}, and the bottom ones to {bottom:g}")
+    edge = Atom([(0, 1)], vertex_labels=[0, 1])
+    pools = [Pool([(edge, i)], degrees[side == i], np.flatnonzero(side == i)) for i in (0, 1)]
+    counts = {edge: degrees.sum() / 2}
+    constraints = stated_constraints(None, counts, pools, len(side), names, whole=False)
+    return _fitted(Canonical(constraints=replace(constraints, blocks=side)))
+
+
+def _fitted(model: Canonical) -> Canonical:
+    """Fitting takes no longer than any other complete test of the degrees."""
+    _ = model.solution
+    return model
+
+
+def _observed(data: Any, model: str, directed: bool) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    if not is_graph(data):
+        return numbers(data, "the degrees"), None
+    graph = as_graph(data)
+    if graph.directed != directed:
+        kind, other = ("directed", "dbcm") if graph.directed else ("undirected", "ubcm")
+        raise SubconfError(f"the graph is {kind}, which {model} is not; use {other}")
+    if graph.layers is not None and len(set(graph.layers.tolist())) > 1:
+        raise SubconfError(f"{model} has no layers; use Canonical.from_configuration")
+    return graph.degrees(), graph.names
+
+
+def _sides(graph: Graph) -> NDArray[np.int64]:
+    """0 for each top vertex and 1 for each bottom one."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    n, (u, v) = graph.n_vertices, graph.edges.T.astype(np.int64)
+    for key in ("bipartite", "type", "side"):
+        values = graph.vertex_attributes.get(key, np.empty(0)).tolist()
+        if len(kinds := sorted(set(values), key=str)) == 2:
+            side = np.array([value == kinds[1] for value in values], np.int64)
+            if key == "bipartite" or (side[u] != side[v]).all():
+                break
+    else:
+        # A vertex meets its own twin in the double cover only through an odd cycle.
+        arcs = (np.concatenate([u, v]), np.concatenate([v, u]) + n)
+        cover = coo_array((np.ones(2 * len(u), bool), arcs), shape=(2 * n, 2 * n))
+        component = connected_components(cover, directed=False)[1]
+        side = (component[:n] > component[n:]).astype(np.int64)
+    if len(inside := np.flatnonzero(side[u] == side[v])):
+        ends = (describe_vertex(end, graph.names) for end in graph.edges[inside[0]].tolist())
+        raise SubconfError(
+            f"bicm needs a bipartite graph, and no two sides part {' from '.join(ends)}"
+        )
+    return side

@@ -1,0 +1,208 @@
+from itertools import product
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import subconf as sc
+
+KARATE = nx.karate_club_graph()
+
+
+def triangles(a):
+    return np.trace(a @ a @ a) / 6
+
+
+def test_the_karate_club():
+    model = sc.models.ubcm(KARATE)
+    expected = {
+        -168.683251363028: model.log_likelihood(KARATE),
+        168.683251363028: model.entropy(),
+        405.366502726057: model.aic(KARATE),
+        409.891217554954: model.aicc(KARATE),
+        552.577013513828: model.bic(KARATE),
+        52.8493011822502: model.expected_motifs()["triangle"],
+        12.7411709473152: model.metric_sd(triangles),
+        13.7124074766350: model.triangle_sd(),
+        -0.616058069914: model.z_score(triangles, KARATE),
+    }
+    assert list(expected.values()) == pytest.approx(list(expected), abs=1e-9, rel=0)
+    assert model.z_score(triangles, KARATE) == pytest.approx(-0.6160580827583924, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        lambda a: np.sum(a) / 2,
+        lambda a: a.sum() / 2,
+        lambda a: np.sum(np.triu(a, 1)),
+        lambda a: np.tril(a).sum(),
+        lambda a: a[np.triu_indices(len(a), 1)].sum(),
+        lambda a: np.einsum("ij->", a) / 2,
+        lambda a: np.mean(a.sum(axis=0)) * a.shape[0] / 2,
+        lambda a: np.dot(np.ones(34), a.dot(np.ones(34))) / 2,
+        lambda a: sum(a[i, j] for i in range(34) for j in range(i)),
+    ],
+)
+def test_a_metric_may_read_the_whole_matrix_or_a_triangle(links):
+    model = sc.models.ubcm(KARATE)
+    assert model.metric_sd(links) == pytest.approx(np.sqrt((model.adjacency_sd() ** 2).sum() / 2))
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        lambda a: np.trace(np.linalg.matrix_power(a, 3)),
+        lambda a: np.diag(a @ a @ a).sum(),
+        lambda a: np.mean(a @ a.sum(axis=1) / a.sum(axis=1)),
+        lambda a: np.linalg.eigvalsh(a)[-1],
+        lambda a: float(np.sum(a * (a @ a))),
+        lambda a: np.sum(np.asarray(a) ** 2),
+        lambda a: np.linalg.norm(a),
+        lambda a: np.sqrt(a).sum(),
+        lambda a: np.var(a.sum(axis=0)),
+    ],
+)
+def test_gradients_agree_with_differences(metric):
+    model = sc.models.ubcm([3, 3, 2, 2, 2, 1, 1])
+    p, variance = model.expected_adjacency(), 0
+    for i, j in zip(*np.triu_indices(7, 1), strict=True):
+        step = np.zeros((7, 7))
+        step[i, j] = step[j, i] = 1e-6
+        variance += p[i, j] * (1 - p[i, j]) * ((metric(p + step) - metric(p - step)) / 2e-6) ** 2
+    assert model.metric_sd(metric) == pytest.approx(variance**0.5, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("metric", "cause"),
+    [
+        (lambda a: a.sum(axis=0), "one finite number"),
+        (lambda a: np.sum(a > 0.5123), "differentiated"),
+        (lambda a: np.nan * a.sum(), "one finite number"),
+        ("triangles", "a function"),
+    ],
+)
+def test_metrics_without_a_gradient_are_refused(metric, cause):
+    with pytest.raises(sc.SubconfError, match=cause):
+        sc.models.ubcm(KARATE).metric_sd(metric)
+
+
+def test_zero_and_full_degrees():
+    expected = np.zeros((6, 6))
+    expected[:5, :5] = (1 - np.eye(5)) / 3
+    expected[0, 1:5] = expected[1:5, 0] = 1
+    model = sc.models.ubcm([4, 2, 2, 2, 2, 0])
+    assert model.expected_adjacency() == pytest.approx(expected, abs=1e-10)
+    assert model.expected_adjacency()[0].tolist() == [0, 1, 1, 1, 1, 0]
+    assert not model.adjacency_sd()[0].any()
+    assert np.isnan(model.z_score(lambda a: a[0].sum(), model.sample(0).project()))
+    with pytest.raises(sc.SubconfError, match="vertex 0"):
+        sc.models.ubcm([5, 1, 1, 1])
+
+
+def test_hubs_meet_their_degrees():
+    row = sc.models.ubcm([7, 3, 2, 2, 2, 2, 2, 2, 1, 1]).expected_adjacency()[0]
+    assert row[[1, 2, 9]] == pytest.approx([0.919368, 0.822688, 0.572252], abs=1e-6)
+    degrees = [8, 6, 2, 2, 2, 2, 2, 2, 2, 1, 1]
+    assert sc.models.ubcm(degrees).expected_adjacency().sum(axis=1) == pytest.approx(degrees)
+
+
+def test_isolated_vertices_stay():
+    graphs = [c.project() for c in sc.models.ubcm([1, 1, 1, 1, 0]).samples(2700, rng=0)]
+    assert {graph.n_vertices for graph in graphs} == {5}
+    assert sum(graph.degrees()[0] == 0 for graph in graphs) == pytest.approx(800, abs=95)
+
+
+@pytest.mark.parametrize("degrees", [[2, 1.5, 1.5, 1.5, 0.5], [[1.5, 0.5], [1, 1.2], [0.5, 1.3]]])
+@pytest.mark.parametrize("induced", [True, False])
+def test_expected_motifs_equal_the_mean_over_all_graphs(degrees, induced):
+    directed, n = np.ndim(degrees) == 2, len(degrees)
+    model = (sc.models.dbcm if directed else sc.models.ubcm)(degrees)
+    pairs = np.array(
+        [(u, v) for u, v in product(range(n), repeat=2) if u < v or (directed and u != v)]
+    )
+    expected, total = dict.fromkeys(model.expected_motifs(), 0), 0
+    for chosen in product([False, True], repeat=len(pairs)):
+        graph = sc.Graph(pairs[list(chosen)], n, directed)
+        p, counts = np.exp(model.log_probability(graph)), sc.count_motifs(graph, 3, induced=induced)
+        expected, total = (
+            {name: mean + p * counts[name] for name, mean in expected.items()},
+            total + p,
+        )
+    assert total == pytest.approx(1)
+    assert model.expected_motifs(induced) == pytest.approx(expected)
+
+
+def test_motif_moments_of_many_distinct_degrees():
+    degrees = 2 * ((np.arange(900) + 0.5) / 900) ** -0.7
+    model = sc.models.ubcm(degrees)
+    p = model.expected_adjacency()
+    variance = (
+        triangles(p) - triangles(p * p) + (p * (1 - p) * ((p @ p) ** 2 - p**2 @ p**2)).sum() / 2
+    )
+    assert model.expected_motifs()["triangle"] == pytest.approx(triangles(p), rel=1e-9)
+    assert model.triangle_sd() == pytest.approx(variance**0.5, rel=1e-9)
+    model = sc.models.dbcm(degrees, np.random.default_rng(0).permutation(degrees))
+    p = model.expected_adjacency()
+    assert model.expected_motifs(induced=False)["030C"] == pytest.approx(2 * triangles(p), rel=1e-9)
+
+
+def test_large_models_need_no_dense_matrix():
+    model = sc.models.ubcm(np.full(10**6, 10))
+    assert model.expected_motifs()["triangle"] == pytest.approx(1000 / 6, rel=1e-5)
+    assert model.triangle_sd() == pytest.approx((1000 / 6) ** 0.5, rel=1e-3)
+    for call in (model.expected_adjacency, model.adjacency_sd, lambda: model.metric_sd(np.sum)):
+        with pytest.raises(sc.SubconfError, match=r"dense matrix.*GiB"):
+            call()
+
+
+def test_dbcm():
+    graph = nx.gnp_random_graph(20, 0.2, seed=1, directed=True)
+    model, a = sc.models.dbcm(graph), nx.to_numpy_array(graph)
+    p = model.expected_adjacency()
+    assert np.r_[p.sum(0), p.sum(1)] == pytest.approx(np.r_[a.sum(0), a.sum(1)], abs=1e-9)
+    likelihood = np.log(np.where(a, p, 1 - p)).sum()
+    assert model.bic(graph) == pytest.approx(40 * np.log(380) - 2 * likelihood)
+    assert model.metric_sd(np.sum) == pytest.approx(np.sqrt((p * (1 - p)).sum()))
+
+
+def test_bicm():
+    graph = nx.davis_southern_women_graph()
+    model, a = sc.models.bicm(graph), nx.to_numpy_array(graph)
+    p = model.expected_adjacency()
+    assert p.sum(axis=1) == pytest.approx(a.sum(axis=1), abs=1e-9)
+    assert not p[:18, :18].any()
+    likelihood = np.log(np.where(a, p, 1 - p)).sum() / 2
+    assert model.bic(graph) == pytest.approx(32 * np.log(18 * 14) - 2 * likelihood)
+    for same in (sc.models.bicm(a.sum(1)[:18], a.sum(1)[18:]), sc.models.bicm(nx.Graph(a))):
+        assert same.expected_adjacency() == pytest.approx(p)
+    graph.add_edge(*list(graph)[:2])
+    assert model.log_likelihood(graph) == -np.inf
+
+
+def test_vertices_are_matched_by_name():
+    graph = nx.les_miserables_graph()
+    model, shuffled = sc.models.ubcm(graph), nx.Graph(sorted(graph.edges))
+    assert model.log_likelihood(shuffled) == pytest.approx(-model.entropy())
+    assert model.z_score(lambda a: a[10].sum(), shuffled) == pytest.approx(0, abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: sc.models.ubcm(nx.DiGraph([(0, 1)])), "use dbcm"),
+        (lambda: sc.models.dbcm(KARATE), "use ubcm"),
+        (lambda: sc.models.dbcm([1, 1]), r"\(N, 2\)"),
+        (lambda: sc.models.bicm(KARATE), "bipartite"),
+        (lambda: sc.models.bicm([1, 1], [1]), "sum to 2"),
+        (lambda: sc.models.ubcm(KARATE).aic(nx.path_graph(3)), "3 vertices"),
+        (lambda: sc.models.ubcm(KARATE).aic(KARATE.to_directed()), "directed"),
+        (lambda: sc.models.ubcm([1, 1]).aicc(nx.path_graph(2)), "observations"),
+        (lambda: sc.Canonical({"triangle": [1] * 34}).log_likelihood(KARATE), "ambiguous"),
+        (lambda: sc.Canonical({"triangle": [1] * 34}).metric_sd(np.sum), "independent edges"),
+        (lambda: sc.Canonical({"mutual": [1] * 34}).expected_motifs(), "independent edges"),
+    ],
+)
+def test_what_cannot_be_computed_is_refused(call, cause):
+    with pytest.raises(sc.SubconfError, match=cause):
+        call()
