@@ -10,6 +10,8 @@ from subconf.errors import SubconfError, SubconfWarning
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
 from subconf.motifs.counts import MotifCounts, count_motifs
+from subconf.significance.comparison import compare
+from subconf.significance.result import Comparison
 from subconf.structure import atoms
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
@@ -23,6 +25,7 @@ __all__ = [
     "Atom",
     "AtomFamily",
     "Canonical",
+    "Comparison",
     "Configuration",
     "Constraints",
     "Graph",
@@ -33,6 +36,7 @@ __all__ = [
     "SubconfWarning",
     "as_graph",
     "atoms",
+    "compare",
     "count_motifs",
     "models",
     "random_degrees",

@@ -6,7 +6,7 @@ import os
 import resource
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
@@ -70,7 +70,7 @@ def check_cancelled() -> None:
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Lazy `map` on a pool made for the call. Ctrl-C, or closing it, stops the running kernels.
 
     Inside `function`, calls use one thread by default.

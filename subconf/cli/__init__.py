@@ -21,6 +21,8 @@ from subconf.errors import SubconfError
 __all__ = ["main"]
 
 COMMANDS: list[str] = [
+    "count",
+    "compare",
     "convert",
 ]
 

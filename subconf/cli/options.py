@@ -11,11 +11,13 @@ from __future__ import annotations
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
+from subconf.cli.output import say
 from subconf.errors import SubconfError
 from subconf.io.formats import FORMATS, read
 from subconf.io.streams import check_writable
@@ -26,6 +28,7 @@ from subconf.structure.graph import Graph
 __all__ = ["Json", "Network", "Seed", "Threads", "output_option", "reads_network"]
 
 BUNDLED = {"karate": "karate_club_graph", "les-miserables": "les_miserables_graph"}
+CONNECT_SECONDS = 10
 NETWORK_HELP = f"A network file, - for standard input, or one of: {', '.join(BUNDLED)}."
 
 Network = Annotated[Graph, typer.Argument(metavar="NETWORK", help=NETWORK_HELP)]
@@ -37,6 +40,12 @@ Threads = Annotated[
     int | None, typer.Option("--threads", min=1, metavar="N", help="By default, all cores.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."
+    ),
+]
 
 
 def load_network(
@@ -119,6 +128,28 @@ def reads_network(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
     return wrapper
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[Any]:
+    """A client of the Dask scheduler at the address, or None if there is no address."""
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SubconfError("--scheduler needs Dask: pip install 'subconf[dask]'") from None
+    try:
+        if not address:  # Dask would start a cluster of its own.
+            raise ValueError("the address is empty")
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SubconfError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
+    with client:
+        if not client.nthreads():
+            say(f"waiting for workers to join {address}")
+        yield client
 
 
 def _writable(path: str | None) -> str | None:

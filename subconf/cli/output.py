@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import sys
 
-
-def printable(text: str) -> str:
-    """Text from a file, with the characters that would steer a terminal spelled out."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+from subconf.io.text import printable
 
 
 def say(line: str) -> None:

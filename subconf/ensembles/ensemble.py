@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.runtime import Seed, draw_seed, generator, whole_number
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.forms import Pool, stated_constraints
+from subconf.ensembles.parallel import map_seeds
 from subconf.errors import SubconfError
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomTable
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 __all__ = ["Ensemble", "Model"]
 
@@ -44,11 +49,28 @@ class Model(ABC):
         """Draw one configuration. A seed gives the same one for any number of threads."""
 
     def samples(
-        self, n: int, rng: Seed = None, threads: int | None = None, **options: Any
+        self,
+        n: int,
+        rng: Seed = None,
+        threads: int | None = None,
+        *,
+        executor: Executor | None = None,
+        **options: Any,
     ) -> Iterator[Configuration]:
-        """Draw `n` independent configurations, one at a time. `options` go to `sample`."""
+        """Draw `n` independent configurations, one at a time. `options` go to `sample`.
+
+        An `executor`, or a Dask client, draws the same ones ahead on its workers.
+        """
         seeds = sample_seeds(n, rng)
-        return (self.sample(seed, threads, **options) for seed in seeds)
+        if executor is None:
+            return (self.sample(seed, threads, **options) for seed in seeds)
+        job = partial(self.sample, **options)
+        return map_seeds(job, seeds, self._sample_size, threads, executor, keeps_samples=True)
+
+    @property
+    def _sample_size(self) -> float:
+        """About how many stubs a sample has."""
+        return 10.0 * self.n_vertices
 
 
 def sample_seeds(n: int, rng: Seed) -> range:
@@ -95,6 +117,10 @@ class Ensemble(Model):
     @property
     def names(self) -> NDArray[Any] | None:
         return self.constraints.names
+
+    @property
+    def _sample_size(self) -> float:
+        return float(self.constraints.counts @ self.atoms.orders) + self.n_vertices
 
     @abstractmethod
     def scaled(self, factor: int) -> Self:

@@ -191,6 +191,11 @@ def keyword(cell: str) -> str:
     return "".join(filter(str.isalnum, cell.casefold()))
 
 
+def printable(text: str) -> str:
+    """Text from a file, with the characters that would steer a terminal spelled out."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def as_cell(value: str, delimiter: str) -> str:
     """Text as it must be written to be read back, and to stay text in a spreadsheet."""
     if "\n" in value or "\r" in value or "\0" in value:

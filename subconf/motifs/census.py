@@ -51,6 +51,7 @@ def census(size: int, directed: bool, induced: bool, per_vertex: bool) -> Census
     return Census(size, table, weights // common, _DENOMINATOR // common, per_vertex)
 
 
+@cache
 def count_terms(size: int, directed: bool) -> int:
     """The number of terms that each vertex has."""
     return sum(len(motif.orbits) for motif in _motifs_up_to(size, directed))

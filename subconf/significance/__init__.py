@@ -1,0 +1,1 @@
+"""Testing a network against a null model."""

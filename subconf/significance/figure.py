@@ -1,0 +1,227 @@
+"""The figure of a comparison: a panel for each row, laid out in inches."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from subconf.errors import SubconfError
+from subconf.io.streams import PathLike, as_path, suffix, writing
+from subconf.io.text import printable
+from subconf.motifs.drawing import INK, RADIUS, STROKE, colour_of, picture
+from subconf.significance.result import DISCOVERY_RATE, amount, z_text
+
+if TYPE_CHECKING:
+    from subconf.significance.result import Row
+
+MAX_PANELS = 1000
+NULL, FAINT = "#b4bcc4", "#666666"
+VERDICTS = {
+    "": (INK, "observed"),
+    "more": ("#c8401a", f"more (q ≤ {DISCOVERY_RATE})"),
+    "less": ("#0a68b0", f"less (q ≤ {DISCOVERY_RATE})"),
+}
+WIDTH, HEIGHT, MARGIN = 2.35, 1.05, 0.1  # Of a panel, and around the figure.
+GLYPH, BARS, FLOOR, LINE = 0.22, 0.42, 0.25, 0.14  # Half a picture, a histogram, below it, a line.
+_BINS = 20
+_DOTS_PER_INCH, _MAX_DOTS = 300, 6000
+
+
+def figure_format(path: PathLike) -> str:
+    """The format that a path's suffix names."""
+    name, known = suffix(as_path(path))[1:], FigureCanvasBase.get_supported_filetypes()
+    if name not in known:
+        raise SubconfError(
+            f"a figure's file must end in .png, .pdf, .svg or the like, not {path!r}"
+        )
+    return name
+
+
+def draw(rows: Sequence[Row], caption: str, path: PathLike | None) -> Figure:
+    """Lay out the panels and the key. Without a path, the figure is pyplot's."""
+    if not 0 < len(rows) <= MAX_PANELS:
+        raise SubconfError(
+            f"a figure has 1 to {MAX_PANELS:,} panels, not {len(rows):,}; choose them with motifs="
+        )
+    file_format = None if path is None else figure_format(path)
+    n_columns = max(min(len(rows), 3), round(math.sqrt(len(rows) / 3)))
+    width = max(n_columns, 2) * WIDTH + 2 * MARGIN
+    atoms = [row.atom for row in rows if row.atom]
+    labels = sorted({label for atom in atoms for label in atom.vertex_labels or ()}, key=repr)
+    layers = sorted({edge[2] for atom in atoms if atom.layered for edge in atom.edges}, key=repr)
+    key, key_columns = _key(rows, labels, layers), int(width / 1.2)
+    notes = textwrap.wrap(f"Observed vs the null's mean. {caption}", int(width * 18))
+    footer = MARGIN + LINE * len(notes)
+    height = footer + LINE * (math.ceil(len(key) / key_columns) + 0.7)
+    height += HEIGHT * math.ceil(len(rows) / n_columns) + MARGIN
+
+    if path is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(width, height))
+    else:
+        figure = Figure((width, height))
+    figure.set_layout_engine("none")
+    centres = []
+    for i, row in enumerate(rows):
+        left = MARGIN + i % n_columns * WIDTH
+        bottom = height - MARGIN - (i // n_columns + 1) * HEIGHT
+        _panel(figure, row, left, bottom)
+        centres.append(complex(left + 1.2 * GLYPH, bottom + FLOOR + BARS / 2))
+    _pictures(figure, rows, centres, labels, layers)
+    _text(figure, MARGIN, MARGIN, "\n".join(notes), color=FAINT, va="bottom")
+    legend = figure.legend(
+        handles=key,
+        loc="lower left",
+        bbox_to_anchor=(MARGIN / width, footer / height),
+        ncols=key_columns,
+        fontsize=7,
+        frameon=False,
+        borderaxespad=0,
+        borderpad=0,
+        handlelength=1.2,
+        columnspacing=1.5,
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    if path is not None:
+        with writing(path) as stream:
+            dpi = min(_DOTS_PER_INCH, _MAX_DOTS / height)
+            figure.savefig(stream, format=file_format, dpi=dpi)
+    return figure
+
+
+def _text(figure: Figure, x: float, y: float, text: str, size: float = 7, **style: Any) -> None:
+    width, height = figure.get_size_inches()
+    figure.text(x / width, y / height, text, size=size, parse_math=False, usetex=False, **style)
+
+
+def _panel(figure: Figure, row: Row, left: float, bottom: float) -> None:
+    colour = VERDICTS[row.verdict][0]
+    name = printable(row.name if len(row.name) <= 36 else f"{row.name[:35]}…")
+    _text(
+        figure, left, bottom + HEIGHT - LINE, name, min(8, 205 / max(len(name), 1)), weight="bold"
+    )
+    z = "z undefined" if math.isnan(row.z) else f"z = {z_text(row.z)}"
+    scores = f"{_short(row.observed)} vs {_short(row.mean)},  {z},  q = {row.q_value:.2g}"
+    _text(figure, left, bottom + HEIGHT - 2 * LINE, scores, 6.5, color=colour)
+
+    indent = 2.4 * GLYPH + 0.14 if row.atom else 0.05
+    width, height = figure.get_size_inches()
+    box = (left + indent) / width, (bottom + FLOOR) / height, (WIDTH - indent - 0.25) / width
+    axes = figure.add_axes((*box, BARS / height), label=row.name)
+    observed, whole = float(row.observed), row.samples.dtype.kind != "f"
+    low, high = min(float(row.samples.min()), observed), max(float(row.samples.max()), observed)
+    span = max(high - low, 4 * whole, 1e-9 * abs(high)) or 1.0
+    counts, edges = _histogram(row.samples, span)
+    axes.stairs(counts / counts.max(), edges, fill=True, color=NULL, linewidth=0)
+    axes.plot(
+        [observed] * 2, [0, 0.95], color=colour, linewidth=1.2, marker="o", markevery=[1], ms=3
+    )
+    limits = min(low - 0.06 * span, edges[0]), max(low + 1.06 * span, edges[-1])
+    ticks = MaxNLocator(3, integer=whole, steps=[1, 2, 5, 10]).tick_values(*limits)
+    ticks = [tick for tick in ticks if limits[0] <= tick <= limits[1]]
+    axes.set_xticks(ticks, _tick_labels(ticks))
+    axes.set(xlim=limits, ylim=(0, 1.05), yticks=[])
+    axes.tick_params(labelsize=6, length=2, width=0.5, pad=1.5, colors=FAINT)
+    axes.spines[["left", "right", "top"]].set_visible(False)
+    axes.spines["bottom"].set(linewidth=0.5, color=FAINT)
+
+
+def _histogram(samples: NDArray[Any], span: float) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """Bins are no thinner than can be seen, and each holds equally many possible counts."""
+    offsets = (samples - samples.min()).astype(np.float64)
+    step = unit = max(offsets.max() / _BINS, span / (4 * _BINS))
+    if samples.dtype.kind != "f":
+        unit = math.gcd(*(samples - samples.min()).tolist())
+        unit = unit if 0 < unit < offsets.max() / 4 else 1
+        step = unit * math.ceil(step / unit)
+    counts = np.bincount(((offsets + unit / 2) // step).astype(np.int64))
+    return counts, float(samples.min()) - unit / 2 + float(step) * np.arange(len(counts) + 1)
+
+
+def _short(value: float, figures: int = 3) -> str:
+    if abs(value) < 1e5:
+        return (
+            amount(value)
+            if figures == 3 and not float(value).is_integer()
+            else f"{value:,.{max(figures, 5)}g}"
+        )
+    power = min(int(math.log10(abs(value)) // 3), 5)
+    return (
+        f"{value:.{figures}g}"
+        if power == 5
+        else f"{value / 1000**power:.{figures}g}{' kMGT'[power]}"
+    )
+
+
+def _tick_labels(ticks: list[float]) -> list[str]:
+    """The fewest figures that state every tick. Where that takes many, the ends alone are named."""
+    figures = next(
+        n
+        for n in range(3, 18)
+        if all(math.isclose(float(f"{t:.{n}g}"), t, rel_tol=1e-13) for t in ticks)
+    )
+    texts = [_short(tick, figures) for tick in ticks]
+    crowded = sum(map(len, texts)) > 22
+    return [text if not crowded or i in (0, len(texts) - 1) else "" for i, text in enumerate(texts)]
+
+
+def _pictures(
+    figure: Figure,
+    rows: Sequence[Row],
+    centres: list[complex],
+    labels: Sequence[Hashable],
+    layers: Sequence[Hashable],
+) -> None:
+    """Every atom, in two collections: one of edges, and one of arrowheads and vertices."""
+    circle = RADIUS * np.exp(2j * np.pi * np.arange(32) / 32)
+    lines: list[tuple[NDArray[np.float64], str]] = []
+    fills: list[tuple[NDArray[np.float64], str]] = []
+    for row, centre in zip(rows, centres, strict=True):
+        if row.atom is None:
+            continue
+        drawn = picture(row.atom, labels, layers)
+        dots = [(list(point + circle), colour) for point, colour in drawn.dots]
+        for shapes, given in ((lines, drawn.lines), (fills, drawn.heads + dots)):
+            for points, colour in given:
+                inches = (centre + GLYPH * np.array(points)).view(np.float64).reshape(-1, 2)
+                shapes.append((inches / figure.get_size_inches(), colour))
+    place: dict[str, Any] = {"transform": figure.transFigure}
+    stroke = 72 * STROKE * GLYPH
+    figure.add_artist(
+        LineCollection(
+            [p for p, _ in lines], colors=[c for _, c in lines], lw=stroke, zorder=1, **place
+        )
+    )
+    figure.add_artist(
+        PolyCollection([p for p, _ in fills], fc=[c for _, c in fills], lw=0, zorder=2, **place)
+    )
+
+
+def _key(rows: Sequence[Row], labels: Sequence[Hashable], layers: Sequence[Hashable]) -> list[Any]:
+    verdicts = {row.verdict for row in rows}
+    return [
+        Patch(color=NULL, label="null samples"),
+        *(
+            Line2D([], [], color=colour, marker="o", ms=3, linewidth=1.2, label=text)
+            for verdict, (colour, text) in VERDICTS.items()
+            if verdict in verdicts or not verdict
+        ),
+        *(
+            Line2D([], [], color=colour_of(x, labels), marker="o", ms=4, lw=0, label=f"label {x}")
+            for x in labels
+        ),
+        *(Line2D([], [], color=colour_of(x, layers), label=f"layer {x}") for x in layers),
+    ]

@@ -1,0 +1,87 @@
+"""Null models by name, and the check that a model fits the graph that it is to judge."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.runtime import Seed
+from subconf.ensembles.ensemble import Model
+from subconf.ensembles.microcanonical import Microcanonical
+from subconf.errors import SubconfError
+from subconf.structure.configuration import Configuration
+from subconf.structure.graph import Graph
+
+__all__ = ["NULLS", "null_model", "vertices_in"]
+
+
+def _edges(graph: Graph, rng: Seed) -> Model:
+    return Microcanonical.from_configuration(graph, "counts")
+
+
+def _degrees(graph: Graph, rng: Seed) -> Model:
+    return Microcanonical.from_configuration(graph)
+
+
+def _reciprocal(graph: Graph, rng: Seed) -> Model:
+    _require(graph, "reciprocal", directed=True, instead="degrees")
+    tails, heads = graph.edges.T.astype(np.int64)
+    mutual = np.isin(tails << 32 | heads, heads << 32 | tails, assume_unique=True)
+    copies = {"arc": graph.edges[~mutual], "mutual": graph.edges[mutual & (tails < heads)]}
+    config = Configuration(copies, graph.n_vertices, graph.names)
+    return Microcanonical.from_configuration(config, disjoint="dyads")
+
+
+NULLS: dict[str, Callable[[Graph, Seed], Model]] = {
+    "edges": _edges,
+    "degrees": _degrees,
+    "reciprocal": _reciprocal,
+}
+_KINDS = ("undirected", "directed")
+
+
+def _require(graph: Graph, null: str, directed: bool, instead: str) -> None:
+    if graph.directed != directed:
+        raise SubconfError(
+            f"the null {null!r} is {_KINDS[directed]}, and the graph is {_KINDS[graph.directed]}; "
+            f"use {instead!r}"
+        )
+    if graph.layers is not None:
+        raise SubconfError(f"the null {null!r} has no layers, and the graph has; use 'degrees'")
+
+
+def null_model(null: Model | str, graph: Graph, rng: Seed) -> Model:
+    """The model of that name for this graph, or the given one if it has the graph's form."""
+    if isinstance(null, str) and null in NULLS:
+        return NULLS[null](graph, rng)
+    if not isinstance(null, Model):
+        raise SubconfError(f"the null must be a model or one of {', '.join(NULLS)}, not {null!r}")
+    if null.n_vertices != graph.n_vertices:
+        raise SubconfError(
+            f"the null model has {null.n_vertices:,} vertices, and the graph has "
+            f"{graph.n_vertices:,}; they must be on the same vertices"
+        )
+    if null.directed != graph.directed and null.atoms.edge_counts.any():
+        raise SubconfError(
+            f"the null model is {_KINDS[null.directed]}, and the graph is {_KINDS[graph.directed]}"
+        )
+    return null
+
+
+def vertices_in(graph: Graph, model: Model) -> NDArray[np.int32] | None:
+    """The graph's number for each vertex of the model, where their names come in another order."""
+    if graph.names is None or model.names is None or graph.names is model.names:
+        return None
+    ours, theirs = graph.names.tolist(), model.names.tolist()
+    if ours == theirs:
+        return None
+    if set(ours) != set(theirs):  # Names that went through a file have become text.
+        ours, theirs = list(map(str, ours)), list(map(str, theirs))
+    number = {name: i for i, name in enumerate(ours)}
+    if unknown := [name for name in theirs if name not in number]:
+        raise SubconfError(
+            f"the null model is on other vertices than the graph, which has no {unknown[0]!r}"
+        )
+    return np.array([number[name] for name in theirs], np.int32)

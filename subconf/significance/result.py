@@ -1,0 +1,271 @@
+"""The result of a comparison, in the forms that people and programs read."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.ensemble import Model
+from subconf.io.streams import PathLike
+from subconf.motifs.counts import narrowed
+from subconf.motifs.selection import Motifs, UnknownMotif
+from subconf.motifs.tables import ALWAYS_LISTED, Table, spelled, write_csv
+from subconf.significance.scores import scores
+from subconf.structure.arrays import frozen
+from subconf.structure.atom import Atom
+from subconf.structure.atoms import AtomLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Comparison", "Row"]
+
+_NUMBERS = ("observed", "mean", "sd", "z", "p_value", "q_value", "profile")
+DISCOVERY_RATE = 0.05  # Tables and figures mark the rows with a q-value up to this.
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One motif or statistic.
+
+    Attributes
+    ----------
+    atom : Atom or None
+    mean, sd : float
+        Over the samples.
+    z : float
+        ``(observed - mean) / sd``; NaN where the samples do not vary.
+    p_value : float
+        (1 + the samples that are as extreme) / (1 + the samples), doubled if two-sided.
+    q_value : float
+        The Benjamini-Hochberg adjustment, over the rows in which any value differs from another.
+    profile : float
+        The z-score over the length of the vector of all that are defined.
+    samples : ndarray
+        The value in each sample.
+    """
+
+    name: str
+    atom: Atom | None = field(repr=False)
+    observed: int | float
+    mean: float
+    sd: float
+    z: float
+    p_value: float
+    q_value: float
+    profile: float
+    samples: NDArray[Any] = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        """Whether there is "more" or "less" than in the null, at a q-value of 0.05; else ""."""
+        if self.q_value > DISCOVERY_RATE:
+            return ""
+        return "more" if self.observed > np.median(self.samples) else "less"
+
+
+class Comparison(Mapping[str, Row]):
+    """A mapping from each motif's or statistic's name to its `Row`. An atom finds its row too.
+
+    Attributes
+    ----------
+    null : str
+    model : Model
+        What the samples were drawn from.
+    alternative : str
+    n_samples : int
+    induced : bool or None
+        None for a statistic.
+    """
+
+    def __init__(
+        self,
+        names: list[str],
+        values: NDArray[Any],
+        motifs: Motifs | None,
+        null: str,
+        model: Model,
+        alternative: str,
+    ) -> None:
+        self.null, self.model, self.alternative = null, model, alternative
+        self.n_samples, self._motifs = len(values) - 1, motifs
+        self.induced = None if motifs is None else motifs.induced
+        scored = {key: column.tolist() for key, column in scores(values, alternative).items()}
+        self._rows = {
+            name: Row(
+                name,
+                None if motifs is None else motifs.atoms[i],
+                values.item(0, i),
+                samples=frozen(_native(values[1:, i])),
+                **{key: column[i] for key, column in scored.items()},
+            )
+            for i, name in enumerate(names)
+        }
+
+    def __getitem__(self, key: AtomLike | int) -> Row:
+        name = str(key) if isinstance(key, int) else key
+        if isinstance(name, str) and name in self._rows:
+            return self._rows[name]
+        if self._motifs is not None:
+            return self._rows[self._motifs.atoms[self._motifs.find(name)[0]].name]
+        if isinstance(name, Atom):
+            return self[name.name]
+        if name == "statistic" and len(self) == 1:
+            return next(iter(self._rows.values()))
+        raise UnknownMotif(
+            f"the statistic has no entry {name!r}; its first is {next(iter(self))!r}"
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Comparison) and self.to_dict() == other.to_dict()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as JSON can hold it. What is undefined is None."""
+        rows = {
+            row.name: {
+                **dict(zip(_NUMBERS, _numbers(row), strict=True)),
+                "edges": row.atom and [list(edge) for edge in row.atom.edges],
+                "samples": row.samples.tolist(),
+            }
+            for row in self.values()
+        }
+        return {
+            "null": self.null,
+            "samples": self.n_samples,
+            "alternative": self.alternative,
+            "induced": self.induced,
+            "motifs": rows,
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def to_csv(self, path: PathLike) -> None:
+        """Write a line for each row; ``-`` is standard output."""
+        rows = ([row.name, *_numbers(row), spelled(row.atom)] for row in self.values())
+        write_csv(path, [self._kind, *_NUMBERS, "edges"], rows)
+
+    def to_pandas(self, samples: bool = False) -> Any:
+        """A row for each motif; with `samples`, a row for each sample and a column a motif."""
+        import pandas as pd
+
+        if samples:
+            return pd.DataFrame({row.name: row.samples for row in self.values()})
+        columns = {key: [getattr(row, key) for row in self.values()] for key in _NUMBERS}
+        if self._motifs is not None:
+            columns["edges"] = [list(atom.edges) for atom in self._motifs.atoms]
+        return pd.DataFrame(columns, pd.Index(list(self), name=self._kind))
+
+    def plot(
+        self, path: PathLike | None = None, *, motifs: Iterable[AtomLike] | None = None
+    ) -> Figure:
+        """Draw each motif beside its null distribution and its observed value.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            Save the figure there, in the format of the suffix. Otherwise pyplot shows it.
+        motifs : list of Atom or of names, optional
+            Draw these, in this order. By default those of the table.
+        """
+        from subconf.significance.figure import draw
+
+        if motifs is None:
+            rows, note = self._listed()
+        else:
+            chosen = [motifs] if isinstance(motifs, Atom | str) else motifs
+            rows, note = [self[motif] for motif in chosen], ""
+        return draw(rows, f"{self._caption} {note}", path)
+
+    @property
+    def _kind(self) -> str:
+        return "statistic" if self._motifs is None else "motif"
+
+    @property
+    def _caption(self) -> str:
+        what = {None: "Tested", True: "Induced copies,", False: "All copies,"}[self.induced]
+        sides = (
+            self.alternative
+            if self.alternative == "two-sided"
+            else f"one-sided ({self.alternative})"
+        )
+        return f"{what} against {self.n_samples:,} samples of the null '{self.null}', {sides}."
+
+    def _listed(self) -> tuple[list[Row], str]:
+        """A long list leaves out the motifs that never occur, and starts with the most extreme."""
+        rows = list(self.values())
+        if self._motifs is None or len(rows) <= ALWAYS_LISTED:
+            return rows, ""
+        met = [row for row in rows if row.observed or row.mean] or rows[:1]
+        met.sort(key=lambda row: (row.p_value, -np.nan_to_num(abs(row.z))))
+        absent = len(rows) - len(met)
+        return met, f"{absent} more motifs occur in neither the network nor a sample." * (
+            absent > 0
+        )
+
+    def table(self) -> Table:
+        """The rounded numbers that the terminal and the notebook show."""
+        rows, note = self._listed()
+        cells = [
+            [
+                row.name,
+                *map(amount, (row.observed, row.mean, row.sd)),
+                z_text(row.z),
+                f"{row.p_value:.2g}",
+                f"{row.q_value:.2g}",
+                row.verdict,
+            ]
+            for row in rows
+        ]
+        headings = [
+            self._kind,
+            "observed",
+            "mean",
+            "sd",
+            "z",
+            "p",
+            "q",
+            f"at q <= {DISCOVERY_RATE}",
+        ]
+        return Table(headings, cells, [row.atom for row in rows], [self._caption, note])
+
+    def __repr__(self) -> str:
+        return self.table().text()
+
+    def _repr_html_(self) -> str:
+        return self.table().html()
+
+
+def amount(value: float) -> str:
+    """An integer in full, and a real number to three figures or more."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def z_text(z: float) -> str:
+    return "undefined" if math.isnan(z) else f"{z:+,.1f}"
+
+
+def _numbers(row: Row) -> list[float | None]:
+    values = (getattr(row, key) for key in _NUMBERS)
+    return [value if value == value else None for value in values]
+
+
+def _native(values: NDArray[Any]) -> NDArray[Any]:
+    """Python's numbers as NumPy's, where those hold them exactly."""
+    if values.dtype == object and any(isinstance(value, float) for value in values):
+        return values.astype(np.float64)
+    return narrowed(values)
