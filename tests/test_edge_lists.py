@@ -145,6 +145,15 @@ def test_a_malformed_line_is_an_error_with_its_number(tmp_path, lines, message):
         sc.read(put(tmp_path, lines))
 
 
+def test_many_names_of_every_length(tmp_path):
+    rng = np.random.default_rng(0)
+    names = list({"".join(rng.choice(list("abé"), k)) for k in rng.integers(1, 30, 5000)})
+    pairs = [(names[u], names[v]) for u, v in nx.gnm_random_graph(len(names), 9000, seed=0).edges]
+    graph = sc.read(put(tmp_path, "".join(f"{u} {v}\n" for u, v in pairs)))
+    assert graph.names.tolist() == list(dict.fromkeys(name for pair in pairs for name in pair))
+    assert list(map(tuple, graph.names[graph.edges].tolist())) == pairs
+
+
 def test_line_numbers_hold_across_blocks(tmp_path):
     with pytest.raises(sc.SubconfError, match="line 300003 "):
         sc.read(put(tmp_path, "# a\r\nu v\r\n" + "10 20\r\n" * 300_000 + "30\r\n1 2\r\n"))
@@ -237,7 +246,25 @@ def test_a_missing_file_or_a_folder(tmp_path):
 @given(
     st.lists(
         st.lists(
-            st.sampled_from(["1", "22", "07", "a", "", " ", "#", "'=", "é"]), min_size=1, max_size=3
+            st.sampled_from(
+                [
+                    "1",
+                    "22",
+                    "07",
+                    "a",
+                    "",
+                    " ",
+                    "#",
+                    "'=",
+                    "é",
+                    "\xa0",
+                    "a ",
+                    "\x1c",
+                    "longer than a word",
+                ]
+            ),
+            min_size=1,
+            max_size=3,
         ),
         max_size=5,
     ),

@@ -118,6 +118,12 @@ def test_the_file_is_the_same_for_any_threads_and_slices(tmp_path, monkeypatch):
     assert (tmp_path / "one.txt.gz").read_bytes() == (tmp_path / "two.txt.gz").read_bytes()
 
 
+def test_one_very_long_name(tmp_path):
+    graph = sc.Graph(nx.path_graph(900).edges, names=["x" * 9999, *(f"v{i}" for i in range(899))])
+    sc.write(graph, tmp_path / "a.txt")
+    assert content(sc.read(tmp_path / "a.txt")) == content(graph)
+
+
 def test_other_tools_read_each_format(tmp_path):
     expected = nx.les_miserables_graph()
     edges, nodes = set(map(frozenset, expected.edges)), list(expected)

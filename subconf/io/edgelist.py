@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from subconf.errors import SubconfError
 from subconf.io.columns import choose_columns, find_header
 from subconf.io.labels import doubtful_names
-from subconf.io.numbering import Names, Numbering, interleaved
+from subconf.io.numbering import Names, Numbering, take_columns
 from subconf.io.records import Options, Records, counted, dropped_attributes
 from subconf.io.text import SPACE, Block, Row, Text, excerpt, keyword, lines
 
@@ -102,17 +102,15 @@ class _Reader:
         cells = self.text.regular_cells(block, width) if max(self.used) < width else None
         if cells is None:
             return None
-        columns = [cells[column::width] for column in self.used]
-        if isinstance(cells, list):
-            header_again = self.headings and self.headings[self.used[0]] in columns[0]
-            if header_again or not all(map(all, columns)):
-                return None
-        if kind is not None and {_direction(str(c)) for c in set(cells[kind::width])} != {
-            self.directed
-        }:
+        if self.header and f"\n{self.header.line}\n".encode() in b"\n" + block.data:
             return None
-        ends = cells if self.used == [0, 1] and width == 2 else interleaved(*columns[:2])
-        return ends, columns[2] if columns[2:] else []
+        if kind is not None:
+            kinds = Numbering()
+            kinds.add(take_columns(cells, [kind]))
+            if set(map(_direction, kinds.finish()[0].tolist())) != {self.directed}:
+                return None
+        layer = self.used[2:]
+        return take_columns(cells, self.used[:2]), take_columns(cells, layer) if layer else []
 
     def _split_by_line(self, block: Block) -> tuple[Names, Names]:
         names: list[str] = []

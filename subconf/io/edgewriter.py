@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import IO, Any
 
@@ -12,15 +11,16 @@ from numpy.typing import NDArray
 from subconf._core.runtime import ordered_map
 from subconf.io.edgelist import DECLARATION, ISOLATED
 from subconf.io.labels import arrow_array, integer_names, text_names
+from subconf.io.numbering import as_texts
 from subconf.io.text import SPACE, as_cell
-from subconf.structure.arrays import encode
+from subconf.structure.arrays import encode, starts
 from subconf.structure.graph import Graph
 
-SLICE = 1 << 18
+SLICE = 1 << 16
 FEW_EDGES = 500  # Python formats this many sooner than pyarrow starts.
 NAMES_A_LINE = 16
 
-_NEEDS_CARE = re.compile(r"""[\s,;|"#%{\ufeff\0'=+@]|\x01-|\x01source""")
+_ORDINARY = bytes(set(range(33, 128)) - set(b",;|\"#%{'=+@"))  # ASCII that needs no quotes.
 
 
 def write_edge_list(graph: Graph, stream: IO[bytes], threads: int, delimiter: str = SPACE) -> None:
@@ -45,8 +45,8 @@ def write_edge_list(graph: Graph, stream: IO[bytes], threads: int, delimiter: st
     write_isolated(stream, unused_vertices(graph.edges, graph.n_vertices), names, delimiter)
 
 
-Cells = list[str] | NDArray[np.integer] | None  # None: each index is its own cell.
-Column = tuple[Cells, NDArray[np.int32]]
+Table = list[str] | NDArray[np.integer] | None  # None: each index is its own cell.
+Column = tuple[Table, NDArray[np.int32]]
 
 
 def write_rows(stream: IO[bytes], columns: list[Column], delimiter: str, threads: int) -> None:
@@ -56,63 +56,69 @@ def write_rows(stream: IO[bytes], columns: list[Column], delimiter: str, threads
         cells: list[Any] = [None] * (n_rows * len(columns))
         for i, (table, indices) in enumerate(columns):
             cells[i :: len(columns)] = _chosen(table, indices)
-        row = delimiter.replace("%", "%%").join(["%s"] * len(columns)) + "\n"
-        stream.write((row * n_rows % tuple(cells)).encode())
+        line = delimiter.join(["%s"] * len(columns)) + "\n"
+        stream.write((line * n_rows % tuple(cells)).encode())
         return
-    firsts = range(0, n_rows, SLICE)
-    for data in ordered_map(_formatter(columns, delimiter), firsts, min(threads, len(firsts))):
+    textual = any(isinstance(table, list) for table, _ in columns)
+    formatter = (_text_formatter if textual else _integer_formatter)(columns, delimiter)
+    slices = [slice(first, first + SLICE) for first in range(0, n_rows, SLICE)]
+    for data in ordered_map(formatter, slices, min(threads, len(slices))):
         stream.write(data)
 
 
-def _formatter(columns: list[Column], delimiter: str) -> Callable[[int], Any]:
+def _integer_formatter(columns: list[Any], delimiter: str) -> Callable[[slice], Any]:
     import pyarrow as pa
     from pyarrow import csv
 
-    distinct = {id(table): table for table, _ in columns if isinstance(table, list)}
-    texts = {key: pa.array(table, pa.large_string()) for key, table in distinct.items()}
+    options = csv.WriteOptions(include_header=False, delimiter=delimiter, batch_size=8192)
 
-    def formatted(first: int) -> Any:
-        arrays = []
-        for table, indices in columns:
-            chosen = indices[first : first + SLICE]
-            if isinstance(table, list):
-                arrays.append(texts[id(table)].take(arrow_array(chosen)))
-            else:
-                arrays.append(arrow_array(chosen if table is None else table.take(chosen)))
-        if texts:
-            return _joined(arrays, delimiter)
+    def formatted(rows: slice) -> Any:
+        values = (at[rows] if table is None else table.take(at[rows]) for table, at in columns)
+        batch = pa.RecordBatch.from_arrays(list(map(arrow_array, values)), [""] * len(columns))
         sink = pa.BufferOutputStream()
-        options = csv.WriteOptions(include_header=False, delimiter=delimiter, batch_size=8192)
-        csv.write_csv(pa.RecordBatch.from_arrays(arrays, [""] * len(arrays)), sink, options)
+        csv.write_csv(batch, sink, options)
         return sink.getvalue()
 
     return formatted
 
 
-def _joined(arrays: list[Any], delimiter: str) -> Any:
-    """The bytes of the rows. The cells are quoted already, which pyarrow's writer would redo."""
+def _text_formatter(columns: list[Column], delimiter: str) -> Callable[[slice], Any]:
+    """Each cell is stored with what follows it, so that gathering the cells gives the lines."""
     import pyarrow as pa
-    from pyarrow.compute import binary_join_element_wise as join
 
-    between, end, nothing = (pa.scalar(text, pa.large_string()) for text in (delimiter, "\n", ""))
-    rows = join(join(*(array.cast(pa.large_string()) for array in arrays), between), nothing, end)
-    _, offsets, data = rows.buffers()
-    return data[: np.frombuffer(offsets, np.int64)[len(rows)]]
+    top = 1 + max((int(at.max()) for table, at in columns if table is None), default=0)
+    texts = [as_texts(np.arange(top) if table is None else table) for table, _ in columns]
+    firsts = starts(np.array(list(map(len, texts))))
+    codes = np.frombuffer(bytearray("\n".join(map("\n".join, texts)) + "\n", "utf-8"), np.uint8)
+    bounds = np.concatenate([[0], np.flatnonzero(codes == ord("\n")) + 1])
+    codes[bounds[1 : firsts[-2] + 1] - 1] = ord(delimiter)
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(codes)]
+    cells = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
+
+    def formatted(rows: slice) -> Any:
+        shifted = [at[rows] + first for (_, at), first in zip(columns, firsts, strict=False)]
+        chosen = cells.take(arrow_array(np.column_stack(shifted).ravel()))
+        _, offsets, data = chosen.buffers()
+        return data[: np.frombuffer(offsets, np.int64)[len(chosen)]]
+
+    return formatted
 
 
-def cells_of(names: NDArray[Any] | None, delimiter: str) -> Cells:
+def cells_of(names: NDArray[Any] | None, delimiter: str) -> Table:
     """Names as `write_rows` takes them."""
     if names is None:
         return None
     if len(names) > FEW_EDGES and (numbers := integer_names(names)) is not None:
         return None if np.array_equal(numbers, np.arange(len(names))) else numbers
     texts = text_names(names)
-    if all(texts) and not _NEEDS_CARE.search("\x01".join(["", *texts])):
+    joined = "\n".join(["", *texts, ""]).encode(errors="surrogatepass")
+    plain = joined.translate(None, _ORDINARY) == b"\n" * (len(texts) + 1)
+    if plain and not any(start in joined for start in (b"\n\n", b"\n-", b"\nsource\n")):
         return texts
     return [as_cell(text, delimiter) for text in texts]
 
 
-def _chosen(table: Cells, indices: NDArray[np.integer]) -> list[Any]:
+def _chosen(table: Table, indices: NDArray[np.integer]) -> list[Any]:
     if isinstance(table, list):
         return list(map(table.__getitem__, indices.tolist()))
     return (indices if table is None else table[indices]).tolist()
@@ -127,7 +133,7 @@ def unused_vertices(used: NDArray[np.int32], n_vertices: int) -> NDArray[np.int3
 
 
 def write_isolated(
-    stream: IO[bytes], vertices: NDArray[np.int32], names: Cells, delimiter: str
+    stream: IO[bytes], vertices: NDArray[np.int32], names: Table, delimiter: str
 ) -> None:
     step = NAMES_A_LINE if delimiter == SPACE else 1
     for first in range(0, len(vertices), SLICE):

@@ -2,20 +2,60 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from itertools import count
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.names import NameTable
 from subconf._core.runtime import require_memory
+from subconf.errors import SubconfError
 from subconf.structure.arrays import vertex_count
 
 TEXT = np.dtypes.StringDType()
 DIGITS = b"0123456789"
 
-Names: TypeAlias = "list[str] | NDArray[np.integer]"
+_SLICE = 1 << 20
+
+
+class Spans(NamedTuple):
+    """Cells of text, as ranges of one string of UTF-8."""
+
+    data: bytes
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, texts: list[str]) -> Spans:
+        try:
+            encoded = list(map(str.encode, texts))
+        except UnicodeError as error:
+            raise SubconfError(f"a name is not valid Unicode: {error}") from None
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        ends = lengths.cumsum()
+        return cls(b"".join(encoded), ends - lengths, ends)
+
+    def texts(self) -> list[str]:
+        bounds = map(slice, self.starts.ravel().tolist(), self.ends.ravel().tolist())
+        return list(map(bytes.decode, map(self.data.__getitem__, bounds)))
+
+
+Cells: TypeAlias = "Spans | NDArray[np.integer]"
+Names: TypeAlias = "list[str] | Cells"
+
+
+def take_columns(cells: Cells, columns: list[int]) -> Cells:
+    """These columns of a table of cells."""
+    if isinstance(cells, Spans):
+        return Spans(cells.data, *(take_columns(bound, columns) for bound in cells[1:]))  # type: ignore[arg-type]
+    return cells if columns == list(range(cells.shape[1])) else cells.take(columns, axis=1)
+
+
+def as_texts(names: Names) -> list[str]:
+    if isinstance(names, np.ndarray):
+        return list(map(str, names.ravel().tolist()))
+    return names if isinstance(names, list) else names.texts()
 
 
 def plain_integers(data: bytes, expected: int) -> NDArray[np.integer] | None:
@@ -32,61 +72,56 @@ def plain_integers(data: bytes, expected: int) -> NDArray[np.integer] | None:
     return values if digits + expected == len(data) else None
 
 
+def integer_texts(values: NDArray[np.integer]) -> NDArray[Any]:
+    texts = np.empty(len(values), TEXT)
+    for first in range(0, len(values), _SLICE):  # Ctrl-C gets a turn between slices.
+        texts[first : first + _SLICE] = values[first : first + _SLICE]
+    return texts
+
+
 def numbered_names(first: int, n_vertices: int) -> NDArray[Any]:
     """The names of vertices that a file only counts."""
     require_memory(48 * vertex_count(n_vertices), f"a graph of {n_vertices:,} vertices")
-    return np.arange(first, first + n_vertices).astype(TEXT)
-
-
-def interleaved(sources: Names, targets: Names) -> Names:
-    """Each source followed by its target."""
-    if not isinstance(sources, list) and not isinstance(targets, list):
-        return np.column_stack([sources, targets]).ravel()
-    names = [""] * (2 * len(sources))
-    names[::2], names[1::2] = _texts(sources), _texts(targets)
-    return names
-
-
-def _texts(names: Names) -> list[str]:
-    return names if isinstance(names, list) else list(map(str, names.tolist()))
+    return integer_texts(np.arange(first, first + n_vertices))
 
 
 class Numbering:
-    """Collects names. Plain integers are numbered in ascending order, others as they appear."""
+    """Collects names. Plain integers are numbered in ascending order, others as they appear.
+
+    Attributes
+    ----------
+    texts : list of str
+        After `finish`, the distinct names, unless all are plain integers.
+    """
 
     def __init__(self) -> None:
-        self._parts: list[NDArray[np.integer]] = []
-        self._index: dict[str, int] | None = None
-
-    @property
-    def texts(self) -> list[str]:
-        """The distinct names, unless all are plain integers."""
-        return list(self._index or ())
+        self.texts: list[str] = []
+        self._parts: list[NDArray[np.integer]] = []  # Integers, or numbers in the table.
+        self._table: NameTable | None = None
 
     def add(self, names: Names) -> None:
         if not len(names):
             return
-        if self._index is None:
+        if self._table is None:
             values = _as_integers(names) if isinstance(names, list) else names
-            if values is not None:
-                self._parts.append(values)
+            if isinstance(values, np.ndarray):
+                self._parts.append(values.ravel())
                 return
-            self._index = defaultdict(count().__next__)
-            earlier, self._parts = self._parts, []
+            self._table, earlier, self._parts = NameTable(), self._parts, []
             for part in earlier:
                 self.add(part)
-        vertices = map(self._index.__getitem__, _texts(names))
-        self._parts.append(np.fromiter(vertices, np.int32, len(names)))
+        data, starts, ends = names if isinstance(names, Spans) else Spans.of(as_texts(names))
+        self._parts.append(self._table.add(data, starts.ravel(), ends.ravel()))
 
     def finish(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
         """The distinct names as text, and the vertex of each name that was added."""
         parts, self._parts = self._parts[::-1], []
         vertices = np.empty(sum(map(len, parts)), np.int32)
-        if self._index is None:
+        if self._table is None:
             distinct, lookup = _ranks(parts, len(vertices))
-            names = distinct.astype(TEXT)
+            names = integer_texts(distinct)
         else:
-            names, lookup = np.array(self.texts, TEXT), None
+            names, lookup = self._named(self._table)
         vertex_count(len(names))
         done = 0
         while parts:  # Each part is freed as soon as it is copied.
@@ -95,15 +130,28 @@ class Numbering:
             done += len(part)
         return names, vertices
 
+    def _named(self, table: NameTable) -> tuple[NDArray[Any], Lookup | None]:
+        names = np.empty(len(table), TEXT)
+        for first in range(0, len(table), _SLICE):
+            self.texts += table.texts(first, first + _SLICE)
+            names[first : first + _SLICE] = self.texts[first:]
+        if not self.texts or (values := _as_integers(self.texts)) is None:
+            return names, None
+        self.texts, order, rank = [], values.argsort(), np.empty(len(values), np.int32)
+        rank[order] = np.arange(len(values))
+        return integer_texts(values[order]), rank.take
+
+
+Lookup: TypeAlias = Callable[[NDArray[np.integer]], NDArray[np.int32]]
+
 
 def _as_integers(names: list[str]) -> NDArray[np.integer] | None:
-    data = (" ".join(names) + " ").encode(errors="replace")
-    if data.translate(None, DIGITS) != b" " * len(names) or not all(names):
+    if not all(map(str.isdecimal, names)) or not (text := " ".join(names) + " ").isascii():
         return None
-    return plain_integers(data, len(names))
+    return plain_integers(text.encode(), len(names))
 
 
-def _ranks(parts: list[NDArray[np.integer]], total: int) -> tuple[NDArray[Any], Any]:
+def _ranks(parts: list[NDArray[np.integer]], total: int) -> tuple[NDArray[Any], Lookup | None]:
     """The distinct values, and a function that ranks values; None if each is its own rank."""
     top = max((int(part.max()) for part in parts), default=-1)
     if top < 4 * total + (1 << 16):

@@ -14,7 +14,7 @@ from subconf.errors import SubconfError
 from subconf.io.columns import choose_columns
 from subconf.io.edgewriter import unused_vertices
 from subconf.io.labels import arrow_array, integer_names, text_names
-from subconf.io.numbering import Names, Numbering, interleaved
+from subconf.io.numbering import Names, Numbering, Spans
 from subconf.io.records import Options, Records
 from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
@@ -50,9 +50,8 @@ def _records(schema: Any, batches: Iterable[Any], options: Options) -> Records:
     directed, isolated = _declared(schema.metadata or {})
     ends, layers, done = Numbering(), Numbering(), 0
     for batch in batches:
-        sources, targets, *layer = (_names(batch.column(i), headings[i], done) for i in used)
-        ends.add(interleaved(sources, targets))
-        layers.add(layer[0] if layer else [])
+        for numbering, chosen in ((ends, used[:2]), (layers, used[2:])):
+            numbering.add(_names([batch[i] for i in chosen], [headings[i] for i in chosen], done))
         done += len(batch)
     ends.add(isolated)
     names, vertices = ends.finish()
@@ -73,17 +72,26 @@ def _declared(metadata: dict[bytes, bytes]) -> tuple[bool | None, list[str]]:
         raise SubconfError("its metadata is damaged") from None
 
 
-def _names(column: Any, heading: str, rows_above: int) -> Names:
+def _names(columns: list[Any], headings: list[str], rows_above: int) -> Names:
+    """The cells of some columns, row by row."""
     import pyarrow as pa
 
-    if column.null_count:
-        row = rows_above + column.is_null().index(True).as_py() + 1
-        raise SubconfError(f"row {row} has nothing in the column {heading!r}, so it is not an edge")
-    if pa.types.is_integer(column.type) and len(column):
-        values = np.from_dlpack(column)
-        if values.min() >= 0 and values.max() < 10**18:
-            return values.astype(np.int32 if values.max() < 2**31 else np.int64)
-    return column.cast(pa.large_string()).to_pylist()
+    for column, heading in zip(columns, headings, strict=True):
+        if column.null_count:
+            row = rows_above + column.is_null().index(True).as_py() + 1
+            raise SubconfError(f"row {row} has nothing under {heading!r}, so it is not an edge")
+    if not columns or not len(columns[0]):
+        return []
+    if all(pa.types.is_integer(column.type) for column in columns):
+        values = np.column_stack([np.from_dlpack(column).astype(np.int64) for column in columns])
+        if values.min() >= 0 and (top := values.max()) < 10**18:
+            return values.astype(np.int32) if top < 2**31 else values
+    texts = pa.concat_arrays([column.cast(pa.large_string()) for column in columns])
+    texts.validate(full=True)
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(texts) + 1)
+    starts, ends = (part.reshape(len(columns), -1).T for part in (bounds[:-1], bounds[1:]))
+    return Spans(data.to_pybytes(), starts, ends)
 
 
 def write_parquet(graph: Graph, stream: IO[bytes], threads: int) -> None:

@@ -168,13 +168,11 @@ def _columns(text: Text, block: Block, layout: _Layout) -> dict[int, NDArray[Any
     width, numeric = len(layout.headings), layout.orbits
     cells = text.regular_cells(block, width)
     if isinstance(cells, np.ndarray):
-        return {i: cells[i::width].astype(np.int64 if i in numeric else TEXT) for i in layout.used}
-    amounts = _amounts(text.delimiter)
-    if not (
-        cells and all(cells) and all(amounts.fullmatch("\n".join(cells[i::width])) for i in numeric)
-    ):
-        cells = [cell for row in text.rows_of(block) for cell in _checked(row, layout, amounts)]
-    columns = {i: cells[i::width] for i in layout.used}
+        return {i: cells[:, i].astype(np.int64 if i in numeric else TEXT) for i in layout.used}
+    amounts, texts = _amounts(text.delimiter), cells.texts() if cells else []
+    if not all(amounts.fullmatch("\n".join(texts[i::width])) for i in numeric) or not texts:
+        texts = [cell for row in text.rows_of(block) for cell in _checked(row, layout, amounts)]
+    columns = {i: texts[i::width] for i in layout.used}
     return {i: _numbers(c) if i in numeric else np.array(c, TEXT) for i, c in columns.items()}
 
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import IO, NamedTuple
 
+import numpy as np
+
 from subconf.errors import SubconfError
-from subconf.io.numbering import DIGITS, Names, plain_integers
+from subconf.io.numbering import DIGITS, Cells, Spans, plain_integers
 
 BLOCK_BYTES = 1 << 20
 SAMPLE_ROWS = 30
@@ -19,6 +23,7 @@ SPACE = " "  # As a delimiter: any run of white space.
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _BYTES = bytes(range(256))
 _EXCEL_HINTS = {"sep=,", "sep=;", "sep=\t", "sep=|"}
+_WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
@@ -39,7 +44,7 @@ class Block(NamedTuple):
 def decode(data: bytes, first_line: int = 1) -> str:
     """UTF-8 text, or an error that names the line."""
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode().removeprefix("\ufeff")
         at = data.find(b"\0")
     except UnicodeDecodeError as error:
         at = error.start
@@ -69,12 +74,8 @@ class Text:
         self._rest = _blocks(stream)
         self._seen: list[Block] = []
         self.preamble: list[tuple[int, str]] = []
-        first = ""
-        for number, line in self._peek():
-            if self.is_comment(line):
-                self.preamble.append((number, line))
-            elif first := line:
-                break
+        self._sampled: Iterator[tuple[int, str]] = islice(self._filled_lines(), SAMPLE_ROWS)
+        _, first = next(self._sample(), (0, ""))
         if delimiter is None:
             plain = _INTEGERS.fullmatch(first)
             delimiter = plain[1] if plain else _delimiter([line for _, line in self._sample()])
@@ -107,33 +108,28 @@ class Text:
             if not self.is_comment(line) and any(cells := self.cells(line, number)):
                 yield Row(number, cells, line)
 
-    def regular_cells(self, block: Block, width: int) -> Names | None:
-        """All cells of a block in one call, if each line has `width` and nothing to interpret.
+    def regular_cells(self, block: Block, width: int) -> Cells | None:
+        """A block as a table, if each line has `width` cells, all filled and with nothing to undo.
 
-        They are an array if all are plain integers.
+        It is an array if all are plain integers.
         """
         data, delimiter = block.data, self.delimiter
         if not delimiter.isascii() or delimiter.isdecimal():
             return None
         row = (delimiter * (width - 1) + "\n").encode()
         skeleton = data.translate(None, DIGITS)
-        if delimiter == SPACE and not _repeats(row, skeleton):
-            data = _single_spaced(data)
-            skeleton = data.translate(None, DIGITS)
         if n_rows := _repeats(row, skeleton):
             spaced = data if delimiter in " \t" else data.replace(delimiter.encode(), b" ")
             if (values := plain_integers(spaced, n_rows * width)) is not None:
-                return values
-        special = f'\n"{delimiter}{"".join(self._marks)}{"{#" * (delimiter == SPACE)}'.encode()
-        n_rows = _repeats(row, skeleton.translate(None, _BYTES.translate(None, special)))
-        if not n_rows or (delimiter != SPACE and re.search(rb"'[=+\-@]", data)):
-            return None
-        text = decode(data, block.number)
-        if delimiter == SPACE:
-            cells = text.split()
-        else:
-            cells = list(map(str.strip, text[:-1].replace("\n", delimiter).split(delimiter)))
-        return cells if len(cells) == n_rows * width else None
+                return values.reshape(-1, width)
+        spaces = "\t\v\f\x1c\x1d\x1e\x1f" + "{#" * (delimiter == SPACE)
+        special = f'\n\0"{delimiter}{spaces}{"".join(self._marks)}'.encode()
+        spans = None
+        if _repeats(row, skeleton.translate(None, _BYTES.translate(None, special))):
+            spans = _spans(block, delimiter, width)
+        if spans is None and delimiter == SPACE and (tidy := _single_spaced(data)) != data:
+            return self.regular_cells(Block(block.number, tidy), width)
+        return spans
 
     def cells(self, line: str, number: int) -> list[str]:
         """A line's cells, without their quotes and the space around them."""
@@ -158,23 +154,20 @@ class Text:
         return cells
 
     def _sample(self) -> Iterator[tuple[int, str]]:
-        filled = (pair for pair in self._peek() if pair[1] and not self.is_comment(pair[1]))
-        return islice(filled, SAMPLE_ROWS)
+        self._sampled, lines = tee(self._sampled)
+        return lines
 
-    def _peek(self) -> Iterator[tuple[int, str]]:
-        index = 0
-        while index < len(self._seen) or self._pull():
-            number, data = self._seen[index]
-            start, index = 0, index + 1
-            while end := data.find(b"\n", start) + 1:
-                line = decode(data[start : end - 1], number)
-                yield number, line if line.strip() else ""
-                start, number = end, number + 1
-
-    def _pull(self) -> bool:
-        found = list(islice(self._rest, 1))
-        self._seen += found
-        return bool(found)
+    def _filled_lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are neither blank nor comments, read ahead as far as they are wanted."""
+        above = True
+        for block in self._rest:
+            self._seen.append(block)
+            for number, data in enumerate(io.BytesIO(block.data), block.number):
+                if self.is_comment(line := decode(data[:-1], number)):
+                    self.preamble += [(number, line)] * above
+                elif line.strip():
+                    above = False
+                    yield number, line
 
 
 def lines(block: Block) -> Iterator[tuple[int, str]]:
@@ -224,6 +217,26 @@ def _repeats(row: bytes, skeleton: bytes) -> int:
     return times if skeleton == row * times else 0
 
 
+def _spans(block: Block, delimiter: str, width: int) -> Spans | None:
+    """The cells between delimiters, unless one is empty or has space or an escape to remove."""
+    number, data = block
+    if not data.isascii() and (
+        _WIDE_SPACE.search(decode(data, number)) or data.startswith(BOM_UTF8)
+    ):
+        return None
+    codes = np.frombuffer(data, np.uint8)
+    ends = ((codes == ord(delimiter)) | (codes == ord("\n"))).nonzero()[0]
+    starts = np.empty_like(ends)
+    starts[0], starts[1:] = 0, ends[:-1] + 1
+    if (starts == ends).any():
+        return None
+    if delimiter != SPACE and (b" " in data or b"'" in data):
+        outer = codes[starts].tobytes() + codes[ends - 1].tobytes()
+        if b" " in outer or b"'" in outer[: len(starts)]:
+            return None
+    return Spans(data, starts.reshape(-1, width), ends.reshape(-1, width))
+
+
 def _single_spaced(data: bytes) -> bytes:
     data = data.replace(b"\t", b" ")
     while b"  " in data:
@@ -239,7 +252,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[Block]:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         yield Block(number, data if data.endswith(b"\n") else data + b"\n")
-        number += data.count(b"\n")
+        number += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _delimiter(sample: list[str]) -> str:
