@@ -7,6 +7,9 @@ from subconf.ensembles.degrees import random_degrees
 from subconf.ensembles.forms import Pool
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError, SubconfWarning
+from subconf.inference.decompose import Fit, decompose
+from subconf.inference.length import description_length
+from subconf.inference.look_alike import look_alike
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
 from subconf.motifs.counts import MotifCounts, count_motifs
@@ -28,6 +31,7 @@ __all__ = [
     "Comparison",
     "Configuration",
     "Constraints",
+    "Fit",
     "Graph",
     "Microcanonical",
     "MotifCounts",
@@ -38,6 +42,9 @@ __all__ = [
     "atoms",
     "compare",
     "count_motifs",
+    "decompose",
+    "description_length",
+    "look_alike",
     "models",
     "random_degrees",
     "read",

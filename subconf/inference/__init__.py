@@ -1,0 +1,1 @@
+"""From a graph to its atoms, its model and its look-alikes."""

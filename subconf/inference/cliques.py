@@ -1,0 +1,67 @@
+"""Greedy covers by cliques that share no edge."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import chain, combinations, permutations
+
+import numpy as np
+
+from subconf._core.cliques import pack_cliques
+from subconf.inference.covers import Copies, Rows, gather, in_layer, layers_of
+from subconf.structure.arrays import starts
+from subconf.structure.atom import MAX_EDGES, Atom
+from subconf.structure.atoms import clique
+from subconf.structure.configuration import Configuration
+from subconf.structure.graph import Graph, tally
+
+
+def cliques_by_order(
+    edges: Rows, n_vertices: int, rng: np.random.Generator, max_order: int
+) -> dict[int, Rows]:
+    """Cliques that hold each undirected edge once, taken greedily from the largest."""
+    by_degree = np.lexsort((rng.random(n_vertices), tally(edges.ravel(), n_vertices)))
+    rank = np.argsort(by_degree)
+    u, v = rank[edges[:, 0]], rank[edges[:, 1]]
+    low, high = np.divmod(np.sort(np.minimum(u, v) << 31 | np.maximum(u, v)), 1 << 31)
+    found, taken = pack_cliques(starts(tally(low, n_vertices)), high.astype(np.int32), max_order)
+    if not taken.all():
+        found[2] = np.column_stack([low[~taken], high[~taken]]).astype(np.int32)
+    return {order: by_degree[found[order]].astype(np.int32) for order in sorted(found)}
+
+
+def clique_copies(
+    graph: Graph, rng: np.random.Generator, max_order: int | None = None
+) -> Iterator[Copies]:
+    """The cliques of a graph without layers. No two join the same pair of vertices.
+
+    Among arcs, a clique has mutual pairs only, or is a transitive tournament such as the
+    feed-forward loop.
+    """
+    edges, n = graph.edges, graph.n_vertices
+    largest = (1 + math.isqrt(1 + (4 if graph.directed else 8) * MAX_EDGES)) // 2
+    largest = min(largest, max_order or largest)
+    if not graph.directed:
+        yield from ((clique(k), r) for k, r in cliques_by_order(edges, n, rng, largest).items())
+        return
+    tails, heads = edges.astype(np.int64).T
+    mutual = np.isin(tails * n + heads, heads * n + tails)
+    for k, rows in cliques_by_order(edges[mutual & (tails < heads)], n, rng, largest).items():
+        yield Atom(permutations(range(k), 2), directed=True), rows
+    # Arcs that all follow one ranking of the vertices, or all oppose it, form no cycle.
+    sent, received = (tally(ends[~mutual], n) for ends in (tails, heads))
+    ranking = np.argsort(np.argsort((received + 1) / (sent + 1), kind="stable"))
+    for rank in (ranking, -ranking):
+        along = edges[~mutual & (rank[tails] < rank[heads])]
+        for k, rows in cliques_by_order(along, n, rng, largest).items():
+            ranked = np.take_along_axis(rows, np.argsort(rank[rows], axis=1), axis=1)
+            yield Atom(combinations(range(k), 2), directed=True), ranked
+
+
+def clique_cover(
+    graph: Graph, rng: np.random.Generator, max_order: int | None = None
+) -> Configuration:
+    """A cover by cliques that share no edge, taken greedily from the largest."""
+    parts = (in_layer(clique_copies(g, rng, max_order), layer) for layer, g in layers_of(graph))
+    return gather(chain.from_iterable(parts), graph)

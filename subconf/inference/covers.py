@@ -1,0 +1,52 @@
+"""Put a cover together from lists of copies, layer by layer."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.structure.arrays import encode
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration
+from subconf.structure.graph import Graph
+
+Rows: TypeAlias = NDArray[np.int32]
+Copies: TypeAlias = tuple[Atom, Rows]
+Layer: TypeAlias = tuple[Any, ...]  # What follows an edge's ends: nothing, or its layer.
+
+
+def gather(copies: Iterable[Copies], graph: Graph) -> Configuration:
+    """These copies as a configuration on the graph's vertices, with small atoms first."""
+    stored: dict[Atom, Atom] = {}
+    parts = defaultdict(list)
+    for atom, rows in copies:
+        if len(rows):
+            first = stored.setdefault(atom, atom)
+            parts[first].append(rows if first is atom else rows[:, first.positions_in(atom)])
+    atoms = sorted(parts, key=lambda atom: (atom.order, len(atom.edges)))
+    joined = {atom: np.concatenate(parts[atom]) for atom in atoms}
+    if not joined:
+        joined = {Atom([(0, 1)], graph.directed): np.empty((0, 2), np.int32)}
+    cover = Configuration(joined, graph.n_vertices)
+    cover.names = graph.names
+    return cover
+
+
+def layers_of(graph: Graph) -> Iterator[tuple[Layer, Graph]]:
+    """Each layer that has edges, as a graph without layers."""
+    if graph.layers is None:
+        yield from [((), graph)] if graph.n_edges else []
+        return
+    layers, codes = encode(graph.layers)
+    for code, layer in enumerate(layers.tolist()):
+        yield (layer,), Graph.trusted(graph.edges[codes == code], graph.n_vertices, graph.directed)
+
+
+def in_layer(copies: Iterable[Copies], layer: Layer) -> Iterator[Copies]:
+    """The same copies, of atoms whose edges all lie in a layer."""
+    for atom, rows in copies:
+        yield Atom([edge + layer for edge in atom.edges], atom.directed) if layer else atom, rows

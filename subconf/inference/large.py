@@ -1,0 +1,120 @@
+"""Cliques, bicliques and stars that are too large for the search, which works around them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.cover import LARGEST_SHAPE
+from subconf.inference import priors
+from subconf.inference.cliques import clique_copies
+from subconf.inference.covers import Copies
+from subconf.structure.atom import MAX_EDGES, Atom
+from subconf.structure.atoms import clique
+from subconf.structure.graph import Graph
+
+_THICK = 6  # With this many on each side, a biclique is worth more than what it displaces.
+_MOST_SEEDS, _STEPS_PER_EDGE = 2000, 100
+
+
+def is_plain(atom: Atom) -> bool:
+    """Whether an atom is a clique, a biclique or a star."""
+    return priors.kind_of(atom) != priors.ANY
+
+
+def large_copies(
+    graph: Graph, max_order: int, given: Sequence[Atom] | None, rng: np.random.Generator
+) -> list[Copies]:
+    """Copies of more than `LARGEST_SHAPE` vertices, each with some edge of its own."""
+    if given is not None:
+        max_order = max((atom.order for atom in given), default=2)
+    degrees = graph.degrees()
+    if max_order <= LARGEST_SHAPE or 2 * degrees.max(initial=0) < LARGEST_SHAPE:
+        return []
+    links = graph.to_scipy().astype(np.int32)
+    found: list[Copies] = []
+
+    def take(atom: Atom, vertices: NDArray[Any]) -> None:
+        if given is None or atom in given:
+            ends = vertices[np.array(atom.edges)].T
+            if links[ends[0], ends[1]].any():
+                links[ends[0], ends[1]] = 0
+                if not graph.directed:
+                    links[ends[1], ends[0]] = 0
+                found.append((atom, vertices[None].astype(np.int32)))
+
+    for atom, vertices in _cliques(graph, max_order, rng):
+        take(atom, vertices)
+    for inward in range(1 + graph.directed):
+        for few, many in _bicliques(links.T if inward else links, max_order):
+            tails, heads = (many, few) if inward else (few, many)
+            arcs = product(range(len(tails)), range(len(tails), len(tails) + len(heads)))
+            take(Atom(arcs, graph.directed), np.concatenate([tails, heads]))
+    return found
+
+
+def _cliques(
+    graph: Graph, max_order: int, rng: np.random.Generator
+) -> Iterator[tuple[Atom, NDArray[Any]]]:
+    """Large cliques that share no edge, each then extended over any edges that others hold."""
+    links = graph.to_scipy().astype(np.int32)
+    links = links.multiply(links.T).tocsr()
+    for atom, rows in reversed(list(clique_copies(graph, rng, max_order))):
+        if 2 * atom.order <= LARGEST_SHAPE or priors.kind_of(atom) != priors.CLIQUE:
+            continue
+        for row in rows:
+            members = row.tolist()
+            common = np.flatnonzero(links[row].sum(axis=0) == len(row))
+            while len(common) and len(members) < max_order and len(members) ** 2 < MAX_EDGES:
+                members.append(common[0])
+                common = np.intersect1d(common, _row(links, common[0]))
+            if (k := len(members)) > LARGEST_SHAPE:
+                whole = Atom(permutations(range(k), 2), True) if graph.directed else clique(k)
+                yield whole, np.array(members)
+
+
+def _bicliques(links: Any, max_order: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """The sides of bicliques grown from vertices of high degree, in a matrix that they empty.
+
+    A thin one counts only if it holds most of the edges of its larger side.
+    """
+    out, into = links.tocsr(copy=True), links.T.tocsr(copy=True)
+    out.eliminate_zeros()
+    into.eliminate_zeros()
+    sent, received = np.diff(out.indptr), np.diff(into.indptr)
+    done, steps = np.zeros(len(sent), bool), _STEPS_PER_EDGE * out.nnz
+    for seed in np.argsort(-sent, kind="stable")[:_MOST_SEEDS].tolist():
+        if done[seed] or 2 * sent[seed] < LARGEST_SHAPE or steps < 0:
+            continue
+        few, many = [seed], _row(out, seed)
+        best, most = None, 0
+        partners, shared = np.unique(into[many].indices, return_counts=True)
+        steps -= shared.sum()
+        for partner in [seed, *partners[np.argsort(-shared, kind="stable")].tolist()]:
+            if partner != seed:
+                kept = np.intersect1d(many, _row(out, partner), assume_unique=True)
+                if 2 * len(kept) < len(many) or len(kept) < _THICK:
+                    break
+                if len(few) >= _THICK and (len(few) + 1) * len(kept) < len(few) * len(many):
+                    continue
+                few, many = [*few, partner], kept
+            side = many if len(few) >= _THICK else many[received[many] < 2 * len(few)]
+            side = side[: max(0, min(max_order - len(few), MAX_EDGES // len(few)))]
+            if len(few) + len(side) > LARGEST_SHAPE and len(few) * len(side) > most:
+                best, most = (np.array(few), side), len(few) * len(side)
+        if best is not None and _stands_out(out, *best):
+            done[best[0]] = done[best[1]] = True
+            yield best
+
+
+def _stands_out(out: Any, few: NDArray[Any], many: NDArray[Any]) -> bool:
+    """Whether the sides have few edges within, unlike any two parts of a dense community."""
+    return all(4 * out[side][:, side].nnz <= len(side) ** 2 for side in (few, many))
+
+
+def _row(matrix: Any, index: int) -> NDArray[Any]:
+    return matrix.indices[matrix.indptr[index] : matrix.indptr[index + 1]]

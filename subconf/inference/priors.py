@@ -1,0 +1,119 @@
+"""Code lengths, in nats, for the parts of a model. Each satisfies Kraft's inequality."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.entropy.logs import Floats, log_factorial, log_falling
+from subconf.structure.atom import Atom
+
+ANY, CLIQUE, BICLIQUE = range(3)
+# An atom is in the set with odds exp(-price). Each kind's odds sum to at most 1 over all atoms.
+ATOM_SET_NORMALISER = 3.0
+_SHAPES_PER_LABELLED = 2.5  # Order k has at most this times 2^pairs / k! connected shapes.
+
+
+def number_length(n: ArrayLike) -> Floats:
+    """A whole number from 0, with probability 1 / ((n + 1)(n + 2))."""
+    return np.log(np.add(n, 1.0) * np.add(n, 2.0))
+
+
+def split_length(total: ArrayLike, parts: ArrayLike) -> Floats:
+    """One of the ways to write `total` as an ordered sum of `parts` whole numbers."""
+    return log_falling(np.add(total, parts) - 1, total) - log_factorial(total)
+
+
+def atom_prices(order: ArrayLike, directed: bool) -> Floats:
+    """The price of ANY connected atom of this order, of a CLIQUE and of a BICLIQUE, in columns."""
+    k = np.maximum(order, 2).astype(np.float64)
+    pairs = k * (k - 1) / (1 if directed else 2)
+    shapes = np.maximum(math.log(_SHAPES_PER_LABELLED) + pairs * math.log(2) - log_factorial(k), 0)
+    choices = [shapes, np.zeros_like(k), np.minimum(shapes, np.log(k - 1))]
+    return np.stack(choices, axis=-1) + number_length(k - 2)[..., None]
+
+
+def kind_of(atom: Atom) -> int:
+    """CLIQUE, BICLIQUE (with all arcs one way, if directed) or ANY, for an atom in one layer."""
+    k, edges = atom.order, atom.edges
+    if len(edges) == k * (k - 1) // (1 if atom.directed else 2):
+        return CLIQUE
+    tail = edges[0][0]
+    heads = {edge[1] for edge in edges if edge[0] == tail}
+    if atom.directed:
+        across = all(edge[0] not in heads and edge[1] in heads for edge in edges)
+    else:
+        heads |= {edge[0] for edge in edges if edge[1] == tail}
+        across = all((edge[0] in heads) != (edge[1] in heads) for edge in edges)
+    return BICLIQUE if across and len(edges) == len(heads) * (k - len(heads)) else ANY
+
+
+def atom_price(atom: Atom, n_layers: int = 1) -> float:
+    """The price of a connected atom without labels, among atoms in this many layers."""
+    prices = atom_prices(atom.order, atom.directed)
+    if len({edge[2:] for edge in atom.edges}) > 1:  # A bit for each possible edge of each layer.
+        bits = 1 + n_layers * atom.order * (atom.order - 1) / (1 if atom.directed else 2)
+        return float(prices[CLIQUE]) + bits * math.log(2)
+    return float(prices[kind_of(atom)]) + (math.log(2 * n_layers) if n_layers > 1 else 0)
+
+
+def counts_length(sizes: NDArray[Any], counts: NDArray[Any]) -> float:
+    """The counts, from 1, of atoms with `sizes` edges, given the edges in all of their copies.
+
+    They are geometric, with the one rate for each edge that gives that total on average.
+    """
+    spare = float((sizes * (counts - 1.0)).sum())
+    if not spare:
+        return 0.0
+    low, high = -math.log(2 * (spare + sizes.sum())), math.log(50)
+    for _ in range(50):
+        rate = math.exp(middle := (low + high) / 2)
+        too_many = (sizes / -np.expm1(-rate * sizes) - sizes).sum() > spare
+        low, high = (middle, high) if too_many else (low, middle)
+    return float(rate * spare - np.log(-np.expm1(-rate * sizes)).sum())
+
+
+def log_partitions(total: ArrayLike, parts: ArrayLike) -> Floats:
+    """Just over ln of the partitions of `total` into at most `parts` parts.
+
+    The lesser of Szekeres' estimate and a bound that is tight for few parts.
+    """
+    from scipy.special import spence
+
+    s, n = np.broadcast_arrays(np.maximum(total, 1.0), np.maximum(parts, 1.0))
+    bound = log_falling(s + n * (n + 1) / 2 - 1, n - 1) - log_factorial(n - 1) - log_factorial(n)
+    v = u = n / np.sqrt(s)
+    for _ in range(60):
+        v = u * np.sqrt(spence(np.exp(-v)))
+    tail = np.exp(-v)
+    with np.errstate(all="ignore"):
+        front = v / (2**1.5 * math.pi * u * s * np.sqrt(1 - (1 + u * u / 2) * tail))
+        estimate = np.log(front) + np.sqrt(s) * (2 * v / u - u * np.log1p(-tail))
+    return np.where(n**4 < s, bound, np.fmin(bound, estimate))
+
+
+def degrees_length(constraints: Constraints, members: ArrayLike) -> float:
+    """The degrees of each pool that has stubs, given their sum and the vertices it could hold.
+
+    A bit chooses between a uniform code, and one that gives the histogram and then its order.
+    """
+    c = constraints
+    used, stubs = np.diff(c.pool_start), c.pool_stubs
+    pool = np.repeat(np.arange(c.n_pools), used)
+    keys, ties = np.unique(pool << 31 | c.degrees, return_counts=True)
+    orders = log_falling(members, used) - np.bincount(keys >> 31, log_factorial(ties), c.n_pools)
+    shorter = np.minimum(split_length(stubs, members), orders + log_partitions(stubs, members))
+    return float((shorter + math.log(2))[stubs > 0].sum())
+
+
+def partition_length(sizes: NDArray[Any]) -> float:
+    """Which of these classes, none of them empty, each item is in."""
+    n, classes = int(sizes.sum()), len(sizes)
+    if not n:
+        return 0.0
+    orders = log_factorial(n) - log_factorial(sizes).sum()
+    return float(number_length(classes - 1) + split_length(n - classes, classes) + orders)

@@ -1,0 +1,190 @@
+"""The search for a cover of least description length."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.cover import LARGEST_SHAPE, search_cover
+from subconf._core.runtime import draw_seed
+from subconf.inference import priors
+from subconf.inference.covers import Copies
+from subconf.structure.arrays import starts
+from subconf.structure.atom import Atom
+from subconf.structure.graph import Graph, tally
+
+__all__ = ["LARGEST_SHAPE", "Draft", "Search"]
+
+# A unit of work takes a nanosecond or two.
+_WORK_PER_EDGE, _SMALL_GRAPH_WORK = 1.2e5, 2e9
+
+
+class Schedule(NamedTuple):
+    """How one run of annealing starts out: see csrc/cover.h."""
+
+    temperature: float
+    copies: float = 0
+    edges: float = 0
+    discount: float = 0
+    haste: float = 1
+    margin: float = 0
+
+
+# Covers with many single edges and with few are separate valleys, so several runs look for the
+# right one before the best is reheated.
+_SCOUTING = (
+    Schedule(1.3, 1, 0.2, 0.7, 1, 10),
+    Schedule(2, 0.1, 0.2, 0.7, 2, 10),
+    Schedule(2, 0.1, 0.1, 0.7, 2, 10),
+)
+_SOBER = Schedule(2, 0.01, 0.1, 0.5, 1, 10)
+_REHEATS = (
+    Schedule(2.2, 0.002, 0, 0.5, 1, 15),
+    Schedule(1.8, 0, 0, 0.4, 1, 8),
+    Schedule(1.5, 0, 0, 0.3, 1, 4),
+)
+_POLISH = Schedule(0.7)
+
+
+class Draft(NamedTuple):
+    """A cover as the kernel gives it. Lengths leave out what all covers of the graph share."""
+
+    length: float
+    records: NDArray[np.int64]
+    single: NDArray[np.bool_]
+
+
+class Search:
+    """A graph without layers, laid out for the kernel.
+
+    `fixed` copies stand in every cover. Other atoms have at most `max_order` vertices, and are
+    among `given` unless that is None.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        fixed: Sequence[Copies],
+        max_order: int,
+        given: Sequence[Atom] | None,
+    ) -> None:
+        n, m = graph.n_vertices, graph.n_edges
+        self._graph, self._fixed, self._given = graph, fixed, given
+        self._max_order = min(max_order, LARGEST_SHAPE)
+        self._by_degree = np.argsort(tally(graph.edges.ravel(), n), kind="stable").astype(np.int32)
+        self._rank = np.argsort(self._by_degree)
+        ends = self._rank[graph.edges]
+        self._ends = ends.astype(np.int32)
+        pairs, index = np.unique((ends * n + ends[:, ::-1]).T, return_inverse=True)
+        out, back = index.reshape(2, m)
+        self._start = starts(np.bincount(pairs // n, minlength=n))
+        self._neighbours = np.full((len(pairs), 3), -1, np.int32)
+        self._neighbours[:, 0] = pairs % n
+        self._neighbours[out, 1] = self._neighbours[back, 2] = np.arange(m)
+        if not graph.directed:
+            self._neighbours[:, 1:] = self._neighbours[:, 1:].max(axis=1, keepdims=True)
+        self._held = np.zeros(m, np.int32)
+        for atom, rows in fixed:
+            held = self._rank[rows[:, np.array(atom.edges)]]
+            self._held[self._neighbours[np.searchsorted(pairs, held @ (n, 1)), 1]] = 1
+        self._allowed = self._records((a, np.empty((0, a.order), np.int32)) for a in given or ())
+        self._log_partitions = priors.log_partitions(np.arange(2 * math.isqrt(m) + 8) ** 2, n)
+
+    def shortest(
+        self,
+        start: Iterable[Copies],
+        variants: Sequence[str],
+        effort: float,
+        rng: np.random.Generator,
+    ) -> dict[str, Draft]:
+        """The best cover found for each variant. Most of the work goes to the one that leads."""
+        work, best = effort * self._usual_work(), dict[str, Draft]()
+
+        def run(records: NDArray[np.int64], variant: str, schedule: Schedule, share: float) -> None:
+            draft = self._anneal(records, variant, schedule, share * work, rng)
+            if variant not in best or draft.length < best[variant].length:
+                best[variant] = draft
+
+        def leader(among: Iterable[str]) -> str:
+            return min(among, key=lambda variant: best[variant].length)
+
+        first = self._records(start)
+        # With shared pools a new atom has no degrees to pay for, so atoms are found more easily.
+        scouts = ["total", "directed", "total"] if self._graph.directed else ["total"] * 3
+        for variant, schedule in zip([*scouts, variants[0]], (*_SCOUTING, _SOBER), strict=True):
+            run(first, variant, schedule, 0.07)
+        found = best[leader(best)].records
+        for variant in variants:
+            run(self._records(()), variant, _POLISH, 0)
+            run(found, variant, _POLISH, 0.03)
+        for schedule in _REHEATS:
+            run(best[leader(variants)].records, leader(variants), schedule, 0.55 / len(_REHEATS))
+        found = best[leader(variants)].records
+        for variant in variants:
+            run(found, variant, _POLISH, 0.01)
+        return {variant: best[variant] for variant in variants}
+
+    def copies(self, draft: Draft) -> Iterator[Copies]:
+        """The whole cover that a draft stands for."""
+        directed, records = self._graph.directed, draft.records
+        yield Atom([(0, 1)], directed), self._graph.edges[draft.single]
+        while len(records):
+            order, count = records[:2].tolist()
+            heads, rows, records = np.split(records[2:], [order, order * (count + 1)])
+            matrix = heads[:, None] >> np.arange(order) & 1
+            atom = Atom(np.argwhere(matrix if directed else np.triu(matrix)).tolist(), directed)
+            yield atom, self._by_degree[rows.reshape(count, order)]
+        yield from self._fixed
+
+    def _usual_work(self) -> float:
+        """In proportion to the edges, with more for small graphs and less for few shapes."""
+        m = self._graph.n_edges
+        prices = priors.atom_prices(self._max_order, self._graph.directed)
+        log_shapes = prices[priors.ANY] - prices[priors.CLIQUE]
+        if self._given is not None:
+            log_shapes = math.log(8 * len(self._given) + 1)
+        work = max(_WORK_PER_EDGE * m, min(10 * _WORK_PER_EDGE * m, _SMALL_GRAPH_WORK))
+        return work * min(1, max(log_shapes, 1.8) / 9) ** 2.5
+
+    def _anneal(
+        self,
+        records: NDArray[np.int64],
+        variant: str,
+        schedule: Schedule,
+        work: float,
+        rng: np.random.Generator,
+    ) -> Draft:
+        holders = self._held.copy()
+        found, length = search_cover(
+            self._ends,
+            self._graph.directed,
+            self._start,
+            self._neighbours,
+            np.concatenate([self._allowed, records]),
+            holders,
+            constrain=variant,
+            prices=priors.atom_prices(np.arange(LARGEST_SHAPE + 1), self._graph.directed),
+            log_partitions=self._log_partitions,
+            max_order=self._max_order,
+            only_given=self._given is not None,
+            schedule=schedule._asdict() | {"work": int(min(work, 2.0**62))},
+            seed=draw_seed(rng),
+        )
+        return Draft(length, found, holders == 0)
+
+    def _records(self, copies: Iterable[Copies]) -> NDArray[np.int64]:
+        """The copies that the search may use, as the kernel takes them."""
+        parts = [np.empty(0, np.int64)]
+        for atom, rows in copies:
+            wanted = self._given is None or atom in self._given
+            if wanted and len(atom.edges) > 1 and atom.order <= self._max_order:
+                heads = [0] * atom.order
+                for u, v in atom.edges:
+                    heads[u] |= 1 << v
+                    heads[v] |= (not atom.directed) << u
+                parts += [np.array([atom.order, len(rows), *heads]), self._rank[rows].ravel()]
+        return np.concatenate(parts)
