@@ -13,6 +13,7 @@ from subconf._core.runtime import Seed, draw_seed, generator, whole_number
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.forms import Pool, stated_constraints
 from subconf.ensembles.parallel import map_seeds
+from subconf.ensembles.predictions import Predictions
 from subconf.errors import SubconfError
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomTable
@@ -79,7 +80,7 @@ def sample_seeds(n: int, rng: Seed) -> range:
     return range(first, first + whole_number(n, "the number of samples"))
 
 
-class Ensemble(Model):
+class Ensemble(Model, Predictions):
     """A model made of atoms, counts and pools."""
 
     exact: ClassVar[bool]  # Whether the constraints hold in every sample, or on average.

@@ -1,0 +1,70 @@
+"""Constraints as the sparse limit sees them: classes of vertices, and atoms that have copies."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.constraints import EVERYONE, FIXED, Constraints
+from subconf.ensembles.entropy.pools import pool_sizes
+from subconf.ensembles.predictions.twins import Twins
+from subconf.errors import SubconfError
+
+
+class Family(NamedTuple):
+    """Atoms of one shape: the count of each, and its pool for each class of twin positions."""
+
+    twins: Twins
+    counts: NDArray[np.float64]
+    pools: NDArray[np.int32]
+
+
+class Stubs:
+    """The stubs of an ensemble, with vertices of equal degrees in one class.
+
+    Attributes
+    ----------
+    degrees : scipy.sparse.csr_array
+        (classes, pools): the degree of one vertex of the class, or its mean.
+    sizes : ndarray
+        The vertices of each class.
+    fixed : ndarray of bool
+        Whether each pool's degrees are exact rather than Poisson.
+    share : ndarray
+        One over each pool's number of stubs.
+    """
+
+    def __init__(self, constraints: Constraints) -> None:
+        from scipy.sparse import csc_array, csr_array
+
+        c = constraints
+        if not c.n_vertices:
+            raise SubconfError("a model without vertices has nothing to predict")
+        self.n_vertices, self.atoms = c.n_vertices, c.atoms
+        self.fixed = (c.pool_kind == FIXED) & c.whole
+        self.share = 1 / np.where(c.pool_stubs > 0, c.pool_stubs, np.inf)
+        self.families = []
+        for shape, atoms in c.atoms.spans():
+            if (used := c.counts[atoms] > 0).any():
+                twins, pools = Twins(shape), c.atoms.by_position(c.position_pool, atoms)
+                counts = c.counts[atoms][used].astype(np.float64)
+                self.families.append(Family(twins, counts, pools[used][:, twins.first]))
+
+        mean = np.where(c.pool_kind == FIXED, 1, c.pool_stubs / np.maximum(pool_sizes(c), 1))
+        listed, row = np.unique(c.vertices, return_inverse=True)
+        values = c.degrees * np.repeat(mean, np.diff(c.pool_start))
+        # The last row stands for the vertices that no pool lists.
+        rows = csc_array((values, row, c.pool_start), shape=(len(listed) + 1, c.n_pools)).tocsr()
+        _, first, kind = np.unique(_row_hashes(rows), return_index=True, return_inverse=True)
+        self.sizes = np.bincount(kind, np.append(np.ones(len(listed)), c.n_vertices - len(listed)))
+        open_to_all = csr_array((mean * (c.pool_kind == EVERYONE))[None])
+        self.degrees = rows[first] + open_to_all[np.zeros(len(first), np.intp)]
+
+
+def _row_hashes(matrix: Any) -> NDArray[np.uint64]:
+    words = matrix.data.view(np.uint64)
+    for salt in (0, matrix.indices.astype(np.uint64), 0):
+        words = (words ^ (words >> 31) ^ salt) * 0x9E3779B97F4A7C15
+    return np.diff(np.cumulative_sum(words ^ (words >> 29), include_initial=True)[matrix.indptr])
