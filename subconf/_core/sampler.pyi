@@ -21,6 +21,9 @@ class Sampler:
     def obstacle(self) -> tuple[int, int, int, int]:
         """The kind, atom, position and amount of csrc/obstacle.h; the kind is 0 for none."""
 
+    def anneal(self, slots: NDArray[np.int32], seed: int, sweeps: float) -> tuple[float, float]:
+        """Minus the log-probability of no defect, from below and from above (csrc/anneal.h)."""
+
     def draw(
         self,
         seed: int,

@@ -38,6 +38,11 @@ cdef extern from "sample.h" nogil:
         int64_t atom
     sc_drawn sc_sample(sc_run *, const sc_plan *, const sc_request *)
 
+cdef extern from "anneal.h" nogil:
+    ctypedef struct sc_passage:
+        double out, back
+    sc_passage sc_anneal(sc_run *, const sc_plan *, int32_t *, uint64_t, double)
+
 cdef extern from "obstacle.h" nogil:
     ctypedef struct sc_obstacle:
         int kind
@@ -84,6 +89,15 @@ cdef class Sampler:
             found = sc_find_obstacle(&run, &self.plan)
         finish(&run)
         return found.kind, found.atom, found.position, found.amount
+
+    def anneal(self, int32_t[::1] slots, uint64_t seed, double sweeps):
+        cdef sc_passage passage
+        cdef sc_run run
+        begin(&run, 1)
+        with nogil:
+            passage = sc_anneal(&run, &self.plan, &slots[0], seed, sweeps)
+        finish(&run)
+        return passage.out, passage.back
 
     def draw(self, uint64_t seed, int method, double sweeps, const int32_t[::1] start,
              int32_t[::1] slots, int64_t[:, ::1] moves, int threads):

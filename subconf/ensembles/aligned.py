@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.blocks import label_by_blocks
-from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.blocks import by_pattern, group_rows, join_dyads
+from subconf.ensembles.constraints import EVERYONE, Constraints
 from subconf.errors import SubconfError
-from subconf.structure.arrays import encode, starts
-from subconf.structure.configuration import Configuration
-from subconf.structure.table import AtomFamily, AtomTable
+from subconf.structure.arrays import encode, starts, value_array
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration, as_configuration
+from subconf.structure.convert import GraphLike
+from subconf.structure.table import AtomTable
+
+Codes = dict[Any, int]  # A number for each label.
 
 
 def renumbered(config: Configuration, constraints: Constraints) -> Configuration:
@@ -34,50 +42,114 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     return Configuration.trusted(config.atoms, config.counts, slots, config.n_vertices, ours)
 
 
+def only_cover(
+    data: Configuration | GraphLike, constraints: Constraints, multi: bool, disjoint: bool | str
+) -> Configuration:
+    """A configuration itself, or the one in the model's atoms that can project to a graph."""
+    c, config = constraints, as_configuration(data)
+    if isinstance(data, Configuration):
+        return data
+    shapes = [shape for shape, span in c.atoms.spans() if c.counts[span].any()]
+    layers_hidden = c.atoms.layered and not config.atoms.layered and config.counts.any()
+    if all(shape.order == 2 for shape in shapes) and not multi and not layers_hidden:
+        if disjoint == "dyads":
+            return join_dyads(config)
+        if all(len(shape.edges) == 1 for shape in shapes):
+            return config
+    raise SubconfError(
+        "the cover of a graph is ambiguous in this model: its likelihood is a sum over all "
+        "configurations that project to it (Eq. 6); pass one as a Configuration"
+    )
+
+
 def aligned(config: Configuration, constraints: Constraints) -> Configuration | None:
-    """The same copies under the model's table of atoms; None if it lacks one of their atoms."""
-    config, table = renumbered(config, constraints), constraints.atoms
-    if config.atoms is table:
+    """The same copies under the model's table of atoms; None if it lacks one of their atoms.
+
+    Copies without labels take the blocks of their vertices.
+    """
+    c, config = constraints, renumbered(config, constraints)
+    slots = config.slots
+    if config.atoms is c.atoms:
         return config
-    if constraints.blocks is not None:
-        config = label_by_blocks(config, constraints.blocks)
-    counts, moves = np.zeros(len(table), np.int64), []
-    for family, (shape, span) in zip(config.atoms.families, config.atoms.spans(), strict=True):
-        own = config.counts[span]
-        index, columns = _matches(family, own > 0, table)
-        if (index[own > 0] < 0).any():
+
+    codes: Codes = {None: 0}
+    own_labels = _position_labels(c.atoms, codes)
+    labels = _position_labels(config.atoms, codes)[_slot_positions(config)]
+    if not labels.any() and own_labels.any() and len(labels):
+        labels = _block_labels(c, own_labels, codes)[slots]
+    known = dict(_by_shape(c.atoms, c.atoms.position_start, own_labels))
+    placed = []
+    for shape, rows in _by_shape(config.atoms, config.slot_start, labels):
+        if shape not in known:
             return None
-        counts[index[own > 0]] = own[own > 0]
-        moves.append((config.rows(span, shape.order), own, index, columns))
-    slot_start = starts(counts * table.orders)
-    slots = np.empty(slot_start[-1], np.int32)
-    for rows, own, index, columns in moves:
-        atom = np.repeat(np.arange(len(own)), own)
-        first = slot_start[index[atom]] + (np.arange(len(rows)) - starts(own)[atom]) * rows.shape[1]
-        slots[first[:, None] + columns[atom]] = rows
-    return Configuration.trusted(table, counts, slots, config.n_vertices, constraints.names)
+        own = known[shape]
+        _, order, sizes = group_rows(np.vstack([own_labels[own], labels[rows]]), len(codes))
+        leader = np.empty(len(order), np.intp)
+        leader[order] = np.repeat(order[starts(sizes)[:-1]], sizes)
+        if (leader >= len(own)).any():
+            return None
+        positions = own[leader[len(own) :]]
+        atom = np.searchsorted(c.atoms.position_start, positions[:, 0], side="right") - 1
+        placed.append((atom, positions - c.atoms.position_start[atom, None], slots[rows]))
+
+    counts = np.zeros(len(c.atoms), np.int64)
+    for atom, _, _ in placed:
+        counts += np.bincount(atom, minlength=len(counts))
+    slot_start, result = starts(counts * c.atoms.orders), np.empty_like(slots)
+    for atom, columns, vertices in placed:
+        order = np.argsort(atom, kind="stable")
+        copy = np.arange(len(atom)) - np.searchsorted(atom[order], atom[order])
+        first = slot_start[atom[order]] + copy * columns.shape[1]
+        result[first[:, None] + columns[order]] = vertices[order]
+    return Configuration.trusted(c.atoms, counts, result, c.n_vertices, c.names)
 
 
-def _matches(
-    family: AtomFamily, wanted: NDArray[np.bool_], table: AtomTable
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """For each member, its index in the table or -1, and where its positions are in that atom."""
-    index = np.full(len(family), -1)
-    columns = np.zeros((len(family), family.shape.order), np.int32)
-    for other, first in zip(table.families, table.family_start.tolist(), strict=False):
-        if family.labels is None or other.labels is None or other.shape != family.shape:
-            continue
-        both = np.concatenate([other.labels.astype(object), family.labels.astype(object)])
-        codes = encode(both.ravel())[1].reshape(both.shape)
-        keys = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
-        row = np.full(len(both), -1)
-        row[keys[: len(other)]] = np.arange(len(other))
-        found = row[keys[len(other) :]]
-        index[found >= 0] = first + found[found >= 0]
-        columns[found >= 0] = family.shape.positions_in(other.shape)
-    for member in np.flatnonzero(wanted & (index < 0)).tolist():
-        atom = family[member]
-        if (at := table.find(atom)) is None:
-            break
-        index[member], columns[member] = at, atom.positions_in(table[at])
-    return index, columns
+def _slot_positions(config: Configuration) -> NDArray[np.int64]:
+    """For each slot, its position among those of all atoms."""
+    atoms, positions = config.atoms, [np.empty(0, np.int64)]
+    for shape, span in atoms.spans():
+        first = np.repeat(atoms.position_start[span], config.counts[span])
+        positions.append((first[:, None] + np.arange(shape.order)).ravel())
+    return np.concatenate(positions)
+
+
+def _coded(labels: NDArray[Any], codes: Codes) -> NDArray[np.int32]:
+    distinct, index = encode(labels)
+    return np.array([codes.setdefault(x, len(codes)) for x in distinct.tolist()], np.int32)[index]
+
+
+def _position_labels(atoms: AtomTable, codes: Codes) -> NDArray[np.int32]:
+    found = [np.empty(0, np.int32)]
+    for family in atoms.families:
+        columns: Any = family.shape.vertex_labels or (None,) * family.shape.order
+        labels = value_array(columns) if family.labels is None else family.labels[:, columns]
+        found.append(_coded(labels.ravel(), codes))
+    return np.concatenate(found)
+
+
+def _block_labels(c: Constraints, labels: NDArray[np.int32], codes: Codes) -> NDArray[np.int32]:
+    """Each vertex's label: its block, or else the one that all positions open to it have."""
+    if c.blocks is not None:
+        return _coded(c.blocks, codes)
+    of_pool, of_vertex = np.zeros(c.n_pools, np.int32), np.zeros(c.n_vertices, np.int32)
+    of_pool[c.position_pool] = labels
+    of_vertex[c.vertices] = entries = np.repeat(of_pool, np.diff(c.pool_start))
+    clash = (of_pool[c.position_pool] != labels).any() or (of_vertex[c.vertices] != entries).any()
+    if clash or (c.pool_kind == EVERYONE).any():
+        raise SubconfError(
+            "a vertex of this model can stand under several labels, so copies without labels are "
+            "ambiguous; pass a Configuration of the model's labelled atoms"
+        )
+    return of_vertex
+
+
+def _by_shape(
+    atoms: AtomTable, row_start: NDArray[np.int64], labels: NDArray[np.int32]
+) -> Iterator[tuple[Atom, NDArray[np.int32]]]:
+    """Rows of indices into `labels`, by their pattern of labels and in its canonical order."""
+    found = defaultdict(list)
+    for shape, span in atoms.spans():
+        rows = np.arange(row_start[span.start], row_start[span.stop], dtype=np.int32)
+        for pattern, own in by_pattern(shape.labelled(None), rows.reshape(-1, shape.order), labels):
+            found[pattern].append(own[:, pattern.canonical_order])
+    return ((pattern, np.concatenate(rows)) for pattern, rows in found.items())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -24,10 +23,10 @@ def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuratio
     names, code = encode(blocks)
     families, counts, slots = [], [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     for plain in dict.fromkeys(shape.labelled(None) for shape in config.atoms.shapes):
-        for shape, rows in _by_pattern(plain, config.copies_of_shape(plain), code):
+        for shape, rows in by_pattern(plain, config.copies_of_shape(plain), code):
             pattern = shape.vertex_labels or ()
             columns = [pattern.index(label) for label in range(len(set(pattern)))]
-            labels, order, sizes = _group_rows(code[rows[:, columns]], len(names))
+            labels, order, sizes = group_rows(code[rows[:, columns]], len(names))
             families.append(AtomFamily(shape, names[labels]))
             counts.append(sizes)
             slots.append(np.take(rows, order, axis=0).ravel())
@@ -40,16 +39,34 @@ def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuratio
     )
 
 
-def _by_pattern(
+def join_dyads(config: Configuration) -> Configuration:
+    """Single edges joined into one copy for each pair of vertices: all its layers and arcs."""
+    directed, edges = config.atoms.directed, config.slots.reshape(-1, 2)
+    kinds = [(*ends, *atom.edges[0][2:]) for atom in config.atoms for ends in ((0, 1), (1, 0))]
+    backward = (edges[:, 0] > edges[:, 1]) & directed
+    kind = 2 * np.repeat(np.arange(len(config.atoms)), config.counts) + backward
+    dyads, order, sizes = group_rows(np.sort(edges, axis=1), config.n_vertices)
+    # Each dyad's kinds of edge in a row, counted from 1 so that 0 can fill it up.
+    held = np.zeros((len(dyads), sizes.max(initial=0)), np.int32)
+    held[np.arange(held.shape[1]) < sizes[:, None]] = kind[order] + 1
+    patterns, order, sizes = group_rows(np.sort(held, axis=1), len(kinds) + 1)
+    copies: dict[Atom, list[NDArray[np.int32]]] = defaultdict(list)
+    stored: dict[Atom, Atom] = {}
+    for pattern, rows in zip(patterns, np.split(dyads[order], sizes.cumsum()), strict=False):
+        atom = Atom([kinds[k - 1] for k in pattern.tolist() if k], directed)
+        copies[atom].append(rows[:, stored.setdefault(atom, atom).positions_in(atom)])
+    joined = {atom: np.concatenate(rows) for atom, rows in copies.items()}
+    return Configuration(joined, config.n_vertices, config.names)
+
+
+def by_pattern(
     atom: Atom, rows: NDArray[np.int32], code: NDArray[np.int32]
 ) -> Iterator[tuple[Atom, NDArray[np.int32]]]:
     """Split copies by shape, a position's label being the rank of its block within the copy."""
     if not len(rows):
         return
-    if atom.automorphisms == math.prod(math.factorial(len(orbit)) for orbit in atom.orbits):
-        rows = (
-            rows.copy()
-        )  # Any order within an orbit is the same copy: sorting leaves few patterns.
+    if atom.set_by_orbits:  # Sorting each orbit by block leaves few patterns.
+        rows = rows.copy()
         for orbit in atom.orbits:
             ends = rows[:, orbit]
             rows[:, orbit] = np.sort(code[ends].astype(np.int64) << 32 | ends, axis=1)
@@ -59,7 +76,7 @@ def _by_pattern(
     ranks = np.empty_like(labels)
     np.put_along_axis(ranks, ascending, steps.cumsum(axis=1) - 1, axis=1)
 
-    patterns, order, sizes = _group_rows(ranks, atom.order)
+    patterns, order, sizes = group_rows(ranks, atom.order)
     stored: dict[Atom, Atom] = {}
     parts = defaultdict(list)
     for pattern, members in zip(patterns, np.split(order, sizes.cumsum()[:-1]), strict=True):
@@ -70,7 +87,7 @@ def _by_pattern(
         yield shape, np.concatenate(arrays)
 
 
-def _group_rows(
+def group_rows(
     rows: NDArray[np.int32], base: int
 ) -> tuple[NDArray[np.int32], NDArray[np.intp], NDArray[np.int64]]:
     """The distinct rows of values below `base`, an order that groups the rows, and group sizes."""

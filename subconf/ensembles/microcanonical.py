@@ -13,12 +13,15 @@ from numpy.typing import ArrayLike
 
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf._core.sampler import Sampler
+from subconf.ensembles.aligned import aligned, only_cover
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.entropy import methods
 from subconf.ensembles.feasibility import refuse_crowded_edges, refuse_obstacles
 from subconf.ensembles.forms import Pool
+from subconf.ensembles.membership import log_multiplicities, meets
 from subconf.ensembles.observed import observed_constraints
-from subconf.ensembles.start import lifted, refuse_clashes
+from subconf.ensembles.start import find_clash, lifted, refuse_clashes
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts
 from subconf.structure.configuration import Configuration
@@ -188,6 +191,53 @@ class Microcanonical(Ensemble):
         )
         config.method, config.moves = _METHODS[used], moves
         return config
+
+    def entropy(self, method: str = "auto") -> float:
+        """The entropy in nats: without `multi`, ln of the number of configurations.
+
+        Parameters
+        ----------
+        method : {"auto", "exact", "saddle", "annealed", "analytic", "combinatorial"}
+            "auto" counts exactly where that is cheap, and else takes the best estimate: the
+            saddle point, or annealing for `disjoint` copies. The last two are the sparse-limit
+            formulas, Eq. 32 and Eq. 39. Each gives minus infinity for an ensemble seen to be empty.
+        """
+        return methods.entropy(self, self._weight(method))
+
+    def log_probability(self, config: Configuration | GraphLike, method: str = "auto") -> float:
+        """ln of the chance of drawing this configuration; minus infinity outside the ensemble.
+
+        It is an estimate where `entropy` is one. Copies without labels take those of the model's
+        blocks, and a graph will do if it has only one possible cover.
+        """
+        found = aligned(
+            only_cover(config, self.constraints, self.multi, self.disjoint), self.constraints
+        )
+        if found is None or not meets(found, self.constraints):
+            return -math.inf
+        if not self.multi and find_clash(found, self.disjoint):
+            return -math.inf
+        repeats = log_multiplicities(found) if self.multi else 0.0
+        return min(0.0 - repeats - self._weight(method).log_total, 0.0)
+
+    @property
+    def forbids_sharing(self) -> bool:
+        """Whether `disjoint` may rule out more than parallel copies."""
+        return self._rule >= _DISTINCT_EDGES
+
+    def anneal(self, sweeps: float) -> tuple[float, float]:
+        """Minus ln of the chance that a matching has no defect, from below and from above."""
+        return self._sampler.anneal(self.sample(rng=0).slots.copy(), 0, sweeps)
+
+    def _weight(self, method: str) -> methods.Weight:
+        if not isinstance(method, str) or method not in methods.METHODS:
+            raise SubconfError(
+                f"method must be one of {', '.join(methods.METHODS)}, not {method!r}"
+            )
+        known = vars(self).setdefault("_weights", {})
+        if method not in known:
+            known[method] = methods.total_weight(self, method)
+        return known[method]
 
     @cached_property
     def _rule(self) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -101,6 +102,11 @@ class Atom:
         """For each position, the index of its orbit."""
         index = {position: i for i, orbit in enumerate(self.orbits) for position in orbit}
         return tuple(index[position] for position in range(self._order))
+
+    @cached_property
+    def set_by_orbits(self) -> bool:
+        """Whether a copy is known once each orbit's vertices are, as in a clique."""
+        return self.automorphisms == math.prod(math.factorial(len(o)) for o in self.orbits)
 
     @property
     def canonical_order(self) -> tuple[int, ...]:

@@ -170,13 +170,12 @@ class AtomTable(Sequence[Atom]):
         shapes = []
         for shape in self.shapes:
             edges = [(u, v, code[layer[0]] if layer else 0) for u, v, *layer in shape.edges]
-            within_orbits = math.prod(math.factorial(len(orbit)) for orbit in shape.orbits)
             shapes.append(
                 (
                     np.array(edges, np.int32).reshape(-1, 3),
                     np.array(shape.orbit_of, np.int32),
                     math.log(shape.automorphisms),
-                    within_orbits == shape.automorphisms,
+                    shape.set_by_orbits,
                 )
             )
         return shapes

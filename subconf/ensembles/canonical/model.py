@@ -10,17 +10,18 @@ from typing import Any, Self
 import numpy as np
 
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
-from subconf.ensembles.aligned import renumbered
+from subconf.ensembles.aligned import only_cover, renumbered
 from subconf.ensembles.canonical import likelihood, pairs
 from subconf.ensembles.canonical.delta import Metric, mean_and_sd, measured
 from subconf.ensembles.canonical.solution import Floats, Solution, solve
 from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.entropy.analytic import analytic_entropy
 from subconf.ensembles.observed import observed_constraints
 from subconf.ensembles.start import refuse_clashes
 from subconf.errors import SubconfError
 from subconf.structure.atoms import AtomLike
 from subconf.structure.configuration import Configuration, as_configuration
-from subconf.structure.convert import GraphLike, as_graph
+from subconf.structure.convert import GraphLike
 
 __all__ = ["Canonical"]
 
@@ -103,18 +104,25 @@ class Canonical(Ensemble):
         return config
 
     def entropy(self, method: str = "auto") -> float:
-        """The Shannon entropy of the configurations, in nats. "auto" is exact (Eq. 12 and 18)."""
-        if method not in ("auto", "exact"):
-            raise SubconfError(f"method must be 'auto' or 'exact', not {method!r}")
-        return self.solution.entropy
+        """The Shannon entropy of the configurations, in nats.
+
+        "auto" and "exact" are exact (Eq. 12 and 18). "analytic" is the sparse limit, Eq. 24.
+        """
+        if method not in ("auto", "exact", "analytic"):
+            raise SubconfError(
+                f"a canonical model's method must be 'auto', 'exact' or 'analytic', not {method!r}"
+            )
+        if method == "analytic" and self.multi:
+            raise SubconfError("the analytic formula has no parallel copies; use method='auto'")
+        exact = self.solution.entropy  # Also refuses constraints that cannot be met.
+        return analytic_entropy(self.constraints) if method == "analytic" else exact
 
     def log_probability(self, config: Configuration | GraphLike) -> float:
         """The exact log-probability; minus infinity outside the ensemble.
 
         A graph will do if only one configuration of the model can project to it.
         """
-        if not isinstance(config, Configuration):
-            config = likelihood.only_cover(self.constraints, self.solution, as_graph(config))
+        config = only_cover(config, self.constraints, self.multi, False)
         return likelihood.log_probability(self.constraints, self.solution, config)
 
     def log_likelihood(self, data: Configuration | GraphLike) -> float:

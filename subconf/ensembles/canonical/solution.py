@@ -21,6 +21,10 @@ Floats: TypeAlias = NDArray[np.float64]
 _INFEASIBLE = 1  # As in csrc/newton.h.
 
 
+class Infeasible(SubconfError):
+    """No distribution over configurations meets the constraints."""
+
+
 @dataclass(frozen=True, eq=False)
 class Solution:
     """A copy's weight w is exp(its atom's parameter + those of its vertices' terms).
@@ -201,7 +205,7 @@ def _refuse(c: Constraints, solution: Solution, part: int, infeasible: bool) -> 
     crowded = own[room[own] == 0 if solution.multi else targets[own] > room[own] * (1 + 1e-12)]
     if len(crowded):
         worst = int(crowded[0])
-        raise SubconfError(
+        raise Infeasible(
             f"{describe(worst)}, which is impossible: there is room for only {room[worst]:.0f} "
             "copies on the vertices that may take part"
         )
@@ -214,6 +218,6 @@ def _refuse(c: Constraints, solution: Solution, part: int, infeasible: bool) -> 
         if infeasible
         else "the fit did not converge, and the expected degrees may be infeasible"
     )
-    raise SubconfError(
+    raise (Infeasible if infeasible else SubconfError)(
         f"{cause}. The largest degree error is {errors.max():.3g}, where {describe(worst)}"
     )

@@ -9,7 +9,13 @@ from functools import cache
 import numpy as np
 
 from subconf.ensembles.constraints import EVERYONE, Constraints
-from subconf.ensembles.entropy.logs import Floats, log_binomial, log_falling
+from subconf.ensembles.entropy.logs import (
+    Floats,
+    from_log,
+    log_binomial,
+    log_factorial,
+    log_falling,
+)
 from subconf.ensembles.entropy.pools import incidence, overlaps, pool_sizes
 from subconf.errors import SubconfError
 
@@ -23,6 +29,26 @@ def free_entropy(constraints: Constraints) -> float:
         return 0.0
     log_possible = log_possible_copies(constraints)[free]
     return float(log_binomial(log_possible, constraints.counts[free]).sum())
+
+
+def free_draws(constraints: Constraints) -> tuple[float, float]:
+    """With parallel copies: ln of the free atoms' weight H^n / n!, and the mean of the sum of
+    ln(multiplicity!), each multiplicity being binomial."""
+    from scipy.stats import binom
+
+    used = constraints.free_atoms & (constraints.counts > 0)
+    log_possible, counts = log_possible_copies(constraints)[used], constraints.counts[used]
+    if (log_possible == -np.inf).any():
+        return -math.inf, 0.0
+    log_weight = (counts * log_possible - log_factorial(counts)).sum()
+    cases, atoms = np.unique([from_log(log_possible), counts], axis=1, return_counts=True)
+    repeats = 0.0
+    for possible, count, n_atoms in zip(*cases, atoms, strict=True):
+        mean = count / possible
+        reach = 10 * math.sqrt(mean) + 20
+        k = np.arange(max(int(mean - reach), 2), min(mean + reach, count) + 1).astype(np.int64)
+        repeats += n_atoms * possible * (binom.pmf(k, count, 1 / possible) * log_factorial(k)).sum()
+    return float(log_weight), float(repeats)
 
 
 def log_possible_copies(constraints: Constraints) -> Floats:

@@ -50,3 +50,10 @@ def log_binomial(log_total: Floats, chosen: NDArray[Any]) -> Floats:
     beyond_cap = np.maximum(log_total - 230, 0)
     value = log_falling(total, fewer) + fewer * beyond_cap - log_factorial(fewer)
     return np.where(chosen > total, -np.inf, value)
+
+
+def log_poisson_peak(mean: ArrayLike) -> Floats:
+    """The log-probability that a Poisson variable equals its mean, which is positive."""
+    k = np.asarray(mean, np.float64)
+    series = -np.log(2 * np.pi * k) / 2 - 1 / (12 * k) + k**-3 / 360
+    return np.where(k < _STIRLING_FROM, k * (np.log(k) - 1) - log_factorial(k), series)

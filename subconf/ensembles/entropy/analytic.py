@@ -1,0 +1,77 @@
+"""The sparse-limit series for the canonical entropy (Eq. 24) and the microcanonical (Eq. 32)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.entropy.combinatorial import defects
+from subconf.ensembles.entropy.free import free_entropy, log_possible_copies
+from subconf.ensembles.entropy.logs import Floats, from_log, log_poisson_peak
+from subconf.ensembles.entropy.parts import restricted
+from subconf.ensembles.entropy.pools import incidence
+from subconf.errors import SubconfError
+
+_TERMS = 2000
+
+
+def analytic_entropy(constraints: Constraints) -> float:
+    """Eq. 32 if the constraints are whole, else Eq. 24; free atoms have their exact entropy.
+
+    Both leave out the tuples that repeat a vertex, which the printed Eq. 24 counts, and Eq. 32
+    gains a factor for each count and loses one for each pool's sum rule.
+    """
+    c = restricted(constraints, (constraints.counts > 0) & ~constraints.free_atoms)
+    series = _series(c) if len(c.atoms) else 0.0
+    if not c.whole:
+        return series + _free_on_average(constraints)
+    factors = log_poisson_peak(c.degrees).sum() + log_poisson_peak(c.counts).sum()
+    return float(series + factors - log_poisson_peak(c.pool_stubs).sum()) + free_entropy(
+        constraints
+    )
+
+
+def _series(c: Constraints) -> float:
+    uses, stubs = incidence(c), c.pool_stubs.astype(np.float64)
+    log_counts = np.log(c.counts) + c.atoms.log_automorphisms
+    total = _x_log_x(stubs) - _x_log_x(c.degrees) + (c.counts * (1 - log_counts)).sum()
+    same_stub = uses.copy()
+    same_stub.data *= (uses.data - 1) / 2
+    total -= defects(c).contractions + (c.counts * (same_stub @ (1 / stubs))).sum()
+
+    top = np.maximum.reduceat(c.degrees, c.pool_start[:-1])
+    log_peak = log_counts + uses @ np.log(top / stubs)  # Of the likeliest copy's probability.
+    if log_peak.max() > 1e-12:
+        raise SubconfError(
+            f"the analytic series diverges: in the sparse limit a copy of "
+            f"{c.atoms[int(log_peak.argmax())].name!r} has the probability "
+            f"{np.exp(log_peak.max()):.3g}; use method='auto'"
+        )
+    pool = np.repeat(np.arange(c.n_pools), np.diff(c.pool_start))
+    ratio = c.degrees / top[pool]
+    power = ratio.copy()
+    for k in range(2, _TERMS):
+        power *= ratio
+        log_sums = k * log_peak + uses @ np.log(np.bincount(pool, power))
+        term = np.exp(log_sums - c.atoms.log_automorphisms).sum() / (k * (k - 1))
+        total -= term
+        if term < 1e-13:
+            break
+        pool, ratio, power = (values[power > 1e-18] for values in (pool, ratio, power))
+    return float(total)
+
+
+def _free_on_average(c: Constraints) -> float:
+    """Eq. 12: each of H copies has the probability n / H."""
+    used = c.free_atoms & (c.counts > 0)
+    log_possible, counts = log_possible_copies(c)[used], c.counts[used]
+    possible: Floats = from_log(log_possible)
+    absent = np.where(counts < possible, np.log1p(-counts / (possible + (counts >= possible))), 0)
+    return float((counts * (log_possible - np.log(counts)) - (possible - counts) * absent).sum())
+
+
+def _x_log_x(values: NDArray[Any]) -> float:
+    return float((values * np.log(values)).sum())

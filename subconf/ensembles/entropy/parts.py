@@ -1,0 +1,49 @@
+"""Split constraints into parts whose entropies add up."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.entropy.pools import incidence
+from subconf.structure.arrays import starts
+from subconf.structure.table import AtomFamily, AtomTable
+
+
+def part_of_atoms(constraints: Constraints) -> NDArray[np.int32]:
+    """A number for each atom, equal for those that a chain of shared pools joins."""
+    from scipy.sparse.csgraph import connected_components
+
+    c, uses = constraints, incidence(constraints)
+    _, part = connected_components(uses.T @ uses, directed=False)
+    return part[c.position_pool[c.atoms.position_start[:-1]]]
+
+
+def restricted(constraints: Constraints, keep: NDArray[np.bool_]) -> Constraints:
+    """The atoms to `keep`, which share no stubs with the others, and their pools."""
+    c = constraints
+    families = [
+        family if family.labels is None else AtomFamily(shape, family.labels[keep[atoms]])
+        for family, (shape, atoms) in zip(c.atoms.families, c.atoms.spans(), strict=True)
+        if keep[atoms].any()
+    ]
+    position_pool = c.position_pool[np.repeat(keep, c.atoms.orders)]
+    used = np.bincount(position_pool, minlength=c.n_pools) > 0
+    if keep.all() and used.all():
+        return c
+    sizes: NDArray[Any] = np.diff(c.pool_start)
+    entries = np.repeat(used, sizes)
+    return replace(
+        c,
+        atoms=AtomTable(families),
+        counts=c.counts[keep],
+        position_pool=(np.cumsum(used, dtype=np.int32) - 1)[position_pool],
+        pool_kind=c.pool_kind[used],
+        pool_start=starts(sizes[used]),
+        vertices=c.vertices[entries],
+        degrees=c.degrees[entries],
+    )

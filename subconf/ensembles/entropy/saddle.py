@@ -1,0 +1,71 @@
+"""The saddle point: a microcanonical entropy from the exactly fitted canonical ensemble.
+
+ln Ω is the canonical entropy plus the log-probability of meeting every constraint. That is taken
+as a product over degrees and counts, less one factor for each pool's sum rule. The determinant
+that couples them differs from one by a constant, which the sparse limit gives.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf._core.runtime import thread_count
+from subconf.ensembles.canonical.solution import Infeasible, solve
+from subconf.ensembles.constraints import Constraints
+from subconf.ensembles.entropy.bethe import Fit, bethe_fit
+from subconf.ensembles.entropy.logs import Floats, log_poisson_peak
+from subconf.ensembles.entropy.pools import incidence
+
+_FROZEN = 0.05  # An atom whose count varies less than this has all of its copies forced.
+
+
+def saddle_entropy(constraints: Constraints, multi: bool) -> float:
+    """ln Ω, or with `multi` ln of the total weight, of atoms that all have degrees and copies."""
+    c = constraints
+    try:
+        fit = (None if multi else bethe_fit(c)) or _canonical_fit(c, multi)
+    except Infeasible:
+        return -np.inf
+    counts, sum_rules = _peak(c.counts, fit.atom_variance), _peak(c.pool_stubs, fit.pool_variance)
+    coupling = _coupling(c, multi)[fit.atom_variance > _FROZEN]
+    return float(fit.log_weight + counts.sum() - sum_rules.sum() + coupling.sum())
+
+
+def _canonical_fit(c: Constraints, multi: bool) -> Fit:
+    fit = solve(c.on_average(), multi, thread_count(None))
+    terms = fit.classes.terms
+    variance = fit.variances[: fit.n_terms]
+    held = terms["size"] * _peak(terms["degree"], variance / terms["size"])
+    return Fit(
+        float(fit.part_entropy.sum() + held.sum()),
+        fit.by_atom(fit.variances, 0),
+        np.bincount(terms["pool"], variance, c.n_pools),
+    )
+
+
+def _peak(mean: NDArray[Any], variance: Floats) -> Floats:
+    """The log-probability that a sum of independent copies equals its mean."""
+    variance = np.maximum(variance, 1e-30)
+    # Where most copies are present, it is the absent ones that are nearly Poisson.
+    fewer = mean * variance / np.maximum(mean - variance, variance)
+    return np.minimum(log_poisson_peak(fewer) + np.log(fewer / variance) / 2, 0)
+
+
+def _coupling(c: Constraints, multi: bool) -> Floats:
+    """For each atom, what the product of factors lacks to be right in the sparse limit."""
+    uses, stubs = incidence(c), c.pool_stubs.astype(np.float64)
+    same_stub = uses.copy()
+    same_stub.data *= (uses.data - 1) / 2
+    missing = c.counts * (same_stub @ (1 / stubs))
+    if multi:
+        return missing
+    squares = c.pool_sums(c.degrees**2.0) / stubs
+    log_pairs = c.atoms.log_automorphisms + np.log(c.counts**2.0 / 2)
+    # Pairs of parallel copies, as the canonical ensemble counts them and as matchings hold them.
+    canonical = np.exp(log_pairs + uses @ np.log(squares / stubs))
+    matched = np.exp(log_pairs + uses @ np.log(np.maximum(squares - 1, 1e-300) / stubs))
+    own_count = 1 / c.counts - uses @ (1 / stubs)
+    return missing + (canonical - matched) * (1 - own_count) - canonical * (uses @ (1 / squares))

@@ -1,0 +1,43 @@
+"""Whether a configuration of a model's atoms lies in its ensemble, and with what weight."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from subconf.ensembles.blocks import group_rows
+from subconf.ensembles.constraints import EVERYONE, FIXED, Constraints
+from subconf.ensembles.entropy.logs import sum_log_factorials
+from subconf.ensembles.observed import pool_degrees
+from subconf.structure.configuration import Configuration
+
+
+def meets(config: Configuration, constraints: Constraints) -> bool:
+    """Whether an aligned configuration has exactly these counts and degrees, in these pools."""
+    c = constraints
+    if (config.counts != c.counts).any():
+        return False
+    pool_start, vertices, degrees = pool_degrees(config, c.position_pool)
+    pool = np.repeat(np.arange(len(pool_start) - 1), np.diff(pool_start))
+    listed = c.pool_kind[pool] != EVERYONE
+    keys, fixed = (pool << 31 | vertices)[listed], c.pool_kind[pool[listed]] == FIXED
+    own = np.repeat(np.arange(c.n_pools), np.diff(c.pool_start)) << 31 | c.vertices
+    at = np.minimum(np.searchsorted(own, keys), len(own) - 1)
+    return bool((own[at] == keys).all() and (c.degrees[at] == degrees[listed])[fixed].all())
+
+
+def log_multiplicities(config: Configuration) -> float:
+    """The sum over distinct copies of ln(multiplicity!)."""
+    total = 0.0
+    for shape, span in config.atoms.spans():
+        rows = config.rows(span, shape.order)
+        parts = [np.repeat(np.arange(span.stop - span.start), config.counts[span])[:, None]]
+        parts += [np.sort(rows[:, orbit], axis=1) for orbit in shape.orbits]
+        if not shape.set_by_orbits:
+            for layer in dict.fromkeys(edge[2:] for edge in shape.edges):
+                ends = rows[:, [edge[:2] for edge in shape.edges if edge[2:] == layer]]
+                ends = ends if shape.directed else np.sort(ends, axis=2)
+                pairs = np.sort(ends[..., 0].astype(np.int64) << 31 | ends[..., 1], axis=1)
+                parts += np.divmod(pairs, 1 << 31)
+        base = max(config.n_vertices, span.stop - span.start)
+        total += sum_log_factorials(group_rows(np.hstack(parts), base)[2])
+    return total
