@@ -6,6 +6,7 @@ from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.degrees import random_degrees
 from subconf.ensembles.forms import Pool
 from subconf.ensembles.microcanonical import Microcanonical
+from subconf.ensembles.saved import load, save
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.inference.decompose import Fit, decompose
 from subconf.inference.length import description_length
@@ -44,6 +45,7 @@ __all__ = [
     "count_motifs",
     "decompose",
     "description_length",
+    "load",
     "look_alike",
     "models",
     "random_degrees",
@@ -51,5 +53,6 @@ __all__ = [
     "read_blocks",
     "read_degrees",
     "read_hypergraph",
+    "save",
     "write",
 ]

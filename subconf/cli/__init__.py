@@ -20,7 +20,8 @@ from subconf.errors import SubconfError
 
 __all__ = ["main"]
 
-COMMANDS: list[str] = [
+COMMANDS = [
+    "generate",
     "count",
     "compare",
     "convert",

@@ -15,6 +15,7 @@ from subconf.ensembles.forms import Pool, stated_constraints
 from subconf.ensembles.parallel import map_seeds
 from subconf.ensembles.predictions import Predictions
 from subconf.errors import SubconfError
+from subconf.io.streams import PathLike
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomTable
 
@@ -72,6 +73,12 @@ class Model(ABC):
     def _sample_size(self) -> float:
         """About how many stubs a sample has."""
         return 10.0 * self.n_vertices
+
+    def save(self, path: PathLike) -> None:
+        """Write the model for `subconf.load`."""
+        from subconf.ensembles.saved import save
+
+        save(self, path)
 
 
 def sample_seeds(n: int, rng: Seed) -> range:

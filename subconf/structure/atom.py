@@ -62,7 +62,7 @@ class Atom:
             ) from None
         self._directed = bool(directed) and bool(self._edges)
         self._order = _order(self._edges, self._labels, order)
-        self._given_name = None if name is None else str(name)
+        self.given_name = None if name is None else str(name)
         _check_simple(self._edges, self._directed)
 
     @property
@@ -117,7 +117,7 @@ class Atom:
     def name(self) -> str:
         from subconf.structure.atoms import name_of
 
-        return name_of(self) if self._given_name is None else self._given_name
+        return name_of(self) if self.given_name is None else self.given_name
 
     def positions_in(self, other: Atom) -> tuple[int, ...]:
         """For each position of this atom, the one that it has in an equal atom."""

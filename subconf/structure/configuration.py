@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -72,7 +73,7 @@ class Configuration:
         self.n_vertices = vertex_count(n_vertices)
         self.names = vertex_names(names, self.n_vertices)
         arrays = [
-            _copies(atom, rows, self.n_vertices)
+            checked_copies(atom, rows, self.n_vertices)
             for atom, rows in zip(self.atoms, copies.values(), strict=True)
         ]
         self.counts = frozen(np.array([len(rows) for rows in arrays], np.int64))
@@ -191,6 +192,12 @@ class Configuration:
         holders = 1 + np.bincount(repeats[:, 1], minlength=len(edges) + len(repeats))
         return graph, np.delete(holders, repeats[:, 0])
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the configuration for `subconf.load`."""
+        from subconf import save
+
+        save(self, path)
+
     def __iter__(self) -> Iterator[Atom]:
         return iter(self.atoms)
 
@@ -220,7 +227,8 @@ def as_configuration(data: Configuration | GraphLike) -> Configuration:
     )
 
 
-def _copies(atom: Atom, values: ArrayLike, n_vertices: int) -> NDArray[np.int32]:
+def checked_copies(atom: Atom, values: ArrayLike, n_vertices: int) -> NDArray[np.int32]:
+    """A new array of valid copies of the atom."""
     rows = vertex_rows(values, atom.order, n_vertices, f"{atom.name!r} copy")
     ordered = rows if atom.order == 2 else np.sort(rows, axis=1)
     repeated = ordered[:, 1:] == ordered[:, :-1]

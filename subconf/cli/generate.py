@@ -1,0 +1,117 @@
+"""subconf generate"""
+
+from __future__ import annotations
+
+import secrets
+from typing import Annotated
+
+import typer
+
+from subconf.cli.options import NETWORK_HELP, Output, OutputFormat, Seed, Threads, reads_network
+from subconf.cli.output import say
+from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.microcanonical import Microcanonical
+from subconf.ensembles.saved import load
+from subconf.errors import SubconfError
+from subconf.inference.look_alike import look_alike
+from subconf.io.formats import writable_format, write
+from subconf.io.tables import read_degrees
+from subconf.motifs.counts import count_motifs
+from subconf.structure.configuration import Configuration
+from subconf.structure.graph import Graph
+
+MAX_SUMMARY_EDGES = 1_000_000  # Past this, counting motifs would take longer than the job.
+
+
+@reads_network
+def generate(
+    network: Annotated[
+        Graph | None,
+        typer.Option(
+            "--like", metavar="NETWORK", help=f"Keep its degrees and cliques. {NETWORK_HELP}"
+        ),
+    ] = None,
+    degrees: Annotated[
+        str | None, typer.Option(metavar="TABLE", help="A row a vertex, a column an atom or orbit.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="FILE", help="A saved model.")] = None,
+    scale: Annotated[
+        int, typer.Option(min=1, metavar="N", help="This many times the vertices and copies.")
+    ] = 1,
+    disjoint: Annotated[
+        bool, typer.Option("--disjoint", help="With --degrees: no two copies share an edge.")
+    ] = False,
+    canonical: Annotated[
+        bool, typer.Option("--canonical", help="With --degrees: they hold on average.")
+    ] = False,
+    seed: Seed = None,
+    threads: Threads = None,
+    output: Output = "-",
+    to: OutputFormat = None,
+    quiet: Annotated[bool, typer.Option("-q", "--quiet", help="Print no summary.")] = False,
+) -> None:
+    """Generate a random network like a real one, from degrees, or from a saved model."""
+    if sum(source is not None for source in (network, degrees, model)) != 1:
+        raise SubconfError("give one of --like NETWORK, --degrees TABLE and --model FILE")
+    if (disjoint or canonical) and (degrees is None or (disjoint and canonical)):
+        raise SubconfError("--disjoint and --canonical go with --degrees, and not with each other")
+    keeps_hyperedges = writable_format(output, to).hyperedges
+    seed = secrets.randbelow(2**32) if seed is None else seed
+    if network is not None:
+        ensemble: Ensemble = look_alike(network, rng=seed)
+    else:
+        ensemble = _saved(model) if model else _from_degrees(str(degrees), disjoint, canonical)
+    sample = (ensemble if scale == 1 else ensemble.scaled(scale)).sample(seed, threads)
+    del ensemble  # Each step frees the one before it, as each may fill the memory.
+    method, placed = sample.method, int(sample.counts @ sample.atoms.edge_counts)
+    graph = sample.project(threads=threads)
+    result = sample if keeps_hyperedges else graph
+    del sample
+    write(result, output, format=to, threads=threads)
+    if not quiet:
+        _summarise(network, graph, scale, threads)
+        merged = f"; {placed - graph.n_edges:,} shared edges merged" * (placed > graph.n_edges)
+        say(f"seed {seed}; method {method}{merged}")
+
+
+def _saved(path: str) -> Ensemble:
+    found = load(path)
+    if isinstance(found, Configuration):
+        raise SubconfError(f"{path} holds a configuration, not a model")
+    return found
+
+
+def _from_degrees(path: str, disjoint: bool, canonical: bool) -> Ensemble:
+    table = read_degrees(path)
+    if table.blocks is not None:
+        raise SubconfError(f"{path} has blocks, but degrees alone do not say how blocks are joined")
+    if canonical:
+        return Canonical(table.degrees, names=table.names)
+    return Microcanonical(table.degrees, names=table.names, disjoint=disjoint)
+
+
+def _summarise(real: Graph | None, graph: Graph, scale: int, threads: int | None) -> None:
+    """Print the counts of the generated network, beside those of the real one."""
+    with_motifs = graph.n_edges <= MAX_SUMMARY_EDGES
+    columns = {"generated": _counts(graph, with_motifs, threads)}
+    if real is not None:
+        counts = _counts(real, with_motifs, threads)
+        scaled = {k: v if isinstance(v, float) else v * scale for k, v in counts.items()}
+        columns = {"real": counts} | ({f"real x {scale}": scaled} if scale > 1 else {}) | columns
+    say(" " * 18 + "".join(f"{heading:>16}" for heading in columns))
+    for name in columns["generated"]:
+        values = [column[name] for column in columns.values()]
+        if any(values) or name in ("edges", "triangle", "transitivity"):
+            cells = (f"{v:>16.3f}" if isinstance(v, float) else f"{v:>16,}" for v in values)
+            say(f"{name:<18}{''.join(cells)}")
+
+
+def _counts(graph: Graph, with_motifs: bool, threads: int | None) -> dict[str, int | float]:
+    counts: dict[str, int | float] = {"vertices": graph.n_vertices, "edges": graph.n_edges}
+    if with_motifs and graph.layers is None:
+        counts |= {atom.name: n for atom, n in count_motifs(graph, 3, threads=threads).items()}
+        if not graph.directed:
+            closed = 3 * counts["triangle"]
+            counts["transitivity"] = closed / (closed + counts["path-3"] or 1)
+    return counts

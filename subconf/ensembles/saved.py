@@ -1,0 +1,195 @@
+"""Save and load models and configurations.
+
+The kernels trust their input, so loading checks all that the constructors would.
+"""
+
+from __future__ import annotations
+
+from types import NoneType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.constraints import (
+    EVERYONE,
+    FIXED,
+    FREE,
+    Constraints,
+    checked_counts,
+    pool_entries,
+)
+from subconf.ensembles.ensemble import Model
+from subconf.ensembles.microcanonical import Microcanonical
+from subconf.ensembles.start import refuse_clashes
+from subconf.errors import SubconfError
+from subconf.io.archive import Archive, field, read_archive, require, write_archive
+from subconf.io.streams import PathLike
+from subconf.structure.arrays import frozen, vertex_count, vertex_names
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration, checked_copies
+from subconf.structure.table import AtomFamily, AtomTable
+
+__all__ = ["load", "save"]
+
+
+def save(item: Model | Configuration, path: PathLike) -> None:
+    """Write an ensemble or a configuration for `load`. A failure leaves the old file whole."""
+    manifest: dict[str, Any]
+    arrays: dict[str, NDArray[Any] | None]
+    if isinstance(item, Configuration):
+        manifest = {"kind": "configuration", "method": item.method}
+        arrays = {"counts": item.counts, "slots": item.slots}
+    elif isinstance(item, Microcanonical | Canonical):
+        manifest = {"kind": "microcanonical" if item.exact else "canonical", "multi": item.multi}
+        keys = (
+            "counts",
+            "position_pool",
+            "pool_kind",
+            "pool_start",
+            "vertices",
+            "degrees",
+            "blocks",
+        )
+        arrays = {key: getattr(item.constraints, key) for key in keys}
+        if isinstance(item, Microcanonical):
+            manifest |= {"disjoint": item.disjoint, "start": item.start is not None}
+            arrays["slots"] = None if item.start is None else item.start.slots
+    else:
+        why = "it holds functions" if isinstance(item, Model) else "it is no model or configuration"
+        raise SubconfError(f"a {type(item).__name__} cannot be saved, as {why}")
+    manifest |= {"n_vertices": item.n_vertices, "atoms": list(map(_described, item.atoms.families))}
+    arrays |= {f"labels-{i}": family.labels for i, family in enumerate(item.atoms.families)}
+    write_archive(path, manifest, arrays | {"names": item.names})
+
+
+def _described(family: AtomFamily) -> dict[str, Any]:
+    shape = family.shape
+    return {
+        "order": shape.order,
+        "edges": shape.edges,
+        "directed": shape.directed,
+        "vertex_labels": shape.vertex_labels,
+        "name": shape.given_name,
+        "label_columns": None if family.labels is None else family.labels.shape[1],
+    }
+
+
+def load(path: PathLike) -> Microcanonical | Canonical | Configuration:
+    """Read what `save` wrote. Nothing in the file is run, and all of it is checked.
+
+    Raises
+    ------
+    SubconfError
+        If the file is truncated, damaged, or of a newer version.
+    """
+    with read_archive(path) as archive:
+        manifest = archive.manifest
+        kind = field(manifest, "kind", str)
+        require(kind in ("configuration", "microcanonical", "canonical"), "'kind'")
+        records = enumerate(field(manifest, "atoms", list))
+        atoms = AtomTable([_family(record, archive.values(f"labels-{i}")) for i, record in records])
+        n_vertices = vertex_count(field(manifest, "n_vertices", int))
+        names = vertex_names(archive.values("names"), n_vertices)
+        whole = kind != "canonical"
+        stored = archive.array("counts", np.int64 if whole else np.float64, len(atoms))
+        counts = checked_counts(atoms, stored, whole)
+        if kind == "configuration":
+            config = _configuration(archive, atoms, counts, n_vertices, names)
+            config.method = field(manifest, "method", str, NoneType)
+            return config
+        constraints = _constraints(archive, atoms, counts, n_vertices, names)
+        multi = field(manifest, "multi", bool)
+        if not whole:
+            return Canonical(constraints=constraints, multi=multi)
+        disjoint: Any = field(manifest, "disjoint", bool, str)
+        model = Microcanonical(constraints=constraints, multi=multi, disjoint=disjoint)
+        if field(manifest, "start", bool):
+            model.start = _configuration(archive, atoms, counts, n_vertices, names)
+            require(meets(model.start, constraints), "the start, which breaks the constraints")
+            refuse_clashes(model.start, multi, disjoint)
+        return model
+
+
+def _family(record: Any, labels: NDArray[Any] | None) -> AtomFamily:
+    edges = field(record, "edges", list)
+    require(all(isinstance(edge, list) for edge in edges), "an atom's edges")
+    shape = Atom(
+        edges,
+        field(record, "directed", bool),
+        field(record, "vertex_labels", list, NoneType),
+        field(record, "name", str, NoneType),
+        order=field(record, "order", int),
+    )
+    width = field(record, "label_columns", int, NoneType)
+    if width is None:
+        return AtomFamily(shape)
+    require(labels is not None and 0 < width <= shape.order and not len(labels) % width, "labels")
+    assert labels is not None
+    family = AtomFamily(shape, frozen(labels.reshape(-1, width)))
+    family.check()
+    return family
+
+
+def _constraints(
+    archive: Archive,
+    atoms: AtomTable,
+    counts: NDArray[Any],
+    n_vertices: int,
+    names: NDArray[Any] | None,
+) -> Constraints:
+    whole = counts.dtype.kind == "i"
+    kinds = archive.array("pool_kind", np.int8)
+    position_pool = archive.array("position_pool", np.int32, int(atoms.position_start[-1]))
+    pool_start = archive.array("pool_start", np.int64, len(kinds) + 1)
+    vertices = archive.array("vertices", np.int32)
+    degrees = archive.array("degrees", np.int32 if whole else np.float64, len(vertices))
+    blocks = archive.values("blocks")
+    require(np.isin(kinds, (FIXED, FREE, EVERYONE)).all(), "'pool_kind'")
+    require(_within(position_pool, len(kinds)), "'position_pool'")
+    require(_within(vertices, n_vertices), "'vertices'")
+    require(blocks is None or len(blocks) == n_vertices, "'blocks'")
+    sizes = np.diff(pool_start)
+    ends = _within(pool_start, len(vertices) + 1) and sizes.sum() == len(vertices)
+    require(ends and (sizes >= 0).all() and not sizes[kinds == EVERYONE].any(), "'pool_start'")
+    pool = np.repeat(np.arange(len(kinds), dtype=np.int32), sizes)
+    require((degrees[kinds[pool] == FREE] == 1).all(), "'degrees'")
+    entries = pool_entries(pool, vertices, degrees, len(kinds), whole, names)
+    return Constraints(
+        atoms, counts, position_pool, kinds, *entries, n_vertices, names, blocks
+    ).checked()
+
+
+def meets(config: Configuration, held: Constraints) -> bool:
+    """Whether each vertex of the copies is in its position's pool, as often as it should be."""
+    pools = [np.empty(0, np.int64)]
+    for _, members in held.atoms.spans():
+        rows = held.atoms.by_position(held.position_pool, members)
+        pools.append(np.repeat(rows, held.counts[members], axis=0).ravel())
+    pool = np.concatenate(pools)
+    found = (pool << 31 | config.slots)[held.pool_kind[pool] != EVERYONE]
+    keys, degrees = np.unique(found, return_counts=True)
+    own = np.repeat(np.arange(held.n_pools), np.diff(held.pool_start)) << 31 | held.vertices
+    fixed = held.pool_kind[keys >> 31] == FIXED
+    listed = np.isin(keys, own).all()
+    return bool(listed and (held.degrees[np.searchsorted(own, keys)] == degrees)[fixed].all())
+
+
+def _within(values: NDArray[Any], bound: int) -> bool:
+    return not len(values) or (values.min() >= 0 and values.max() < bound)
+
+
+def _configuration(
+    archive: Archive,
+    atoms: AtomTable,
+    counts: NDArray[np.int64],
+    n_vertices: int,
+    names: NDArray[Any] | None,
+) -> Configuration:
+    slots = archive.array("slots", np.int32)
+    require(counts.astype(np.float64) @ atoms.orders == len(slots), "the length of 'slots'")
+    config = Configuration.trusted(atoms, counts, slots, n_vertices, names)
+    for shape, members in atoms.spans():
+        checked_copies(shape, config.rows(members, shape.order), n_vertices)
+    return config
