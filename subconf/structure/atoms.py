@@ -171,10 +171,18 @@ def _parse(name: str) -> Atom:
     return Atom(edges, directed=True not in undirected)
 
 
+@cache
+def _named_by_size() -> dict[tuple[int, int], list[str]]:
+    names: dict[tuple[int, int], list[str]] = {}
+    for name in _NAMED:
+        names.setdefault((_parse(name).order, len(_parse(name).edges)), []).append(name)
+    return names
+
+
 def _candidates(order: int, n_edges: int) -> Iterator[str]:
     """The catalogue's names for atoms of this size."""
     if order <= 5:
-        yield from _NAMED
+        yield from _named_by_size().get((order, n_edges), [])
     if n_edges == order * (order - 1) // 2:
         yield f"clique-{order}"
     if n_edges == order >= 3:
