@@ -79,6 +79,17 @@ def test_each_null_keeps_what_it_names_and_no_more(null, kept):
     assert sc.compare(DIGRAPH, null, samples=9, statistic=lambda g: g.n_edges)["statistic"].sd == 0
 
 
+@pytest.mark.parametrize(
+    ("null", "graph"),
+    [("ubcm", KARATE), ("dbcm", DIGRAPH), ("bicm", nx.davis_southern_women_graph())],
+)
+def test_canonical_nulls_keep_the_degrees_on_average(null, graph):
+    result = sc.compare(graph, null, samples=400, rng=1, statistic=lambda g: g.degrees().ravel())
+    assert all(row.sd > 0 and abs(row.z) < 4 / math.sqrt(400) for row in result.values())
+    if null == "bicm":
+        assert sc.compare(graph, null, samples=20, rng=1)["triangle"].mean == 0
+
+
 def test_the_samples_are_the_models_own():
     model = sc.Microcanonical(counts={"edge": 40, "triangle": 12}, n_vertices=34)
     result = sc.compare(KARATE, model, size=4, samples=20, rng=7, induced=False)
@@ -216,6 +227,9 @@ def test_progress_is_shown_only_when_asked_or_on_a_terminal(monkeypatch, capsys)
             {"null": sc.Microcanonical({"edge": [1, 1]}, names="ax")},
             "other vertices than the graph, which has no 'x'",
         ),
+        (DIGRAPH, {"null": "ubcm"}, "is undirected, and the graph is directed; use 'dbcm'"),
+        (KARATE, {"null": "dbcm"}, "is directed, and the graph is undirected; use 'ubcm'"),
+        (KARATE, {"null": "bicm"}, "bipartite"),
         (KARATE, {"alternative": "more"}, "two-sided, greater, less"),
         (KARATE, {"statistic": "triangle"}, "a function of a graph"),
         (KARATE, {"statistic": lambda g: math.nan}, "finite numbers; for the graph"),

@@ -11,6 +11,7 @@ from subconf._core.runtime import Seed
 from subconf.ensembles.ensemble import Model
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
+from subconf.models.expected import bicm, dbcm, ubcm
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
 
@@ -34,10 +35,28 @@ def _reciprocal(graph: Graph, rng: Seed) -> Model:
     return Microcanonical.from_configuration(config, disjoint="dyads")
 
 
+def _ubcm(graph: Graph, rng: Seed) -> Model:
+    _require(graph, "ubcm", directed=False, instead="dbcm")
+    return ubcm(graph)
+
+
+def _dbcm(graph: Graph, rng: Seed) -> Model:
+    _require(graph, "dbcm", directed=True, instead="ubcm")
+    return dbcm(graph)
+
+
+def _bicm(graph: Graph, rng: Seed) -> Model:
+    _require(graph, "bicm", directed=False, instead="dbcm")
+    return bicm(graph)
+
+
 NULLS: dict[str, Callable[[Graph, Seed], Model]] = {
     "edges": _edges,
     "degrees": _degrees,
     "reciprocal": _reciprocal,
+    "ubcm": _ubcm,
+    "dbcm": _dbcm,
+    "bicm": _bicm,
 }
 _KINDS = ("undirected", "directed")
 
