@@ -31,7 +31,7 @@ SC_INLINE neighbourhood above(const sc_network *g, int32_t s, sc_worker *worker)
     memset(near.matrix, 0, (size_t)(size * near.words) * sizeof *near.matrix);
     for (int32_t i = 0; i < size; i++) {
         place[near.vertices[i]] = i + 1;
-        __builtin_prefetch(g->to + g->higher[near.vertices[i]]);
+        sc_fetch_ahead(g, g->higher[s] + i, g->higher);
     }
     for (int32_t i = 0; i < size - 1; i++) {
         int64_t first = g->higher[near.vertices[i]];

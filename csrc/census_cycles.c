@@ -19,8 +19,10 @@ static void visit_squares(void *context, int32_t h, sc_worker *worker) {
     uint32_t *seen = worker->scratch[WEDGES];
     int32_t *ends = worker->scratch[ENDS], n_ends = 0;
     if (first == split) return;
-    for (int64_t k = first; k < last; k++) seen[to[k]] = 1;
-    for (int64_t k = first; k < split; k++) __builtin_prefetch(to + start[to[k]]);
+    for (int64_t k = first; k < last; k++) {
+        seen[to[k]] = 1;
+        sc_fetch_ahead(g, k, start);
+    }
     for (int64_t k = first; k < split; k++) {
         int64_t j = start[to[k]], end = start[to[k] + 1];
         uint32_t triangles = 0;

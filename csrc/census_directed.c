@@ -1,8 +1,10 @@
 #include "census_directed.h"
 
+#include <string.h>
+
 #include "census_cliques.h"
 
-enum { FROM_TOP, SLOT, ENDS, HITS };
+enum { FROM_TOP, SLOT, REACHED, ENDS, HITS };
 enum { MAX_ROOTED = 30 }; /* The orbits of the motifs of order 3. */
 
 typedef struct {
@@ -36,6 +38,13 @@ SC_INLINE void add_wedge(wedges *w, unsigned kind) {
     w->total++;
     w->kinds |= 1u << kind;
     w->count[kind]++;
+}
+
+/* The first entry of v that is higher than v or leads to a vertex with other neighbours. */
+SC_INLINE int64_t past_leaves(const sc_network *g, int32_t v) {
+    int64_t k = g->start[v];
+    while (k < g->higher[v] && sc_degree(g, g->to[k]) == 1) k++;
+    return k;
 }
 
 /* Credits the copies of a motif that have h and x at the positions 0 and 1. */
@@ -100,18 +109,20 @@ static void count_triangles(const census *c, int32_t h, int64_t entry, sc_worker
 }
 
 /* The 4-cycles whose highest vertex is h. */
-static void count_squares(const census *c, int32_t h, sc_worker *worker) {
+static void count_squares(const census *c, int32_t h, int64_t first, sc_worker *worker) {
     const sc_network *g = c->tally->network;
     const int32_t *to = g->to;
-    int32_t *slot = worker->scratch[SLOT], n = 0;
+    int32_t *slot = worker->scratch[SLOT], *reached = worker->scratch[REACHED];
+    int32_t n = 0, n_reached = 0;
     wedges *ends = worker->scratch[ENDS];
     /* An end that one wedge has reached has the slot -1 - kind: most are reached by no other. */
-    for (int64_t k = g->start[h]; k < g->higher[h]; k++)
+    for (int64_t k = first; k < g->higher[h]; k++)
         for (int64_t j = g->start[to[k]]; to[j] < h; j++) {
             unsigned kind = kind_of(g->link[k], sc_reversed(g->link[j]));
             int32_t *at = &slot[to[j]];
             if (!*at) {
                 *at = -1 - (int32_t)kind;
+                reached[n_reached++] = to[j];
                 continue;
             }
             if (*at < 0) {
@@ -122,31 +133,38 @@ static void count_squares(const census *c, int32_t h, sc_worker *worker) {
             add_wedge(&ends[*at], kind);
         }
     for (int32_t i = 1; i <= n; i++) credit_pairs(c, worker, h, &ends[i], 0);
-    for (int64_t k = g->start[h]; n && c->tally->per_vertex && k < g->higher[h]; k++)
+    for (int64_t k = first; n && c->tally->per_vertex && k < g->higher[h]; k++)
         for (int64_t j = g->start[to[k]]; to[j] < h; j++) {
             unsigned kind = kind_of(g->link[k], sc_reversed(g->link[j]));
             if (slot[to[j]] > 0) credit_middle(c, worker, to[k], kind, &ends[slot[to[j]]], 0);
         }
-    for (int64_t k = g->start[h]; k < g->higher[h]; k++)
-        for (int64_t j = g->start[to[k]]; to[j] < h; j++) slot[to[j]] = 0;
+    while (n_reached) slot[reached[--n_reached]] = 0;
 }
 
 static void visit_top(void *context, int32_t h, sc_worker *worker) {
     const census *c = context;
     const sc_network *g = c->tally->network;
     uint8_t *from_top = worker->scratch[FROM_TOP];
-    int64_t first = g->start[h], split = g->higher[h], last = g->start[h + 1];
+    int64_t first = past_leaves(g, h), split = g->higher[h], last = g->start[h + 1];
     if (first == split) return;
-    for (int64_t k = first; k < last; k++) from_top[g->to[k]] = (uint8_t)g->link[k];
+    for (int64_t k = first; k < last; k++) {
+        from_top[g->to[k]] = (uint8_t)g->link[k];
+        sc_fetch_ahead(g, k, g->start);
+    }
     for (int64_t k = first; k < split; k++) count_triangles(c, h, k, worker);
     for (int64_t k = first; k < last; k++) from_top[g->to[k]] = 0;
-    if (c->order == 4 && split - first > 1) count_squares(c, h, worker);
+    if (c->order == 4 && split - first > 1) count_squares(c, h, first, worker);
 }
 
 static void add_degrees(void *context, int32_t v, sc_worker *worker) {
     const census *c = context;
     const sc_network *g = c->tally->network;
-    for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) c->degrees[v][g->link[k]]++;
+    uint32_t out = 0, in = 0, all = (uint32_t)sc_degree(g, v);
+    for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
+        out += g->link[k] == SC_OUT;
+        in += g->link[k] == SC_IN;
+    }
+    memcpy(c->degrees[v], (uint32_t[]){0, out, in, all - out - in}, sizeof *c->degrees);
     for (sc_link link = 1; link <= SC_BOTH; link++)
         sc_add(sc_row_for(c->tally, worker, v) + c->column[link][0], c->degrees[v][link]);
 }
@@ -157,19 +175,22 @@ static void add_trees(void *context, int32_t v, sc_worker *worker) {
     const sc_network *g = c->tally->network;
     const uint32_t *d = c->degrees[v];
     sc_cell *row = sc_row_for(c->tally, worker, v);
-    uint64_t beyond[4][4] = {0}; /* By the link to a lower neighbour, then by that one's link. */
-    for (int64_t k = g->start[v]; k < g->higher[v]; k++)
+    if (sc_degree(g, v) < 2) return;
+    uint64_t beyond[4][4] = {0}; /* By the link to a lower neighbour, then by another of its own. */
+    for (int64_t k = past_leaves(g, v); k < g->higher[v]; k++) {
         for (int link = 0; link <= SC_BOTH; link++)
             beyond[g->link[k]][link] += c->degrees[g->to[k]][link];
+        beyond[g->link[k]][sc_reversed(g->link[k])]--;
+    }
     unsigned links = (d[SC_OUT] ? 2u : 0) | (d[SC_IN] ? 4u : 0) | (d[SC_BOTH] ? 8u : 0);
     EACH_KIND(r, links)
         EACH_KIND(s, links) {
             unsigned code = sc_dyad(0, 1, r) | sc_dyad(0, 2, s);
-            sc_count wedge_count = (uint64_t)d[r] * d[s];
+            uint64_t seconds = d[s] - (r == s), wedge_count = d[r] * seconds;
             sc_add(row + c->column[code][0], wedge_count);
             for (sc_link t = 1; c->order == 4 && t <= SC_BOTH; t++) {
-                sc_add(row + c->column[code | sc_dyad(0, 3, t)][0], wedge_count * d[t]);
-                sc_add(row + c->column[code | sc_dyad(1, 3, t)][0], (sc_count)beyond[r][t] * d[s]);
+                sc_add(row + c->column[code | sc_dyad(0, 3, t)][0], (sc_count)wedge_count * d[t]);
+                sc_add(row + c->column[code | sc_dyad(1, 3, t)][0], (sc_count)beyond[r][t] * seconds);
             }
         }
 }
@@ -210,10 +231,11 @@ void sc_directed_terms(sc_tally *tally, int order, const int16_t (*column)[4]) {
     if (sc_outcome(run)) return;
     const sc_network *g = tally->network;
     census c = {.tally = tally, .order = order, .column = column};
-    c.degrees = sc_zeros(run, g->n, sizeof *c.degrees);
+    c.degrees = sc_alloc(run, g->n, sizeof *c.degrees);
     size_t n = (size_t)g->n, bytes[SC_SCRATCHES] = {
         [FROM_TOP] = n,
         [SLOT] = n * sizeof(int32_t),
+        [REACHED] = n * sizeof(int32_t),
         [ENDS] = order == 4 ? n * sizeof(wedges) : 0,
         [HITS] = ((size_t)g->max_degree + 1) * sizeof(int32_t),
     };

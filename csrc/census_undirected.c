@@ -5,7 +5,7 @@
 #include "census_pairs.h"
 #include "census_terms.h"
 
-static const int FIRST_TERM[] = {[2] = DEGREE, ORDER_3, ORDER_4, ORDER_5, ORDER_6};
+static const int FIRST_TERM[] = {[3] = ORDER_3, ORDER_4, ORDER_5};
 
 typedef struct {
     sc_tally *tally;
@@ -23,17 +23,21 @@ static void visit_spread(void *context, int32_t h, sc_worker *worker) {
     const census *c = context;
     const sc_network *g = c->tally->network;
     uint64_t *value = worker->scratch[0]; /* One more than that of the edge from h, or 0. */
-    for (int64_t k = g->start[h]; k < g->start[h + 1]; k++) value[g->to[k]] = c->values[k] + 1;
-    for (int64_t k = g->start[h]; k < g->higher[h]; k++) {
+    int64_t first = g->start[h];
+    while (first < g->higher[h] && !c->edges.triangles[first]) first++;
+    if (first == g->higher[h]) return;
+    for (int64_t k = first; k < g->start[h + 1]; k++) value[g->to[k]] = c->values[k] + 1;
+    for (int64_t k = first; k < g->higher[h]; k++) {
         uint64_t from_h = 0, from_a = 0, triangles = c->edges.triangles[k];
-        for (int64_t a = g->to[k], j = g->start[a]; triangles && j < g->start[a + 1]; j++) {
+        if (!triangles) continue;
+        for (int64_t a = g->to[k], j = g->start[a]; j < g->start[a + 1]; j++) {
             from_h += value[g->to[j]];
             from_a += c->values[j] & -(uint64_t)(value[g->to[j]] != 0);
         }
         c->spread[k] = from_h - triangles;
         c->spread[sc_mirror(g, &c->edges, k)] = from_a;
     }
-    for (int64_t k = g->start[h]; k < g->start[h + 1]; k++) value[g->to[k]] = 0;
+    for (int64_t k = first; k < g->start[h + 1]; k++) value[g->to[k]] = 0;
 }
 
 /* What is summed over the triangles of each edge, in turn. A stage with AGAIN in its name sums
@@ -46,6 +50,7 @@ static void set_values(void *context, int32_t v, sc_worker *worker) {
     const sc_network *g = c->tally->network;
     for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
         uint64_t t = c->edges.triangles[k];
+        if (!t) continue;
         switch (c->stage) {
         case TRIANGLES: c->values[k] = t; break;
         case DEGREES: c->values[k] = (uint64_t)sc_degree(g, g->to[k]); break;
@@ -61,8 +66,8 @@ static void add_spread(void *context, int32_t v, sc_worker *worker) {
     const sc_network *g = c->tally->network;
     sc_cell *row = sc_row_for(c->tally, worker, v);
     for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
+        if (!c->edges.triangles[k]) continue;
         uint64_t t = c->edges.triangles[k], du = (uint64_t)sc_degree(g, g->to[k]);
-        if (!t) continue;
         sc_count near = c->spread[k], far = c->spread[sc_mirror(g, &c->edges, k)];
         switch (c->stage) {
         case TRIANGLES:
@@ -91,23 +96,22 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     const sc_network *g = c->tally->network;
     sc_cell *row = sc_row_for(c->tally, worker, v);
     bool totals = !c->tally->per_vertex, both_ends = c->edges.back;
-    sc_count d = (uint64_t)sc_degree(g, v), paths = 0, triangles = 0, paws = 0, diamonds = 0;
+    int64_t first = g->start[v], last = both_ends || !totals ? g->start[v + 1] : g->higher[v];
+    uint64_t paths = 0, triangles = 0, paws = 0, diamonds = 0;
+    sc_count d = (uint64_t)sc_degree(g, v);
     ADD(DEGREE, d);
-    if (totals && c->order >= 3) ADD(PATH_3_CENTRE, d * d);
-    if (c->order < 4) return;
-    for (int64_t k = g->start[v]; k < (both_ends ? g->start[v + 1] : g->higher[v]); k++) {
-        uint64_t t = c->edges.triangles[k], du = (uint64_t)sc_degree(g, g->to[k]);
+    if (c->order < 3) return;
+    ADD(PATH_3_CENTRE, d * d);
+    if (c->order == 3 && totals) return;
+    for (int64_t k = first; k < last; k++) {
+        uint64_t t = c->order > 3 ? c->edges.triangles[k] : 0, du = (uint64_t)sc_degree(g, g->to[k]);
         paths += du;
         triangles += t;
         paws += t * du;
         diamonds += t * t;
-        if (c->order < 5) continue;
-        ADD(CRICKET_BASE, (sc_count)(t * du) * du);
-        ADD(DART_SPINE, (sc_count)(t * t) * du);
-        ADD(BOOK_SPINE, (sc_count)(t * t) * t);
-        ADD(BANNER_SIDE, (sc_count)c->edges.squares[k] * du);
-        ADD(HOUSE_EAVE, (sc_count)c->edges.squares[k] * t);
     }
+    if (!totals) ADD(PATH_3_END, paths);
+    if (c->order < 4) return;
     ADD(PAW_BASE, both_ends ? paws : paws + d * triangles);
     ADD(DIAMOND_SPINE, diamonds);
     if (totals) {
@@ -115,9 +119,17 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
         ADD(PATH_4_INNER, d * paths);
     }
     if (c->order < 5) return;
-    ADD(PATH_5_CENTRE, paths * paths);
-    ADD(TADPOLE_JOINT, triangles * paths);
-    ADD(BOWTIE_CENTRE, triangles * triangles);
+    for (int64_t k = first; k < last; k++) {
+        sc_count t = c->edges.triangles[k], du = (uint64_t)sc_degree(g, g->to[k]);
+        ADD(CRICKET_BASE, t * du * du);
+        ADD(DART_SPINE, t * t * du);
+        ADD(BOOK_SPINE, t * t * t);
+        ADD(BANNER_SIDE, c->edges.squares[k] * du);
+        ADD(HOUSE_EAVE, c->edges.squares[k] * t);
+    }
+    ADD(PATH_5_CENTRE, (sc_count)paths * paths);
+    ADD(TADPOLE_JOINT, (sc_count)triangles * paths);
+    ADD(BOWTIE_CENTRE, (sc_count)triangles * triangles);
     if (totals) {
         ADD(STAR_5_CENTRE, d * d * d * d);
         ADD(FORK_CENTRE, d * d * paths);
@@ -125,23 +137,30 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     }
 }
 
-/* The terms of order `stage` that follow from the finished terms of v and of its neighbours. */
-static void add_leaves(void *context, int32_t v, sc_worker *worker) {
-    (void)worker;
-    const census *c = context;
+/* The terms of an order that follow from the finished terms of v and of its neighbours. */
+SC_INLINE void add_leaves(const census *c, int32_t v, int order) {
     const sc_network *g = c->tally->network;
     sc_cell *row = sc_row(c->tally, v);
-    int smaller = FIRST_TERM[c->stage - 1], holders = FIRST_TERM[c->stage], n = holders - smaller;
+    int smaller = FIRST_TERM[order - 1], holders = FIRST_TERM[order], n = holders - smaller;
     for (int i = 0; i < n; i++)
         ADD(holders + i, sc_value(row[smaller + i]) * (uint64_t)sc_degree(g, v));
     for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
-        if (k + 8 < g->start[g->n]) __builtin_prefetch(sc_row(c->tally, g->to[k + 8]) + smaller);
+        const sc_cell *later = sc_row(c->tally, g->to[SC_MIN(k + 16, g->start[g->n] - 1)]);
+        __builtin_prefetch(later + smaller);
+        __builtin_prefetch(later + holders - 1);
         const sc_cell *other = sc_row(c->tally, g->to[k]);
         for (int i = 0; i < n; i++) ADD(holders + n + i, sc_value(other[smaller + i]));
-        if (c->stage < 5) continue;
+        if (order < 5) continue;
         ADD(TADPOLE_BASE, c->edges.triangles[k] * sc_value(other[PATH_3_END]));
         ADD(BOWTIE_WING, c->edges.triangles[k] * sc_value(other[TRIANGLE]));
     }
+}
+
+static void visit_leaves(void *context, int32_t v, sc_worker *worker) {
+    (void)worker;
+    const census *c = context;
+    if (c->stage == 4) add_leaves(c, v, 4);
+    else add_leaves(c, v, 5);
 }
 
 void sc_undirected_terms(sc_tally *tally, int order) {
@@ -155,7 +174,7 @@ void sc_undirected_terms(sc_tally *tally, int order) {
     if (order == 5) c.edges.squares = sc_zeros(run, entries, sizeof *c.edges.squares);
     if (stages) {
         c.edges.back = sc_alloc(run, entries, sizeof *c.edges.back);
-        c.values = sc_alloc(run, entries, sizeof *c.values);
+        c.values = sc_zeros(run, entries, sizeof *c.values);
         c.spread = sc_alloc(run, entries, sizeof *c.spread);
     }
 
@@ -171,8 +190,8 @@ void sc_undirected_terms(sc_tally *tally, int order) {
         sc_sweep(run, g, (size_t[SC_SCRATCHES]){(size_t)g->n * sizeof(uint64_t)}, visit_spread, &c);
         sc_sweep(run, g, NULL, add_spread, &c);
     }
-    for (c.stage = 3; tally->per_vertex && c.stage <= order; c.stage++)
-        sc_sweep(run, g, NULL, add_leaves, &c);
+    for (c.stage = 4; tally->per_vertex && c.stage <= order; c.stage++)
+        sc_sweep(run, g, NULL, visit_leaves, &c);
 
     free(c.edges.triangles);
     free(c.edges.back);

@@ -30,6 +30,13 @@ SC_INLINE int32_t sc_degree(const sc_network *network, int32_t v) {
     return (int32_t)(network->start[v + 1] - network->start[v]);
 }
 
+/* For a loop over the entries k in order that will read each neighbour's list from `from[v]`. */
+SC_INLINE void sc_fetch_ahead(const sc_network *network, int64_t k, const int64_t *from) {
+    if (k + 32 >= network->start[network->n]) return;
+    __builtin_prefetch(from + network->to[k + 32]);
+    __builtin_prefetch(network->to + from[network->to[k + 16]]);
+}
+
 /* The same link, seen from its other end. */
 SC_INLINE sc_link sc_reversed(sc_link link) {
     return (link & 0x55555555u) << 1 | (link >> 1 & 0x55555555u);

@@ -1,6 +1,8 @@
 #include "tally.h"
 
-enum { CELLS_IN_LINE = 4, TASK_ROWS = 1024 };
+#include <string.h>
+
+enum { CELLS_IN_LINE = 4, TASK_ROWS = 1024, AHEAD = 4 };
 
 sc_tally sc_tally_of(sc_run *run, const sc_network *network, int32_t width, bool per_vertex) {
     if (sc_outcome(run)) return (sc_tally){.run = run};
@@ -28,33 +30,57 @@ typedef struct {
     const sc_tally *tally;
     const sc_combination *map;
     const divider *dividers;
+    uint64_t narrow; /* Sums below it need only 64 bits. */
     uint64_t *low, *high;
     atomic_bool wide;
 } combining;
+
+/* For a row whose results cannot reach 2^63 before they are divided. */
+static void combine_narrow(const combining *c, const sc_cell *row, uint64_t *restrict sums) {
+    const sc_combination map = *c->map;
+    memset(sums, 0, (size_t)map.n_results * sizeof *sums);
+    for (int32_t column = 0; column < c->tally->width; column++) {
+        uint64_t value = row[column].low;
+        for (int64_t i = map.first[column]; value && i < map.first[column + 1]; i++)
+            sums[map.target[i]] += value * (uint64_t)map.weight[i];
+    }
+    for (int32_t r = 0; r < map.n_results; r++)
+        sums[r] = (sums[r] >> c->dividers[r].shift) * (uint64_t)c->dividers[r].inverse;
+}
+
+static void combine_wide(combining *c, const sc_cell *row, uint64_t *low, uint64_t *high) {
+    const sc_combination map = *c->map;
+    sc_count sums[map.n_results];
+    memset(sums, 0, sizeof sums);
+    for (int32_t column = 0; column < c->tally->width; column++)
+        for (int64_t i = map.first[column]; i < map.first[column + 1]; i++)
+            sums[map.target[i]] += sc_value(row[column]) * (sc_count)map.weight[i];
+    for (int32_t r = 0; r < map.n_results; r++) {
+        sc_count result = (sums[r] >> c->dividers[r].shift) * c->dividers[r].inverse;
+        low[r] = (uint64_t)result;
+        high[r] = (uint64_t)(result >> 64);
+        if (result >> 63) atomic_store(&c->wide, true);
+    }
+}
 
 static void combine_rows(void *context, int64_t index, int worker) {
     (void)worker;
     combining *c = context;
     const sc_tally *tally = c->tally;
-    const sc_combination map = *c->map;
-    sc_count sums[map.n_results];
-    for (int32_t r = 0; r < map.n_results; r++) sums[r] = 0;
-    for (int64_t v = index * TASK_ROWS; v < SC_MIN(tally->rows, (index + 1) * TASK_ROWS); v++) {
-        for (int32_t column = 0; column < tally->width; column++) {
-            sc_count value = sc_value(sc_row(tally, v)[column]);
-            for (int64_t i = map.first[column]; value && i < map.first[column + 1]; i++)
-                sums[map.target[i]] += value * (sc_count)map.weight[i];
+    const int32_t *vertex = tally->network->vertex;
+    int64_t width = c->map->n_results, last = SC_MIN(tally->rows, (index + 1) * TASK_ROWS);
+    for (int64_t v = index * TASK_ROWS; v < last; v++) {
+        if (v + AHEAD < last) {
+            __builtin_prefetch(c->low + vertex[v + AHEAD] * width, 1);
+            __builtin_prefetch(c->low + (vertex[v + AHEAD] + 1) * width - 1, 1);
         }
-        int64_t at = tally->per_vertex ? (int64_t)tally->network->vertex[v] * map.n_results : 0;
-        for (int32_t r = 0; r < map.n_results; r++) {
-            sc_count result = (sums[r] >> c->dividers[r].shift) * c->dividers[r].inverse;
-            sums[r] = 0;
-            c->low[at + r] = (uint64_t)result;
-            if (result >> 63) {
-                c->high[at + r] = (uint64_t)(result >> 64);
-                atomic_store(&c->wide, true);
-            }
-        }
+        const sc_cell *row = sc_row(tally, v);
+        sc_cell bits = {0};
+        for (int32_t column = 0; column < tally->width; column++)
+            bits = (sc_cell){bits.low | row[column].low, bits.high | row[column].high};
+        int64_t at = tally->per_vertex ? vertex[v] * width : 0;
+        if (sc_value(bits) < c->narrow) combine_narrow(c, row, c->low + at);
+        else combine_wide(c, row, c->low + at, c->high + at);
     }
 }
 
@@ -66,7 +92,7 @@ bool sc_combine(sc_tally *tally, const sc_combination *combination, uint64_t *lo
     divider dividers[combination->n_results];
     for (int32_t r = 0; r < combination->n_results; r++)
         dividers[r] = divider_of((uint64_t)combination->divisor[r]);
-    combining c = {tally, combination, dividers, low, high, false};
+    combining c = {tally, combination, dividers, INT64_MAX / combination->reach, low, high, false};
     sc_parallel(tally->run, SC_CEIL_DIV(tally->rows, TASK_ROWS), combine_rows, &c);
     return atomic_load(&c.wide);
 }

@@ -62,6 +62,7 @@ SC_INLINE uint64_t sc_pairs(uint64_t n) { return n * (n - 1) / 2; } /* For n bel
  * target[i], for i from first[c] to first[c + 1]. Result r is then divided by divisor[r]. */
 typedef struct {
     int32_t n_results;
+    int64_t reach; /* No result has weights whose sizes add up to more. */
     const int64_t *first, *target, *weight, *divisor;
 } sc_combination;
 

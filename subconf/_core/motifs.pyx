@@ -13,6 +13,7 @@ cdef extern from "tally.h" nogil:
         void *cells
     ctypedef struct sc_combination:
         int32_t n_results
+        int64_t reach
         const int64_t *first
         const int64_t *target
         const int64_t *weight
@@ -51,7 +52,8 @@ cdef class Counter:
         self.target, self.weight = results.copy(), weights[terms, results]
         self.divisor, self.directed, self.per_vertex = divisors, directed, per_vertex
         self.combination = sc_combination(
-            len(divisors), &self.first[0], &self.target[0], &self.weight[0], &self.divisor[0])
+            len(divisors), np.abs(weights).sum(axis=0).max(), &self.first[0], &self.target[0],
+            &self.weight[0], &self.divisor[0])
 
     cdef void add_terms(self, sc_tally *tally, const int32_t *labels) noexcept nogil:
         pass

@@ -46,7 +46,7 @@ def census(size: int, directed: bool, induced: bool, per_vertex: bool) -> Census
 
     used = terms.any(axis=0)
     weights = np.zeros((width, len(terms) - n_smaller), np.int64)
-    weights[used] = _solve(terms[:, used].astype(float), _DENOMINATOR * counts[:, n_smaller:])
+    weights[used] = _solve(terms[:, used], _DENOMINATOR * counts[:, n_smaller:])
     common = np.gcd(np.gcd.reduce(weights), _DENOMINATOR)
     return Census(size, table, weights // common, _DENOMINATOR // common, per_vertex)
 
@@ -65,10 +65,21 @@ def _edges(motif: Atom) -> NDArray[np.int32]:
     return np.array(motif.edges, np.int32)
 
 
-def _solve(matrix: NDArray[np.float64], targets: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A solution in small whole numbers, which floats hold and multiply exactly."""
-    solution = np.rint(np.linalg.solve(matrix, targets))
-    if not np.array_equal(matrix @ solution, targets):
+def _solve(matrix: NDArray[np.int64], targets: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Gauss-Jordan elimination of a sparse system whose solution is whole.
+
+    LAPACK would wake its threads, which then spin for longer than most counts take.
+    """
+    n, system = len(matrix), np.hstack([matrix, targets])
+    for column in range(n - 1, -1, -1):  # The terms of large motifs are the sparsest.
+        pivot = np.abs(system[: column + 1, column]).argmax()
+        system[[column, pivot]] = system[[pivot, column]]
+        row = system[column] / system[column, column]
+        touched = np.flatnonzero(system[:, column])
+        system[touched] -= system[touched, column, None] * row
+        system[column] = row
+    solution = np.rint(system[:, n:])
+    if not np.abs(solution - system[:, n:]).max() < 1e-3:
         raise ArithmeticError("the terms of the motif census have no exact inverse")
     return solution
 
