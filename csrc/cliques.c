@@ -96,7 +96,8 @@ static void record(packing *p, int32_t value) {
 static int32_t harvest(packing *p, int32_t v, int32_t order) {
     int32_t next = 0;
     load(p, v);
-    for (int32_t i = 0, misses = 0; i < p->n_members && !(i % 64 == 63 && sc_stopped(p->run)); i++) {
+    for (int32_t i = 0, misses = 0; i < p->n_members && !(i % 64 == 63 && sc_stopped(p->run));
+         i++) {
         if (!has(p->unused, i)) continue;
         int32_t size = grow(p, i);
         if (size + 1 < (p->work_left < 0 ? 3 : order)) {
@@ -121,7 +122,11 @@ sc_list sc_clique_cover(sc_run *run, int32_t n_vertices, const int64_t *start, c
     int64_t widest = 0;
     for (int32_t v = 0; v < n_vertices; v++) widest = SC_MAX(widest, start[v + 1] - start[v]);
     int64_t words = SC_CEIL_DIV(widest, 64);
-    packing p = {run, start, later, taken, max_order,
+    packing p = {run,
+                 start,
+                 later,
+                 taken,
+                 max_order,
                  .work_left = BASE_WORK + WORK_PER_EDGE * start[n_vertices],
                  .index_of = sc_zeros(run, n_vertices, sizeof(int32_t)),
                  .members = sc_alloc(run, widest, sizeof(int32_t)),

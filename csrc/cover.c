@@ -126,7 +126,8 @@ static void open_window(cover *c) {
             if (next->vertex < v) break;
             int j = c->place[next->vertex] - 1;
             if (j < 0) continue;
-            link_in_window(c, i, j, next->edge[SC_SENT]), link_in_window(c, j, i, next->edge[SC_RECEIVED]);
+            link_in_window(c, i, j, next->edge[SC_SENT]),
+                link_in_window(c, j, i, next->edge[SC_RECEIVED]);
         }
     }
     sc_clear_window(w);
@@ -153,7 +154,8 @@ static void close_window(cover *c) {
         for (int i = 0; i < order; i++) {
             int u = piece->member_at[i];
             copy->parts[i] = w->vertex[u], lowest = SC_MIN(lowest, w->vertex[u]);
-            SC_EACH_BIT(v, piece->links[SC_SENT][i] & (w->sides == 1 ? sc_bit(u) - 1 : UINT64_MAX)) {
+            SC_EACH_BIT(v,
+                        piece->links[SC_SENT][i] & (w->sides == 1 ? sc_bit(u) - 1 : UINT64_MAX)) {
                 int32_t edge = copy->parts[n_parts++] = c->edge_at[u][v];
                 c->holders[edge]++, c->holder[edge] = copy;
             }
@@ -305,8 +307,8 @@ static double empty_ledger(cover *c) {
     sc_ledger *ledger = &c->search.ledger;
     double length = sc_length(ledger);
     SC_EACH_SHAPE(shape, &c->search.shapes)
-        for (sc_copy *copy = shape->copies; copy; copy = copy->alike)
-            sc_book(ledger, shape, copy->parts, -1);
+    for (sc_copy *copy = shape->copies; copy; copy = copy->alike)
+        sc_book(ledger, shape, copy->parts, -1);
     for (int32_t e = 0; e < c->task->n_edges; e++)
         if (!c->holders[e]) book_edge(c, e, -1);
     return length - sc_length(ledger);
@@ -323,8 +325,10 @@ sc_list sc_search_cover(sc_run *run, const sc_cover_task *task, const int64_t *s
     c->led = sc_zeros(run, task->n_vertices, sizeof *c->led);
     c->place = sc_zeros(run, task->n_vertices, 1), c->links = sc_zeros(run, task->n_vertices, 1);
     c->window.search = s, c->window.sides = 1 + task->directed;
-    *s = (sc_search){.shapes = {run, c->window.sides}, .rng = sc_stream(task->seed, 0),
-                     .max_order = task->max_order, .only_given = task->only_given};
+    *s = (sc_search){.shapes = {run, c->window.sides},
+                     .rng = sc_stream(task->seed, 0),
+                     .max_order = task->max_order,
+                     .only_given = task->only_given};
     sc_motif *edge = shape_of_rows(c, 2, (int64_t[]){2, !task->directed}, (uint8_t[64]){0});
     s->ledger = (sc_ledger){run, task->prior, task->n_vertices, edge};
     if (!sc_outcome(run)) edge->given = true, sc_open_ledger(&s->ledger, task->n_edges);

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     int32_t n_vertices, n_edges;
     bool directed;
-    /* Vertices are numbered by rising degree, and v has neighbours[start[v]:start[v + 1]], sorted. */
+    /* Vertices are numbered by rising degree, and v has neighbours[start[v]:start[v + 1]], sorted.
+     */
     const int64_t *start;
     const sc_neighbour *neighbours;
     const int32_t *ends; /* The tail and head of each edge. */

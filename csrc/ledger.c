@@ -34,7 +34,8 @@ bool sc_price(sc_ledger *l, sc_motif *shape) {
     sc_pooling pooling = l->prior.pooling;
     const double *prices = l->prior.prices + 3 * shape->order;
     bool apart = (pooling == SC_BY_ORBIT || pooling == SC_BY_ATOM) && shape != l->edge;
-    if (apart && !(shape->own_pools = sc_zeros(l->run, shape->order, sizeof(sc_degrees)))) return false;
+    if (apart && !(shape->own_pools = sc_zeros(l->run, shape->order, sizeof(sc_degrees))))
+        return false;
     shape->price = prices[shape->complete ? 1 : shape->biclique ? 2 : 0];
     shape->log_places = log_factorial(l, l->n_vertices) - shape->log_automorphisms -
                         log_factorial(l, SC_MAX(0, l->n_vertices - shape->order));
@@ -89,8 +90,10 @@ SC_INLINE void add_stub(sc_ledger *l, sc_degrees *pool, int32_t vertex, int chan
     pool->log_orders += change * log_of(l, degree);
     if (degree > n) return;
     pool->log_ties += change * log_of(l, tally(l, pool, n + degree, change));
-    if (degree == 1) pool->used += change;
-    else pool->log_ties -= change * log_of(l, tally(l, pool, n + degree - 1, -change));
+    if (degree == 1)
+        pool->used += change;
+    else
+        pool->log_ties -= change * log_of(l, tally(l, pool, n + degree - 1, -change));
 }
 
 /* The ways to deal out a pool's stubs, and the shorter code for its degrees. */
@@ -143,10 +146,10 @@ void sc_reprice(sc_ledger *l, sc_motifs *shapes, sc_outlook outlook) {
     /* At the best rate, the expected number of edges in all copies is the actual one. */
     double edges = 0, expected = 0;
     SC_EACH_SHAPE(shape, shapes)
-        if (shape->count) {
-            edges += (double)shape->count * shape->n_edges;
-            expected += shape->n_edges / -expm1(-l->rate * shape->n_edges);
-        }
+    if (shape->count) {
+        edges += (double)shape->count * shape->n_edges;
+        expected += shape->n_edges / -expm1(-l->rate * shape->n_edges);
+    }
     if (edges) l->rate = fmin(l->rate * expected / edges, 0.1);
     l->outlook = outlook, l->length = 0;
 }

@@ -8,7 +8,7 @@
 /* The chances that a move only adds copies; that any other reshapes one; that a copy to add is
  * grown rather than matched; and that it may take edges which others hold. */
 static const double PACKING = 0.3, RESHAPING = 0.6, GROWTH = 0.05, OVERLAP = 0.5;
-enum { TRIES_PER_POSITION = 6 };
+enum { TRIES_PER_POSITION = 6, LONGEST_EAR = 8 };
 
 typedef uint64_t (*rows)[64];
 
@@ -21,7 +21,8 @@ SC_INLINE uint64_t neighbours(const sc_window *w, rows links, int v) {
 }
 
 SC_INLINE int edges_to(const sc_window *w, rows links, int v, uint64_t set) {
-    return sc_size(links[SC_SENT][v] & set) + (w->sides == 2 ? sc_size(links[SC_RECEIVED][v] & set) : 0);
+    return sc_size(links[SC_SENT][v] & set) +
+           (w->sides == 2 ? sc_size(links[SC_RECEIVED][v] & set) : 0);
 }
 
 /* Of a few members of `among`, the one with most single edges to `set`, or fewest if sign is -1. */
@@ -53,7 +54,8 @@ static void absorb(sc_window *w, sc_subgraph *g, sc_piece *piece) {
     for (int side = 0; side < w->sides; side++)
         for (int i = 0; i < piece->shape->order; i++) {
             int v = piece->member_at[i];
-            g->links[side][v] = piece->links[side][i] | (g->members >> v & 1 ? g->links[side][v] : 0);
+            g->links[side][v] =
+                piece->links[side][i] | (g->members >> v & 1 ? g->links[side][v] : 0);
         }
     g->members |= piece->members;
 }
@@ -64,7 +66,16 @@ static void drop_vertex(sc_window *w, sc_subgraph *g) {
         SC_EACH_BIT(u, g->members) g->links[side][u] &= g->members;
 }
 
-/* Adds a vertex that has a single edge to the subgraph, with all that `source` has between them. */
+/* Adds a vertex, with all that `source` has between it and the members. */
+static void join(sc_window *w, sc_subgraph *g, rows source, int v) {
+    for (int side = 0; side < w->sides; side++) {
+        g->links[side][v] = source[side][v] & g->members;
+        SC_EACH_BIT(u, g->links[side][v]) g->links[w->sides - 1 - side][u] |= sc_bit(v);
+    }
+    g->members |= sc_bit(v);
+}
+
+/* Adds some vertex that has a single edge to the subgraph. */
 static bool add_vertex(sc_window *w, sc_subgraph *g, rows source, uint64_t barred) {
     uint64_t once = 0, twice = 0;
     SC_EACH_BIT(u, g->members) {
@@ -74,11 +85,28 @@ static bool add_vertex(sc_window *w, sc_subgraph *g, rows source, uint64_t barre
     once &= ~(g->members | barred), twice &= once;
     if (!once) return false;
     int v = tournament(w, twice && chance(w, 0.8) ? twice : once, g->members, 1);
-    for (int side = 0; side < w->sides; side++) {
-        g->links[side][v] = source[side][v] & g->members;
-        SC_EACH_BIT(u, g->links[side][v]) g->links[w->sides - 1 - side][u] |= sc_bit(v);
+    join(w, g, source, v);
+    return true;
+}
+
+/* Adds a shortest path of single edges that leaves the subgraph and returns to another member. */
+static bool add_ear(sc_window *w, sc_subgraph *g, rows source) {
+    int room = SC_MIN(w->search->max_order - sc_size(g->members), LONGEST_EAR), depth = 0;
+    uint64_t levels[LONGEST_EAR + 1] = {sc_bit(any(w, g->members))}, seen = g->members, goal = 0;
+    SC_EACH_BIT(v, g->members & ~levels[0]) goal |= neighbours(w, w->single, v);
+    do {
+        if (depth >= room || !levels[depth]) return false;
+        SC_EACH_BIT(v, levels[depth]) {
+            levels[depth + 1] |= neighbours(w, w->single, v) & ~seen;
+            w->search->work += 3;
+        }
+        seen |= levels[++depth];
+    } while (!(levels[depth] & goal));
+    for (; depth; depth--) {
+        int v = any(w, levels[depth] & goal);
+        join(w, g, source, v);
+        goal = neighbours(w, w->single, v);
     }
-    g->members |= sc_bit(v);
     return true;
 }
 
@@ -113,13 +141,14 @@ static uint64_t reshape(sc_window *w, sc_piece *piece) {
     uint64_t before = g.members;
     rows source = chance(w, OVERLAP) ? w->edges : w->single;
     do {
-        int kind = below(w, 16);
+        int kind = below(w, 17);
         sc_piece *other;
         if (kind < 7 && sc_size(g.members) > 2) drop_vertex(w, &g);
         if (kind >= 3 && kind < 11) add_vertex(w, &g, source, before);
         if (kind == 11 || kind == 12) toggle_edge(w, &g);
         if (kind == 13) induce(w, &g, source);
-        if (kind >= 14 && (other = piece_near(w, g.members))) {
+        if (kind == 14) add_ear(w, &g, source);
+        if (kind >= 15 && (other = piece_near(w, g.members))) {
             absorb(w, &g, other);
             induce(w, &g, source);
         }
@@ -136,6 +165,12 @@ static void grow(sc_window *w, int first) {
     sc_subgraph g;
     g.members = sc_bit(first), g.links[SC_SENT][first] = g.links[SC_RECEIVED][first] = 0;
     rows source = chance(w, OVERLAP) ? w->edges : w->single;
+    if (chance(w, 0.3)) {
+        bool closed = add_vertex(w, &g, source, 0) && add_ear(w, &g, source);
+        while (closed && chance(w, 0.5)) add_ear(w, &g, source);
+        if (closed) sc_put_parts(w, &g);
+        return;
+    }
     int most = w->search->max_order;
     while (most > 6 && chance(w, most > 12 ? 0.6 : 0.1)) most = most * 2 / 3;
     for (int left = SC_MAX(1, most - 1 - below(w, most / 2 + 1)); left--;)
@@ -164,7 +199,8 @@ static bool match(sc_window *w, matching *m, int depth, uint64_t placed, uint64_
     w->search->work += 20;
     for (int cost = 0; cost <= SC_MIN(slack, 1); cost++)
         for (uint64_t left = possible & (cost ? once & ~twice : ~once); left && m->tries-- > 0;) {
-            int v = m->member_at[position] = (uint8_t)any(w, left & m->region ? left & m->region : left);
+            int v = m->member_at[position] =
+                (uint8_t)any(w, left & m->region ? left & m->region : left);
             left &= ~sc_bit(v);
             if (match(w, m, depth + 1, placed | sc_bit(position), used | sc_bit(v), slack - cost))
                 return true;
@@ -176,12 +212,14 @@ static void embed(sc_window *w, int first, uint64_t region) {
     sc_list *menu = &w->search->menu;
     if (!menu->count) return;
     sc_motif *shape = ((sc_motif **)menu->items)[sc_below(&w->search->rng, (uint64_t)menu->count)];
-    int start = shape->at[0].plan, slack = chance(w, OVERLAP) ? 1 + below(w, 1 + shape->n_edges / 8) : 0;
+    int start = shape->at[0].plan,
+        slack = chance(w, OVERLAP) ? 1 + below(w, 1 + shape->n_edges / 8) : 0;
     w->search->work += 20;
     for (int side = 0; side < w->sides; side++)
         if (sc_size(w->single[side][first]) + slack < sc_size(shape->at[start].links[side])) return;
     matching m;
-    m.shape = shape, m.region = region, m.tries = TRIES_PER_POSITION * shape->order, m.member_at[start] = (uint8_t)first;
+    m.shape = shape, m.region = region, m.tries = TRIES_PER_POSITION * shape->order,
+    m.member_at[start] = (uint8_t)first;
     if (match(w, &m, 1, sc_bit(start), sc_bit(first), slack)) sc_put(w, shape, m.member_at);
 }
 
@@ -192,8 +230,10 @@ static void pack(sc_window *w, uint64_t region, int attempts) {
         uint8_t member_at[SC_LARGEST_SHAPE];
         for (int left = attempts, kept = w->n_steps; left--; sc_undo(w, kept)) {
             int first = tournament(w, region, region, 1);
-            if (!w->search->only_given && chance(w, GROWTH)) grow(w, first);
-            else embed(w, first, chance(w, 0.7) ? region : UINT64_MAX);
+            if (!w->search->only_given && chance(w, GROWTH))
+                grow(w, first);
+            else
+                embed(w, first, chance(w, 0.7) ? region : UINT64_MAX);
             double after = w->n_steps > kept ? sc_window_length(w) : length;
             if (after >= length) continue;
             length = after, best = w->steps[kept].piece->shape;
@@ -226,8 +266,10 @@ void sc_improve(sc_window *w, int64_t until) {
         move(w);
         if (!w->n_steps) continue;
         double after = sc_window_length(w);
-        if (after <= length || chance(w, exp((length - after) / s->temperature))) length = after;
-        else sc_undo(w, 0);
+        if (after <= length || chance(w, exp((length - after) / s->temperature)))
+            length = after;
+        else
+            sc_undo(w, 0);
         sc_commit(w);
     }
     sc_window_length(w);

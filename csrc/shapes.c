@@ -16,7 +16,8 @@ static int sort_by_colour(colouring *c) {
     for (int i = 1; i < c->order; i++) {
         uint8_t v = c->sorted[i];
         int j = i;
-        for (; j && c->colour[c->sorted[j - 1]] > c->colour[v]; j--) c->sorted[j] = c->sorted[j - 1];
+        for (; j && c->colour[c->sorted[j - 1]] > c->colour[v]; j--)
+            c->sorted[j] = c->sorted[j - 1];
         c->sorted[j] = v;
         colours += !j || c->colour[c->sorted[j - 1]] != c->colour[v];
     }
@@ -24,7 +25,7 @@ static int sort_by_colour(colouring *c) {
 }
 
 static bool twins(const colouring *c, int u, int v) {
-    const uint64_t(*links)[64] = c->graph->links;
+    const uint64_t (*links)[64] = c->graph->links;
     uint64_t differ = links[0][u] ^ links[0][v];
     if (c->sides == 2) differ |= links[1][u] ^ links[1][v];
     return !(differ & ~(sc_bit(u) | sc_bit(v))) && (links[0][u] >> v & 1) == (links[0][v] >> u & 1);
@@ -33,8 +34,10 @@ static bool twins(const colouring *c, int u, int v) {
 /* Where the first colour starts whose members are not all twins, or -1. */
 static int first_mixed(const colouring *c) {
     for (int i = 1, first = 0; i < c->order; i++)
-        if (c->colour[c->sorted[i]] != c->colour[c->sorted[first]]) first = i;
-        else if (!twins(c, c->sorted[first], c->sorted[i])) return first;
+        if (c->colour[c->sorted[i]] != c->colour[c->sorted[first]])
+            first = i;
+        else if (!twins(c, c->sorted[first], c->sorted[i]))
+            return first;
     return -1;
 }
 
@@ -76,7 +79,8 @@ static double arrange(colouring *c, uint64_t *orbit_colour) {
         *colour = sc_hash(*colour + 1);
     }
     for (int i = 1, size = 1; i < c->order; i++)
-        automorphisms *= size = c->colour[c->sorted[i]] == c->colour[c->sorted[i - 1]] ? size + 1 : 1;
+        automorphisms *= size =
+            c->colour[c->sorted[i]] == c->colour[c->sorted[i - 1]] ? size + 1 : 1;
     return automorphisms;
 }
 
@@ -102,8 +106,10 @@ static void describe(sc_motif *shape, int sides) {
     for (int i = 0; i < k; i++) {
         uint64_t out = shape->at[i].links[SC_SENT];
         ends += sc_size(out), heads = heads ? heads : out;
-        if (sides == 1) shape->at[i].links[SC_RECEIVED] = out;
-        else SC_EACH_BIT(j, out) shape->at[j].links[SC_RECEIVED] |= sc_bit(i);
+        if (sides == 1)
+            shape->at[i].links[SC_RECEIVED] = out;
+        else
+            SC_EACH_BIT(j, out) shape->at[j].links[SC_RECEIVED] |= sc_bit(i);
     }
     shape->n_edges = sides == 1 ? ends / 2 : ends;
     shape->complete = ends == k * (k - 1);

@@ -30,8 +30,10 @@ static sc_piece *draft(sc_window *w, sc_motif *shape, const uint8_t *member_at) 
 
 /* Puts a piece in the window or takes it out, without telling the ledger. */
 static void lay(sc_window *w, sc_piece *piece, int change) {
-    if (change > 0) w->pieces[piece->index = w->n_pieces++] = piece;
-    else (w->pieces[piece->index] = w->pieces[--w->n_pieces])->index = piece->index;
+    if (change > 0)
+        w->pieces[piece->index = w->n_pieces++] = piece;
+    else
+        (w->pieces[piece->index] = w->pieces[--w->n_pieces])->index = piece->index;
     uint64_t borrow = change > 0 ? 0 : UINT64_MAX;
     for (int side = 0; side < w->sides; side++)
         for (int i = 0; i < piece->shape->order; i++) {
@@ -52,7 +54,8 @@ static void apply(sc_window *w, sc_piece *piece, int change) {
     for (int i = 0; i < piece->shape->order; i++) vertices[i] = w->vertex[piece->member_at[i]];
     lay(w, piece, change);
     sc_book(&w->search->ledger, piece->shape, vertices, change);
-    w->search->work += 20 + piece->shape->order * (4 + 4 * w->sides + 16 * !!piece->shape->own_pools);
+    w->search->work +=
+        20 + piece->shape->order * (4 + 4 * w->sides + 16 * !!piece->shape->own_pools);
 }
 
 static void step(sc_window *w, sc_piece *piece, int change) {

@@ -34,11 +34,11 @@ typedef struct {
     sc_search *search;
     int sides, size;
     int32_t vertex[64];
-    uint64_t edges[2][64];     /* All that the graph has. */
-    uint64_t open[2][64];      /* Those that no copy outside holds. */
-    uint64_t single[2][64];    /* Those that no copy holds. */
-    uint64_t booked[64];       /* The single edges that the ledger knows of, */
-    uint64_t stale;            /* which may differ in these rows. */
+    uint64_t edges[2][64];      /* All that the graph has. */
+    uint64_t open[2][64];       /* Those that no copy outside holds. */
+    uint64_t single[2][64];     /* Those that no copy holds. */
+    uint64_t booked[64];        /* The single edges that the ledger knows of, */
+    uint64_t stale;             /* which may differ in these rows. */
     uint64_t holders[2][64][8]; /* The pieces on each edge, as binary digits. */
     sc_piece *pieces[SC_PIECES], *spare[SC_PIECES + SC_MOST_STEPS];
     int n_pieces, n_spare, n_steps;

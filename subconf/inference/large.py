@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from subconf._core.cover import LARGEST_SHAPE
 from subconf.inference import priors
 from subconf.inference.cliques import clique_copies
-from subconf.inference.covers import Copies
+from subconf.inference.covers import Copies, Rows, gather
+from subconf.inference.length import cover_length
 from subconf.structure.atom import MAX_EDGES, Atom
 from subconf.structure.atoms import clique
 from subconf.structure.graph import Graph
@@ -29,40 +30,44 @@ def is_plain(atom: Atom) -> bool:
 def large_copies(
     graph: Graph, max_order: int, given: Sequence[Atom] | None, rng: np.random.Generator
 ) -> list[Copies]:
-    """Copies of more than `LARGEST_SHAPE` vertices, each with some edge of its own."""
+    """Distinct copies of more than `LARGEST_SHAPE` vertices that shorten the description."""
     if given is not None:
         max_order = max((atom.order for atom in given), default=2)
     degrees = graph.degrees()
     if max_order <= LARGEST_SHAPE or 2 * degrees.max(initial=0) < LARGEST_SHAPE:
         return []
-    links = graph.to_scipy().astype(np.int32)
-    found: list[Copies] = []
-
-    def take(atom: Atom, vertices: NDArray[Any]) -> None:
-        if given is None or atom in given:
-            ends = vertices[np.array(atom.edges)].T
-            if links[ends[0], ends[1]].any():
-                links[ends[0], ends[1]] = 0
-                if not graph.directed:
-                    links[ends[1], ends[0]] = 0
-                found.append((atom, vertices[None].astype(np.int32)))
-
-    for atom, vertices in _cliques(graph, max_order, rng):
-        take(atom, vertices)
-    for inward in range(1 + graph.directed):
+    found = [copy for copy in _cliques(graph, max_order, rng) if given is None or copy[0] in given]
+    for inward in (False, True)[: 1 + graph.directed]:
+        rest = Graph.trusted(_uncovered(graph, found), graph.n_vertices, graph.directed)
+        links, stars, others = rest.to_scipy(), list[Copies](), list[Copies]()
         for few, many in _bicliques(links.T if inward else links, max_order):
             tails, heads = (many, few) if inward else (few, many)
             arcs = product(range(len(tails)), range(len(tails), len(tails) + len(heads)))
-            take(Atom(arcs, graph.directed), np.concatenate([tails, heads]))
+            atom, row = Atom(arcs, graph.directed), np.concatenate([tails, heads])
+            if given is None or atom in given:
+                (others if len(few) > 1 else stars).append((atom, row[None].astype(np.int32)))
+        for batch in filter(None, (others, stars)):
+            found = min(found, found + batch, key=lambda copies: _length(graph, copies))
     return found
 
 
-def _cliques(
-    graph: Graph, max_order: int, rng: np.random.Generator
-) -> Iterator[tuple[Atom, NDArray[Any]]]:
+def _uncovered(graph: Graph, copies: Sequence[Copies]) -> Rows:
+    def keys(ends: Rows) -> NDArray[np.int64]:
+        return (ends if graph.directed else np.sort(ends, axis=1)) @ np.array([1 << 31, 1])
+
+    held = [rows[:, np.array(atom.edges)].reshape(-1, 2) for atom, rows in copies]
+    return graph.edges[~np.isin(keys(graph.edges), keys(np.concatenate([graph.edges[:0], *held])))]
+
+
+def _length(graph: Graph, copies: Sequence[Copies]) -> float:
+    cover = gather([(Atom([(0, 1)], graph.directed), _uncovered(graph, copies)), *copies], graph)
+    return min(cover_length(cover, variant) for variant in ("counts", "total", "orbit"))
+
+
+def _cliques(graph: Graph, max_order: int, rng: np.random.Generator) -> Iterator[Copies]:
     """Large cliques that share no edge, each then extended over any edges that others hold."""
     links = graph.to_scipy().astype(np.int32)
-    links = links.multiply(links.T).tocsr()
+    links, seen = links.multiply(links.T).tocsr(), set()
     for atom, rows in reversed(list(clique_copies(graph, rng, max_order))):
         if 2 * atom.order <= LARGEST_SHAPE or priors.kind_of(atom) != priors.CLIQUE:
             continue
@@ -72,19 +77,18 @@ def _cliques(
             while len(common) and len(members) < max_order and len(members) ** 2 < MAX_EDGES:
                 members.append(common[0])
                 common = np.intersect1d(common, _row(links, common[0]))
-            if (k := len(members)) > LARGEST_SHAPE:
+            if (k := len(members)) > LARGEST_SHAPE and frozenset(members) not in seen:
+                seen.add(frozenset(members))
                 whole = Atom(permutations(range(k), 2), True) if graph.directed else clique(k)
-                yield whole, np.array(members)
+                yield whole, np.array([members], np.int32)
 
 
 def _bicliques(links: Any, max_order: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """The sides of bicliques grown from vertices of high degree, in a matrix that they empty.
+    """The sides of bicliques grown from vertices of high degree.
 
     A thin one counts only if it holds most of the edges of its larger side.
     """
-    out, into = links.tocsr(copy=True), links.T.tocsr(copy=True)
-    out.eliminate_zeros()
-    into.eliminate_zeros()
+    out, into = links.tocsr(), links.T.tocsr()
     sent, received = np.diff(out.indptr), np.diff(into.indptr)
     done, steps = np.zeros(len(sent), bool), _STEPS_PER_EDGE * out.nnz
     for seed in np.argsort(-sent, kind="stable")[:_MOST_SEEDS].tolist():
@@ -106,7 +110,7 @@ def _bicliques(links: Any, max_order: int) -> Iterator[tuple[NDArray[Any], NDArr
             side = side[: max(0, min(max_order - len(few), MAX_EDGES // len(few)))]
             if len(few) + len(side) > LARGEST_SHAPE and len(few) * len(side) > most:
                 best, most = (np.array(few), side), len(few) * len(side)
-        if best is not None and _stands_out(out, *best):
+        if best is not None and not done[best[0]].any() and _stands_out(out, *best):
             done[best[0]] = done[best[1]] = True
             yield best
 

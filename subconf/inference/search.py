@@ -20,7 +20,7 @@ from subconf.structure.graph import Graph, tally
 __all__ = ["LARGEST_SHAPE", "Draft", "Search"]
 
 # A unit of work takes a nanosecond or two.
-_WORK_PER_EDGE, _SMALL_GRAPH_WORK = 1.2e5, 2e9
+_WORK_PER_EDGE, _SMALL_GRAPH_WORK = 8e4, 2e9
 
 
 class Schedule(NamedTuple):
@@ -32,20 +32,21 @@ class Schedule(NamedTuple):
     discount: float = 0
     haste: float = 1
     margin: float = 0
+    reach: float = math.inf  # Atoms grow to this many times a modest order.
 
 
 # Covers with many single edges and with few are separate valleys, so several runs look for the
 # right one before the best is reheated.
 _SCOUTING = (
-    Schedule(1.3, 1, 0.2, 0.7, 1, 10),
-    Schedule(2, 0.1, 0.2, 0.7, 2, 10),
-    Schedule(2, 0.1, 0.1, 0.7, 2, 10),
+    Schedule(1.3, copies=1, edges=0.1, discount=0.7, margin=10, reach=1),
+    Schedule(2, copies=0.1, edges=0.2, discount=0.7, haste=2, margin=10, reach=1),
+    Schedule(2, copies=0.1, edges=0.1, discount=0.7, haste=2, margin=10),
+    Schedule(2, copies=0.01, edges=0.1, discount=0.5, margin=10, reach=1.25),
 )
-_SOBER = Schedule(2, 0.01, 0.1, 0.5, 1, 10)
 _REHEATS = (
-    Schedule(2.2, 0.002, 0, 0.5, 1, 15),
-    Schedule(1.8, 0, 0, 0.4, 1, 8),
-    Schedule(1.5, 0, 0, 0.3, 1, 4),
+    Schedule(2.2, copies=0.002, discount=0.5, margin=15, reach=1.25),
+    Schedule(1.8, discount=0.4, margin=8, reach=2),
+    Schedule(1.5, discount=0.3, margin=4),
 )
 _POLISH = Schedule(0.7)
 
@@ -75,6 +76,7 @@ class Search:
         n, m = graph.n_vertices, graph.n_edges
         self._graph, self._fixed, self._given = graph, fixed, given
         self._max_order = min(max_order, LARGEST_SHAPE)
+        self._modest = 5 if graph.directed else 8
         self._by_degree = np.argsort(tally(graph.edges.ravel(), n), kind="stable").astype(np.int32)
         self._rank = np.argsort(self._by_degree)
         ends = self._rank[graph.edges]
@@ -112,14 +114,17 @@ class Search:
         def leader(among: Iterable[str]) -> str:
             return min(among, key=lambda variant: best[variant].length)
 
-        first = self._records(start)
-        # With shared pools a new atom has no degrees to pay for, so atoms are found more easily.
-        scouts = ["total", "directed", "total"] if self._graph.directed else ["total"] * 3
-        for variant, schedule in zip([*scouts, variants[0]], (*_SCOUTING, _SOBER), strict=True):
-            run(first, variant, schedule, 0.07)
+        start = list(start)
+        for variant in dict.fromkeys([*variants, "total", "counts"]):
+            run(self._records(()), variant, _POLISH, 0)
+        # Without pools of its own a new atom has no degrees to pay for, so it is found more easily.
+        plain = leader(["total", "counts"])
+        scouts = [plain, "directed" if self._graph.directed else plain, "total"]
+        for variant, schedule in zip([*scouts, variants[0]], _SCOUTING, strict=True):
+            reach = schedule.reach * self._modest
+            run(self._records(c for c in start if c[0].order <= reach), variant, schedule, 0.07)
         found = best[leader(best)].records
         for variant in variants:
-            run(self._records(()), variant, _POLISH, 0)
             run(found, variant, _POLISH, 0.03)
         for schedule in _REHEATS:
             run(best[leader(variants)].records, leader(variants), schedule, 0.55 / len(_REHEATS))
@@ -130,24 +135,22 @@ class Search:
 
     def copies(self, draft: Draft) -> Iterator[Copies]:
         """The whole cover that a draft stands for."""
-        directed, records = self._graph.directed, draft.records
+        directed = self._graph.directed
         yield Atom([(0, 1)], directed), self._graph.edges[draft.single]
-        while len(records):
-            order, count = records[:2].tolist()
-            heads, rows, records = np.split(records[2:], [order, order * (count + 1)])
+        for order, heads, rows in _split(draft.records):
             matrix = heads[:, None] >> np.arange(order) & 1
             atom = Atom(np.argwhere(matrix if directed else np.triu(matrix)).tolist(), directed)
-            yield atom, self._by_degree[rows.reshape(count, order)]
+            yield atom, self._by_degree[rows]
         yield from self._fixed
 
     def _usual_work(self) -> float:
         """In proportion to the edges, with more for small graphs and less for few shapes."""
-        m = self._graph.n_edges
+        m = int(np.count_nonzero(self._held == 0))
         prices = priors.atom_prices(self._max_order, self._graph.directed)
         log_shapes = prices[priors.ANY] - prices[priors.CLIQUE]
         if self._given is not None:
             log_shapes = math.log(8 * len(self._given) + 1)
-        work = max(_WORK_PER_EDGE * m, min(10 * _WORK_PER_EDGE * m, _SMALL_GRAPH_WORK))
+        work = max(_WORK_PER_EDGE * m, min(15 * _WORK_PER_EDGE * m, _SMALL_GRAPH_WORK))
         return work * min(1, max(log_shapes, 1.8) / 9) ** 2.5
 
     def _anneal(
@@ -159,6 +162,7 @@ class Search:
         rng: np.random.Generator,
     ) -> Draft:
         holders = self._held.copy()
+        largest = max((order for order, _, _ in _split(records)), default=0)
         found, length = search_cover(
             self._ends,
             self._graph.directed,
@@ -169,7 +173,7 @@ class Search:
             constrain=variant,
             prices=priors.atom_prices(np.arange(LARGEST_SHAPE + 1), self._graph.directed),
             log_partitions=self._log_partitions,
-            max_order=self._max_order,
+            max_order=int(min(self._max_order, max(largest, schedule.reach * self._modest))),
             only_given=self._given is not None,
             schedule=schedule._asdict() | {"work": int(min(work, 2.0**62))},
             seed=draw_seed(rng),
@@ -188,3 +192,14 @@ class Search:
                     heads[v] |= (not atom.directed) << u
                 parts += [np.array([atom.order, len(rows), *heads]), self._rank[rows].ravel()]
         return np.concatenate(parts)
+
+
+def _split(
+    records: NDArray[np.int64],
+) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.int64]]]:
+    """Each shape's order, its positions' heads as bits, and its copies."""
+    while len(records):
+        order, count = records[:2].tolist()
+        end = 2 + order * (count + 1)
+        yield order, records[2 : 2 + order], records[2 + order : end].reshape(count, order)
+        records = records[end:]
