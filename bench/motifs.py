@@ -8,6 +8,7 @@ FOLDER holds the real networks named below. Without it, only synthetic graphs ar
 import contextlib
 import os
 import sys
+import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -20,6 +21,7 @@ from pyfglt import fglt
 from scipy.sparse import csc_matrix
 
 import subconf as sc
+from subconf.motifs.summary import summary
 
 # The most that 5-vertex totals may take, as a multiple of pyfglt's time for 4 vertices.
 UNDIRECTED = {"email-Enron.txt.gz": 8, "facebook_combined.txt": 24, "as-733.txt": None}
@@ -69,6 +71,14 @@ def whole_test(graph, samples=1000):
     report("E. coli, size 4, 1,000 samples", ours, "igraph rewire, motifs_randesu", theirs, 20)
 
 
+def look_alike_summary(name, real, scale):
+    started = time.process_time()
+    graph = sc.look_alike(real, rng=1).scaled(scale).sample(rng=1).project()
+    generating = time.process_time() - started
+    ours = seconds(partial(summary, {"real": real, "generated": graph}, 1), 2)
+    report(f"{name} x {scale}, summary", ours, "generating, without writing", generating, 1)
+
+
 def with_hub(degree, size, is_directed):
     """The time and the added memory for a hub whose neighbours form a band of width 3."""
     rim = np.arange(degree, dtype=np.int32)
@@ -77,8 +87,8 @@ def with_hub(degree, size, is_directed):
     sc.count_motifs(sc.Graph([], directed=is_directed), size)
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = resident_peak()
-    time = seconds(partial(sc.count_motifs, graph, size), 1)
-    return time, (resident_peak() - before) / graph.n_edges
+    taken = seconds(partial(sc.count_motifs, graph, size), 1)
+    return taken, (resident_peak() - before) / graph.n_edges
 
 
 def resident_peak():
@@ -93,21 +103,23 @@ def main(folder):
         for name in DIRECTED:
             directed(name.split(".")[0], sc.read(folder / name, directed=True))
         whole_test(sc.read(folder / E_COLI, directed=True, columns=(1, 0)))
+        look_alike_summary("email-Enron", sc.read(folder / "email-Enron.txt.gz"), 10)
 
     def drawn(degrees):
         return sc.models.configuration(degrees).sample(rng=1).project()
 
     undirected("Poisson, 1M edges", drawn(poisson(200_000, 10)))
     undirected("power law 2.5", drawn(power_law(100_000, 2.5, 3)))
+    look_alike_summary("Poisson", drawn(poisson(100_000, 8)), 10)
     for name, out in (("Poisson", poisson(20_000, 4)), ("power law 2.5", power_law(700, 2.5, 2))):
         directed(name, drawn(np.column_stack([out, np.random.default_rng(1).permutation(out)])))
 
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         for size, is_directed in ((4, False), (5, False), (4, True)):
             for degree in (200_000, 800_000):
-                time, memory = fresh.submit(with_hub, degree, size, is_directed).result()
+                taken, memory = fresh.submit(with_hub, degree, size, is_directed).result()
                 task = f"hub of {degree:,}, {'directed, ' * is_directed}{size} vertices"
-                print(f"{task:<44} {duration(time):>9}   {memory:.0f} bytes an edge", flush=True)
+                print(f"{task:<44} {duration(taken):>9}   {memory:.0f} bytes an edge", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ def test_a_look_alike_keeps_the_degrees_and_follows_its_seed(run, tmp_path):
     degrees = dict(zip(graph.names.tolist(), graph.degrees().tolist(), strict=True))
     assert degrees == {name + twin: d for name, d in real.degree for twin in ("", "~1", "~2")}
     triangles = sum(nx.triangles(graph.to_networkx()).values()) // 3
-    assert ["triangle", "467", "1,401", f"{triangles:,}"] in map(str.split, err.splitlines())
+    row = ["triangle", "467", f"{triangles:,}", "6.06", f"{triangles / graph.n_vertices:.3g}"]
+    assert row in map(str.split, err.splitlines())
     assert run(*job, 1, "--threads", 2, "-q")[1:] == ((tmp_path / "a.txt").read_text(), "")
     assert run(*job, 2)[1] != (tmp_path / "a.txt").read_text()
 

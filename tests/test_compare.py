@@ -90,6 +90,15 @@ def test_canonical_nulls_keep_the_degrees_on_average(null, graph):
         assert sc.compare(graph, null, samples=20, rng=1)["triangle"].mean == 0
 
 
+def test_the_atoms_null_explains_planted_cliques():
+    graph = (
+        sc.Microcanonical(counts={"edge": 60, "clique-4": 15}, n_vertices=150).sample(1).project()
+    )
+    by_degrees, by_atoms = (sc.compare(graph, null, 4, 99, 1) for null in ("degrees", "atoms"))
+    assert by_degrees["clique-4"].verdict == "more"
+    assert by_atoms["clique-4"].mean == pytest.approx(15, abs=1)
+
+
 def test_the_samples_are_the_models_own():
     model = sc.Microcanonical(counts={"edge": 40, "triangle": 12}, n_vertices=34)
     result = sc.compare(KARATE, model, size=4, samples=20, rng=7, induced=False)

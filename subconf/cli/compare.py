@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Annotated
 
 import typer
@@ -14,6 +15,7 @@ from subconf.cli.options import (
     Seed,
     Threads,
     cluster,
+    load_model,
     output_option,
     reads_network,
 )
@@ -50,10 +52,11 @@ def compare(
         from subconf.significance.figure import figure_format
 
         figure_format(plot)
+    model = load_model(null) if null not in NULLS and os.path.isfile(null) else null
     with cluster(scheduler) as executor:
         result = comparison.compare(
             network,
-            null,
+            model,
             size,
             samples,
             seed,

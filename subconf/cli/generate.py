@@ -7,21 +7,25 @@ from typing import Annotated
 
 import typer
 
-from subconf.cli.options import NETWORK_HELP, Output, OutputFormat, Seed, Threads, reads_network
+from subconf.cli.options import (
+    NETWORK_HELP,
+    Output,
+    OutputFormat,
+    Seed,
+    Threads,
+    load_model,
+    reads_network,
+)
 from subconf.cli.output import say
 from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.ensemble import Ensemble
 from subconf.ensembles.microcanonical import Microcanonical
-from subconf.ensembles.saved import load
 from subconf.errors import SubconfError
 from subconf.inference.look_alike import look_alike
 from subconf.io.formats import writable_format, write
 from subconf.io.tables import read_degrees
-from subconf.motifs.counts import count_motifs
-from subconf.structure.configuration import Configuration
+from subconf.motifs.summary import summary
 from subconf.structure.graph import Graph
-
-MAX_SUMMARY_EDGES = 1_000_000  # Past this, counting motifs would take longer than the job.
 
 
 @reads_network
@@ -61,7 +65,7 @@ def generate(
     if network is not None:
         ensemble: Ensemble = look_alike(network, rng=seed)
     else:
-        ensemble = _saved(model) if model else _from_degrees(str(degrees), disjoint, canonical)
+        ensemble = load_model(model) if model else _from_degrees(str(degrees), disjoint, canonical)
     sample = (ensemble if scale == 1 else ensemble.scaled(scale)).sample(seed, threads)
     del ensemble  # Each step frees the one before it, as each may fill the memory.
     method, placed = sample.method, int(sample.counts @ sample.atoms.edge_counts)
@@ -70,16 +74,11 @@ def generate(
     del sample
     write(result, output, format=to, threads=threads)
     if not quiet:
-        _summarise(network, graph, scale, threads)
+        shown = {"generated": graph} if network is None else {"real": network, "generated": graph}
+        for line in summary(shown, seed, threads).text().splitlines():
+            say(line)
         merged = f"; {placed - graph.n_edges:,} shared edges merged" * (placed > graph.n_edges)
         say(f"seed {seed}; method {method}{merged}")
-
-
-def _saved(path: str) -> Ensemble:
-    found = load(path)
-    if isinstance(found, Configuration):
-        raise SubconfError(f"{path} holds a configuration, not a model")
-    return found
 
 
 def _from_degrees(path: str, disjoint: bool, canonical: bool) -> Ensemble:
@@ -89,29 +88,3 @@ def _from_degrees(path: str, disjoint: bool, canonical: bool) -> Ensemble:
     if canonical:
         return Canonical(table.degrees, names=table.names)
     return Microcanonical(table.degrees, names=table.names, disjoint=disjoint)
-
-
-def _summarise(real: Graph | None, graph: Graph, scale: int, threads: int | None) -> None:
-    """Print the counts of the generated network, beside those of the real one."""
-    with_motifs = graph.n_edges <= MAX_SUMMARY_EDGES
-    columns = {"generated": _counts(graph, with_motifs, threads)}
-    if real is not None:
-        counts = _counts(real, with_motifs, threads)
-        scaled = {k: v if isinstance(v, float) else v * scale for k, v in counts.items()}
-        columns = {"real": counts} | ({f"real x {scale}": scaled} if scale > 1 else {}) | columns
-    say(" " * 18 + "".join(f"{heading:>16}" for heading in columns))
-    for name in columns["generated"]:
-        values = [column[name] for column in columns.values()]
-        if any(values) or name in ("edges", "triangle", "transitivity"):
-            cells = (f"{v:>16.3f}" if isinstance(v, float) else f"{v:>16,}" for v in values)
-            say(f"{name:<18}{''.join(cells)}")
-
-
-def _counts(graph: Graph, with_motifs: bool, threads: int | None) -> dict[str, int | float]:
-    counts: dict[str, int | float] = {"vertices": graph.n_vertices, "edges": graph.n_edges}
-    if with_motifs and graph.layers is None:
-        counts |= {atom.name: n for atom, n in count_motifs(graph, 3, threads=threads).items()}
-        if not graph.directed:
-            closed = 3 * counts["triangle"]
-            counts["transitivity"] = closed / (closed + counts["path-3"] or 1)
-    return counts

@@ -18,10 +18,13 @@ from typing import Annotated, Any
 import typer
 
 from subconf.cli.output import say
+from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.saved import load
 from subconf.errors import SubconfError
 from subconf.io.formats import FORMATS, read
 from subconf.io.streams import check_writable
 from subconf.io.text import COMMENTS
+from subconf.structure.configuration import Configuration
 from subconf.structure.convert import as_graph
 from subconf.structure.graph import Graph
 
@@ -95,6 +98,14 @@ def load_network(
         comments=comments,
         bipartite=bipartite or None,
     )
+
+
+def load_model(path: str) -> Ensemble:
+    """The model in a file."""
+    found = load(path)
+    if isinstance(found, Configuration):
+        raise SubconfError(f"{path} holds a configuration, not a model")
+    return found
 
 
 def column(text: str) -> int | str:

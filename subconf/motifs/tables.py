@@ -50,6 +50,13 @@ class Table(NamedTuple):
         )
 
 
+def amount(value: float) -> str:
+    """An integer in full, and a real number to three figures or more."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
 def spelled(atom: Atom | None) -> str:
     """The atom's edges on its own positions, such as ``0>1 0>2``."""
     if atom is None:

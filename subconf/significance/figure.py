@@ -20,7 +20,8 @@ from subconf.errors import SubconfError
 from subconf.io.streams import PathLike, as_path, suffix, writing
 from subconf.io.text import printable
 from subconf.motifs.drawing import INK, RADIUS, STROKE, colour_of, picture
-from subconf.significance.result import DISCOVERY_RATE, amount, z_text
+from subconf.motifs.tables import amount
+from subconf.significance.result import DISCOVERY_RATE, z_text
 
 if TYPE_CHECKING:
     from subconf.significance.result import Row

@@ -11,6 +11,7 @@ from subconf._core.runtime import Seed
 from subconf.ensembles.ensemble import Model
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
+from subconf.inference.decompose import decompose
 from subconf.models.expected import bicm, dbcm, ubcm
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
@@ -50,6 +51,10 @@ def _bicm(graph: Graph, rng: Seed) -> Model:
     return bicm(graph)
 
 
+def _atoms(graph: Graph, rng: Seed) -> Model:
+    return decompose(graph, rng=rng).model()
+
+
 NULLS: dict[str, Callable[[Graph, Seed], Model]] = {
     "edges": _edges,
     "degrees": _degrees,
@@ -57,6 +62,7 @@ NULLS: dict[str, Callable[[Graph, Seed], Model]] = {
     "ubcm": _ubcm,
     "dbcm": _dbcm,
     "bicm": _bicm,
+    "atoms": _atoms,
 }
 _KINDS = ("undirected", "directed")
 

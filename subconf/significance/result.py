@@ -15,7 +15,7 @@ from subconf.ensembles.ensemble import Model
 from subconf.io.streams import PathLike
 from subconf.motifs.counts import narrowed
 from subconf.motifs.selection import Motifs, UnknownMotif
-from subconf.motifs.tables import ALWAYS_LISTED, Table, spelled, write_csv
+from subconf.motifs.tables import ALWAYS_LISTED, Table, amount, spelled, write_csv
 from subconf.significance.scores import scores
 from subconf.structure.arrays import frozen
 from subconf.structure.atom import Atom
@@ -246,13 +246,6 @@ class Comparison(Mapping[str, Row]):
 
     def _repr_html_(self) -> str:
         return self.table().html()
-
-
-def amount(value: float) -> str:
-    """An integer in full, and a real number to three figures or more."""
-    if isinstance(value, int):
-        return f"{value:,}"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
 def z_text(z: float) -> str:
