@@ -3,16 +3,47 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.structure.arrays import encode
+from subconf.errors import SubconfError
+from subconf.structure.arrays import describe_vertex, encode, value_array
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomFamily, AtomTable
+
+
+def vertex_blocks(
+    blocks: Iterable[Any], n_vertices: int | None, names: NDArray[Any] | None
+) -> NDArray[Any]:
+    """One label for each vertex, from a sequence or from a mapping of names or numbers."""
+    if hasattr(blocks, "to_dict") and getattr(blocks, "ndim", 0) == 1:  # A pandas Series.
+        by_index = blocks.to_dict()
+        blocks = list(blocks) if list(by_index) == list(range(len(by_index))) else by_index
+    if isinstance(blocks, Mapping):
+        count = len(blocks) if n_vertices is None else n_vertices
+        vertices = list(range(count)) if names is None else names.tolist()
+        if strays := blocks.keys() - set(vertices):
+            stray = next(vertex for vertex in blocks if vertex in strays)
+            raise SubconfError(f"{stray!r} has a block, but there is no such vertex")
+        blocks = list(map(blocks.get, vertices))
+    if isinstance(blocks, str) or not isinstance(blocks, Iterable):
+        raise SubconfError(f"blocks must give each vertex's block, and {blocks!r} does not")
+    labels = value_array(blocks)
+    if n_vertices not in (None, len(labels)):
+        raise SubconfError(f"there are {len(labels)} blocks for {n_vertices} vertices")
+    if labels.dtype.kind in "fO":
+        for vertex, label in enumerate(labels.tolist()):
+            whole = isinstance(label, float) and label.is_integer() and abs(label) < 2**63
+            if not whole and not isinstance(label, int | str | tuple):
+                fault = "has no block" if label is None else f"has the block {label!r}"
+                raise SubconfError(
+                    f"{describe_vertex(vertex, names)} {fault}; each needs an integer or a string"
+                )
+    return labels.astype(np.int64) if labels.dtype.kind in "bf" else labels
 
 
 def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuration:

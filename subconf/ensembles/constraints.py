@@ -156,7 +156,11 @@ class Constraints:
 
     @cached_property
     def copies_are_edges(self) -> bool:
-        """Whether there is one atom with copies, and two that differ share no edge."""
+        """Whether copies that differ share no edge: one two-vertex atom, or edges by blocks."""
+        if self.blocks is not None and all(
+            shape.order == 2 and len(shape.edges) == 1 for shape in self.atoms.shapes
+        ):
+            return True
         used = np.flatnonzero(self.counts)
         if len(used) != 1:
             return False
@@ -282,15 +286,20 @@ def pool_entries(
         return describe_vertex(int(vertex[i]), names)
 
     check_amounts(degree, lambda i: f"the degree of {describe(i)}", whole=whole, limit=MAX_DEGREE)
-    keys = pool.astype(np.int64) << 31 | vertex.astype(np.int64)
-    order = np.argsort(keys)
-    if len(repeated := np.flatnonzero(np.diff(keys[order]) == 0)):
-        raise SubconfError(f"a pool lists {describe(order[repeated[0]])} twice")
-    order = order[degree[order] > 0]
+    # Members mostly come by ascending vertex, and then a radix sort by pool is all that it takes.
+    pool, vertex = pool.astype(np.int32, copy=False), vertex.astype(np.int32, copy=False)
+    keys = pool.astype(np.int64) << 31 | vertex
+    order = np.argsort(pool.astype(np.uint16), kind="stable") if n_pools <= 1 << 16 else None
+    if order is None or ((ordered := keys.take(order))[1:] <= ordered[:-1]).any():
+        order = np.argsort(keys)
+        if len(repeated := np.flatnonzero(np.diff(keys[order]) == 0)):
+            raise SubconfError(f"a pool lists {describe(order[repeated[0]])} twice")
+    if not degree.all():
+        order, pool = order[degree.take(order) > 0], pool[degree > 0]
     return (
-        starts(np.bincount(keys[order] >> 31, minlength=n_pools)),
-        vertex[order].astype(np.int32),
-        degree[order].astype(np.int32 if whole else np.float64),
+        starts(np.bincount(pool, minlength=n_pools)),
+        vertex.take(order),
+        degree.astype(np.int32 if whole else np.float64, copy=False).take(order),
     )
 
 

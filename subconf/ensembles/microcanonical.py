@@ -116,10 +116,11 @@ class Microcanonical(Ensemble):
 
         Parameters
         ----------
-        constrain : {"orbit", "atom", "total", "directed", "counts"}
+        constrain : {"orbit", "atom", "total", "directed", "counts", "inside", "by-block"}
             What has a degree sequence: each orbit, each atom, all positions together, each role
-            (sends, receives, both), or nothing.
-        blocks : sequence or str, optional
+            (sends, receives, both), or nothing. With blocks, "inside" splits each orbit's degrees
+            into copies inside a block and others, and "by-block" by the blocks of the whole copy.
+        blocks : sequence, mapping or str, optional
             Each vertex's block, or the name of a graph's vertex attribute. Atoms are then
             labelled by the blocks of their vertices, and each labelled atom keeps its count.
         """
@@ -241,12 +242,10 @@ class Microcanonical(Ensemble):
 
     @cached_property
     def _rule(self) -> int:
-        if self.disjoint == "dyads":
-            return (
-                _DISTINCT_DYADS
-                if self.directed or not self.constraints.copies_are_edges
-                else _DISTINCT_COPIES
-            )
+        if self.disjoint == "dyads" and (
+            self.directed or len(self.atoms.layers) > 1 or not self.constraints.copies_are_edges
+        ):
+            return _DISTINCT_DYADS
         if self.disjoint and not self.constraints.copies_are_edges:
             return _DISTINCT_EDGES
         return _MULTI if self.multi else _DISTINCT_COPIES

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.blocks import label_by_blocks
+from subconf.ensembles.blocks import label_by_blocks, vertex_blocks
 from subconf.ensembles.constraints import EVERYONE, FIXED, FREE, Constraints, pool_entries
 from subconf.errors import SubconfError
-from subconf.structure.arrays import encode, starts, value_array
+from subconf.structure.arrays import encode, starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike, as_graph
@@ -37,6 +37,9 @@ POOLINGS: dict[str, tuple[Callable[[Atom], list[Hashable]], bool]] = {
     "directed": (_roles, False),
     "counts": (lambda atom: [0] * atom.order, False),
 }
+# With blocks, each orbit's degrees may also be split: by whether a copy lies inside one block, or
+# by all of its blocks.
+CONSTRAINTS = (*POOLINGS, "inside", "by-block")
 
 
 def observed_constraints(
@@ -52,15 +55,15 @@ def observed_constraints(
             raise SubconfError(f"there is no vertex attribute {blocks!r} to take blocks from")
         blocks = data.vertex_attributes[blocks]
     config = as_configuration(data)
-    if not isinstance(constrain, str) or constrain not in POOLINGS:
-        raise SubconfError(f"constrain must be one of {', '.join(POOLINGS)}, not {constrain!r}")
+    if not isinstance(constrain, str) or constrain not in CONSTRAINTS:
+        raise SubconfError(f"constrain must be one of {', '.join(CONSTRAINTS)}, not {constrain!r}")
+    if blocks is None and constrain not in POOLINGS:
+        raise SubconfError(f"constrain={constrain!r} splits degrees by block, so it needs blocks")
     if constrain == "directed" and not config.atoms.directed:
         raise SubconfError("constrain='directed' pools positions by role, so it needs arcs")
     code = None
     if blocks is not None:
-        blocks = value_array(blocks)
-        if len(blocks) != config.n_vertices:
-            raise SubconfError(f"there are {len(blocks)} blocks for {config.n_vertices} vertices")
+        blocks = vertex_blocks(blocks, config.n_vertices, config.names)
         config, code = label_by_blocks(config, blocks), encode(blocks)[1]
 
     pools: NDArray[np.integer] = _position_pools(config, constrain, code)
@@ -90,12 +93,15 @@ def _position_pools(
     config: Configuration, constrain: str, code: NDArray[np.int32] | None
 ) -> NDArray[np.int64]:
     """A number for the pool of each position. With blocks, each pool is split by block."""
-    keys_of, apart = POOLINGS[constrain]
+    keys_of, apart = POOLINGS.get(constrain, POOLINGS["orbit"])
+    code = None if constrain == "by-block" else code  # The labelled atoms then keep theirs apart.
     numbers: dict[Hashable, int] = {}
     pools = [np.empty(0, np.int64)]
     for shape, atoms in config.atoms.spans():
         base = shape if code is None else shape.labelled(None)
-        owner = None if not apart else atoms.start if code is None else base
+        owner: Hashable = None if not apart else atoms.start if code is None else base
+        if constrain == "inside":
+            owner = owner, len(set(shape.vertex_labels or ())) == 1
         row = np.array([numbers.setdefault((owner, key), len(numbers)) for key in keys_of(base)])
         if code is None:
             split = np.arange(atoms.stop - atoms.start)[:, None] * apart

@@ -105,6 +105,14 @@ def value_array(values: Iterable[Any]) -> NDArray[Any]:
 
 def encode(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The distinct values (sorted, unless they are objects), and each value's index among them."""
+    if (
+        values.dtype.kind == "i"
+        and len(values)
+        and 0 <= values.min() <= values.max() <= len(values)
+    ):
+        present = np.bincount(values) > 0
+        code = np.cumsum(present, dtype=np.int32) - 1
+        return np.flatnonzero(present).astype(values.dtype), code.take(values)
     if values.dtype.kind in "biuf":
         distinct, codes = np.unique(values, return_inverse=True)
         return distinct, codes.astype(np.int32)

@@ -94,11 +94,11 @@ def star(k: int) -> Atom:
     return biclique(1, whole_number(k, "the order of a star", 2) - 1)
 
 
-def biclique(a: int, b: int) -> Atom:
-    """Each of the first `a` positions is joined to each of the last `b`."""
+def biclique(a: int, b: int, directed: bool = False) -> Atom:
+    """Each of the first `a` positions is joined to, or has an arc to, each of the last `b`."""
     a, b = (whole_number(side, "a side of a biclique", 1) for side in (a, b))
     check_size(a + b, a * b)
-    return Atom(product(range(a), range(a, a + b)))
+    return Atom(product(range(a), range(a, a + b)), directed)
 
 
 def connected(order: int, directed: bool = False) -> list[Atom]:

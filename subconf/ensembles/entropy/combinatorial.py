@@ -1,4 +1,4 @@
-"""The sparse-limit entropy from stub matching, for any pools (Eq. 39, 45, 47, 48 and 51)."""
+"""The sparse-limit entropy from stub matching, for any pools (Eq. 39, 45, 47 to 49 and 51)."""
 
 from __future__ import annotations
 
@@ -24,7 +24,11 @@ def combinatorial_entropy(constraints: Constraints) -> float:
 
     It is a sparse limit: finite even if the ensemble is empty, and far off with hubs.
     """
-    return free_entropy(constraints) + log_matchings(constraints) - sum(defects(constraints))
+    c = constraints
+    contractions, parallels = defects(c)
+    if c.n_pools == 1 and len(c.counts) > 1 and (c.counts == 1).all():
+        parallels = 0  # Eq. 49, for distinguishable copies, is printed without them.
+    return free_entropy(c) + log_matchings(c) - contractions - parallels
 
 
 def log_matchings(constraints: Constraints) -> float:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 METHODS = ("auto", "exact", "saddle", "annealed", "analytic", "combinatorial")
 
-_AUTO_STEPS, _EXACT_STEPS = 300_000, 30_000_000
+_STEPS = {"auto": 300_000, "exact": 30_000_000}
+_OTHER_STEPS = 20_000  # The other methods count only to see whether the ensemble is empty.
 _FEW_DEFECTS = 0.05  # Below this the closed form is as good as any estimate.
 _FEW_NATS = 3  # Below this an estimate cannot tell a few configurations from none.
 _SWAPS, _LEAST_SWEEPS, _MOST_SWEEPS = 10_000_000, 32, 100_000
@@ -59,7 +60,7 @@ def entropy(model: Microcanonical, weight: Weight) -> float:
 def total_weight(model: Microcanonical, method: str) -> Weight:
     """The ensemble's weight by one of `METHODS`; minus infinity if it is seen to be empty."""
     c = restricted(model.constraints, model.constraints.counts > 0)
-    budget = Budget(_EXACT_STEPS if method == "exact" else _AUTO_STEPS)
+    budget = Budget(_STEPS.get(method, _OTHER_STEPS))
     try:
         if model.forbids_sharing:
             return _disjoint(model, c, method, budget)
@@ -73,7 +74,7 @@ def total_weight(model: Microcanonical, method: str) -> Weight:
     except TooLarge:
         raise SubconfError(
             f"this ensemble is too large to count exactly (the limits are {MAX_STUBS} stubs in a "
-            f"part, and {_EXACT_STEPS:,} steps); method='auto' estimates it"
+            f"part, and {_STEPS['exact']:,} steps); method='auto' estimates it"
         ) from None
     if method in ("analytic", "combinatorial"):
         if model.multi:

@@ -1,0 +1,45 @@
+"""What the named models share: the choice of ensemble, and the shapes of degrees."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike, NDArray
+
+from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.microcanonical import Microcanonical
+from subconf.errors import SubconfError
+from subconf.structure.arrays import numbers
+
+Either: TypeAlias = Microcanonical | Canonical
+
+
+def ensemble(canonical: bool, **arguments: Any) -> Either:
+    """The constraints in `arguments`, held on average or exactly."""
+    if not canonical:
+        return Microcanonical(**arguments)
+    if arguments.pop("disjoint", False):
+        raise SubconfError("a canonical model's copies are independent, so they cannot be disjoint")
+    return Canonical(**arguments)
+
+
+def sequence(values: ArrayLike, what: str) -> NDArray[Any]:
+    """`values` as one flat array of numbers."""
+    array = numbers(values, what)
+    if array.ndim != 1:
+        raise SubconfError(f"{what} must be one flat sequence, not of shape {array.shape}")
+    return array
+
+
+def degree_columns(values: ArrayLike, what: str, directed: bool | None = None) -> NDArray[Any]:
+    """Degrees as (N, 1), or as (N, 2) for out and in."""
+    array = numbers(values, what)
+    shapes = {(): "(N,)", (2,): "(N, 2), for out and in"}
+    if directed is not None:
+        del shapes[() if directed else (2,)]
+    if not array.ndim or array.shape[1:] not in shapes:
+        kind = "" if directed is None else f" in {'a ' if directed else 'an un'}directed model"
+        raise SubconfError(
+            f"{what} must have the shape {' or '.join(shapes.values())}{kind}, not {array.shape}"
+        )
+    return array[:, None] if array.ndim == 1 else array
