@@ -1,5 +1,6 @@
 """Build one extension from each wrapper in subconf/_core, with the C kernels that it reaches."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from setuptools import Extension, setup
 
 KERNELS = Path("csrc")
 FLAGS = ["-std=c11", "-O3", "-g0", "-pthread", "-fvisibility=hidden", "-ffp-contract=off"]
+EXTRA_FLAGS = os.environ.get("SUBCONF_FLAGS", "").split()  # As for sanitizers. These win.
 
 
 def reached(path: Path, found: set[Path]) -> set[Path]:
@@ -30,8 +32,8 @@ def extension(wrapper: Path) -> Extension:
         depends=[str(file) for file in files if file.suffix == ".h"],
         include_dirs=[str(KERNELS)],
         define_macros=[("_DEFAULT_SOURCE", "1")],
-        extra_compile_args=FLAGS,
-        extra_link_args=["-pthread"],
+        extra_compile_args=FLAGS + EXTRA_FLAGS,
+        extra_link_args=["-pthread", *EXTRA_FLAGS],
     )
 
 

@@ -21,6 +21,7 @@ from subconf.ensembles.constraints import (
     pool_entries,
 )
 from subconf.ensembles.ensemble import Model
+from subconf.ensembles.membership import meets
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.ensembles.start import refuse_clashes
 from subconf.errors import SubconfError
@@ -159,21 +160,6 @@ def _constraints(
     return Constraints(
         atoms, counts, position_pool, kinds, *entries, n_vertices, names, blocks
     ).checked()
-
-
-def meets(config: Configuration, held: Constraints) -> bool:
-    """Whether each vertex of the copies is in its position's pool, as often as it should be."""
-    pools = [np.empty(0, np.int64)]
-    for _, members in held.atoms.spans():
-        rows = held.atoms.by_position(held.position_pool, members)
-        pools.append(np.repeat(rows, held.counts[members], axis=0).ravel())
-    pool = np.concatenate(pools)
-    found = (pool << 31 | config.slots)[held.pool_kind[pool] != EVERYONE]
-    keys, degrees = np.unique(found, return_counts=True)
-    own = np.repeat(np.arange(held.n_pools), np.diff(held.pool_start)) << 31 | held.vertices
-    fixed = held.pool_kind[keys >> 31] == FIXED
-    listed = np.isin(keys, own).all()
-    return bool(listed and (held.degrees[np.searchsorted(own, keys)] == degrees)[fixed].all())
 
 
 def _within(values: NDArray[Any], bound: int) -> bool:
