@@ -99,6 +99,8 @@ def altered(folder, changes):
         ("subconf.json", lambda m: m | {"atoms": [None]}, "'edges'"),
         ("subconf.json", lambda m: m | {"disjoint": "yes"}, "disjoint"),
         ("names.json", lambda names: [names[1], *names[1:]], "two vertices"),
+        ("names.json", lambda names: ["\ud800", *names[1:]], "Unicode"),
+        ("labels-0.json", lambda labels: [0.5, *labels[1:]], "0.5"),
         ("vertices.int32", lambda v: v + 8, "'vertices'"),
         ("vertices.int32", lambda v: v * 0, "twice"),
         ("degrees.int32", lambda d: -d, "negative"),

@@ -12,10 +12,10 @@ import numpy as np
 from subconf.errors import SubconfError
 from subconf.io.edgewriter import write_rows
 from subconf.io.labels import text_names
-from subconf.io.numbering import TEXT, numbered_names
+from subconf.io.numbering import numbered_names
 from subconf.io.records import Options, Records, counted, dropped_attributes
 from subconf.io.text import decode
-from subconf.structure.arrays import vertex_count, vertex_names
+from subconf.structure.arrays import value_array, vertex_count, vertex_names
 from subconf.structure.graph import Graph, simplify
 
 _NAME = "% name: "
@@ -58,7 +58,7 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
         records.directed = _DIRECTED in comments or arcs != 2 * pairs
         records.edges = edges if records.directed else edges[edges[:, 0] >= edges[:, 1]]
     if listed:
-        records.names = np.array(list(map(str, listed)), TEXT)
+        records.names = value_array(map(str, listed))
         vertex_names(records.names, n_vertices)
     return records
 

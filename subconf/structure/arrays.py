@@ -97,7 +97,10 @@ def value_array(values: Iterable[Any]) -> NDArray[Any]:
     items = [value.item() if isinstance(value, np.generic) else value for value in values]
     kinds = set(map(type, items))
     if kinds == {str}:
-        return np.array(items, np.dtypes.StringDType())
+        try:
+            return np.array(items, np.dtypes.StringDType())
+        except UnicodeError as error:
+            raise SubconfError(f"a name or label is not valid Unicode: {error}") from None
     if kinds == {float} or (kinds <= {int} and all(abs(item) < 2**63 for item in items)):
         return np.array(items, np.float64 if kinds == {float} else np.int64)
     return np.fromiter(items, object, len(items))

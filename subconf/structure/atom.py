@@ -55,7 +55,7 @@ class Atom:
     ) -> None:
         try:
             self._edges = tuple(map(_edge, edges))
-            self._labels = None if vertex_labels is None else tuple(map(_label, vertex_labels))
+            self._labels = None if vertex_labels is None else tuple(map(as_label, vertex_labels))
         except TypeError:
             raise SubconfError(
                 "an atom takes a list of edges, each (u, v) or (u, v, layer), and a list of labels"
@@ -158,11 +158,11 @@ class Atom:
         return f"<Atom {self.name}>"
 
 
-def _label(value: Any) -> Label:
+def as_label(value: Any) -> Label:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, tuple | list):
-        return tuple(map(_label, value))
+        return tuple(map(as_label, value))
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if value is None or isinstance(value, str):
@@ -178,7 +178,7 @@ def _edge(edge: Sequence[Any]) -> tuple[Any, ...]:
         u, v = (whole_number(end, "a position of an atom") for end in (u, v))
     if u == v:
         raise SubconfError(f"an atom cannot have a loop, as at position {u}")
-    return (u, v, _label(layer[0])) if layer else (u, v)
+    return (u, v, as_label(layer[0])) if layer else (u, v)
 
 
 def _order(

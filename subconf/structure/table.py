@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from subconf._core.layout import Layout
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts, value_array
-from subconf.structure.atom import Atom
+from subconf.structure.atom import Atom, as_label
 from subconf.structure.atoms import AtomLike, as_atom
 
 __all__ = ["AtomFamily", "AtomTable"]
@@ -52,6 +52,9 @@ class AtomFamily:
         columns = set(self.shape.vertex_labels or [None])
         if self.labels.ndim != 2 or columns != set(range(self.labels.shape[1])):
             raise SubconfError("a family's shape must be labelled with the columns of its labels")
+        if self.labels.dtype.kind in "fO":
+            for label in self.labels.ravel().tolist():
+                as_label(label)
         for a, b in combinations(self.labels.T, 2):
             if (a == b).any():
                 raise SubconfError(f"row {(a == b).argmax()} of a family's labels repeats a label")
