@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.caching import cached_property
 from subconf._core.runtime import require_memory, whole_number
 from subconf.errors import SubconfError
 from subconf.structure.arrays import (

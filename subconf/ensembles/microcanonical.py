@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from subconf._core.caching import cached_property
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf._core.sampler import Sampler
 from subconf.ensembles.aligned import aligned, only_cover

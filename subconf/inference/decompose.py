@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
+from subconf._core.caching import cached_property
 from subconf._core.runtime import Seed, generator, whole_number
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.ensembles.observed import POOLINGS

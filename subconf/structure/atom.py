@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from subconf._core.caching import cached_property
 from subconf._core.runtime import whole_number
 from subconf.errors import SubconfError
 from subconf.structure.symmetry import Symmetry, symmetry

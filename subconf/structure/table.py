@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.caching import cached_property
 from subconf._core.layout import Layout
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts, value_array

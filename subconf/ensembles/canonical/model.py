@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from subconf._core.caching import cached_property
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf.ensembles.aligned import only_cover, renumbered
 from subconf.ensembles.canonical import likelihood, pairs

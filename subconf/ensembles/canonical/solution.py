@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.caching import cached_property
 from subconf._core.canonical import Sampler
 from subconf._core.runtime import require_memory
 from subconf.ensembles.canonical.classes import Classes, find_classes

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from decimal import Decimal, localcontext
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.caching import cached_property
 from subconf.ensembles.predictions.twins import Twins
 from subconf.errors import SubconfError
 
