@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+JOBS ?= auto
 BIN := $(VENV)/bin
 SOURCES := setup.py $(wildcard csrc/*.[ch] subconf/_core/*.pyx subconf/_core/*.pxd)
 
@@ -17,7 +18,7 @@ demo: install
 	$(BIN)/subconf generate --like les-miserables --scale 10 --seed 1 -o build/demo.txt
 
 test: install
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n $(JOBS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -48,7 +49,7 @@ sanitize: install
 		README.md LICENSE | tar -x -C build/sanitized
 	cd build/sanitized && SUBCONF_FLAGS="$(SANITIZERS)" \
 		$(abspath $(BIN))/python setup.py -q build_ext --inplace --parallel 2
-	$(SANITIZED) -m pytest -q -n auto --capture=sys
+	$(SANITIZED) -m pytest -q -n $(JOBS) --capture=sys
 
 fuzz: install
 	$(BIN)/python -m pip install --quiet atheris

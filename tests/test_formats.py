@@ -118,6 +118,13 @@ def test_the_file_is_the_same_for_any_threads_and_slices(tmp_path, monkeypatch):
     assert (tmp_path / "one.txt.gz").read_bytes() == (tmp_path / "two.txt.gz").read_bytes()
 
 
+@pytest.mark.parametrize("odd", ["007", "", "1 2", "-3", "9" * 25, "\u0667", "1_0", "3\x004"])
+def test_one_odd_name_among_integers(tmp_path, odd):
+    graph = sc.Graph([(0, 1)], names=[odd, *map(str, range(100, 700))])
+    sc.write(graph, tmp_path / "a.parquet")
+    assert content(sc.read(tmp_path / "a.parquet")) == content(graph)
+
+
 def test_one_very_long_name(tmp_path):
     graph = sc.Graph(nx.path_graph(900).edges, names=["x" * 9999, *(f"v{i}" for i in range(899))])
     sc.write(graph, tmp_path / "a.txt")

@@ -53,7 +53,9 @@ def lifted(start: Configuration, scaled: Constraints) -> Configuration:
     bounds = start.slot_start[start.atoms.family_start].tolist()
     for shape, (first, last) in zip(start.atoms.shapes, pairwise(bounds), strict=True):
         rows = slots[factor * first : factor * last].reshape(-1, factor, shape.order)
-        rows[:] = (offsets[first:last].view(np.uint32).reshape(-1, 1, shape.order) + twins) % factor
-        rows *= start.n_vertices
-        rows += start.slots[first:last].reshape(-1, 1, shape.order)
+        shifts = offsets[first:last].view(np.uint32).reshape(-1, 1, shape.order)
+        copies = start.slots[first:last].reshape(-1, 1, shape.order)
+        step = 1 + (1 << 20) // (factor * shape.order)  # Ctrl-C gets a turn between slices.
+        for at in (slice(i, i + step) for i in range(0, len(rows), step)):
+            rows[at] = (shifts[at] + twins) % factor * start.n_vertices + copies[at]
     return Configuration.trusted(start.atoms, scaled.counts, slots, scaled.n_vertices, scaled.names)

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
+from subconf.io.numbering import DIGITS, plain_integers
 
-_SLICE = 1 << 20
+_SLICE = 1 << 16
 
 
 def text_names(names: NDArray[Any]) -> list[str]:
@@ -54,13 +55,16 @@ def integer_names(names: NDArray[Any]) -> NDArray[np.integer] | None:
     numbers = np.empty(len(names), np.int64)
     for first in range(0, len(names), _SLICE):
         texts = names[first : first + _SLICE]
+        lengths = np.strings.str_len(texts)
         try:
-            values = texts.astype(np.int64)
-            ascii_only = texts.astype("S20")
-        except (ValueError, OverflowError):
+            padded = texts.astype(f"S{min(lengths.max() + 1, 20)}")
+        except UnicodeError:
             return None
-        digits = np.searchsorted(10 ** np.arange(1, 19), values, side="right") + 1
-        if values.min() < 0 or (np.strings.str_len(ascii_only) != digits).any():
+        padded.view(np.uint8)[padded.itemsize - 1 :: padded.itemsize] = ord(" ")
+        data = padded.tobytes().translate(None, b"\0")
+        whole = len(data) == lengths.sum() + len(texts)
+        digits_only = whole and data.translate(None, DIGITS) == b" " * len(texts)
+        if not digits_only or (values := plain_integers(data, len(texts))) is None:
             return None
         numbers[first : first + _SLICE] = values
     return numbers.astype(np.int32) if numbers.max(initial=0) < 2**31 else numbers
