@@ -42,4 +42,20 @@ SC_INLINE uint64_t sc_edge_hash(int32_t u, int32_t v, bool ordered, uint64_t tag
     return sc_hash(sc_pair(u, v, ordered) + tag * SC_GOLDEN);
 }
 
+/* A sum, so that automorphisms leave it as it is. Two copies collide with probability 2^-64.
+ * `changed` is a position to read as `vertex`, or -1. */
+SC_INLINE uint64_t sc_copy_hash(const sc_shape *shape, bool directed, const int32_t *row,
+                                int32_t changed, int32_t vertex) {
+    uint64_t sum = 0;
+    for (int32_t i = 0; i < shape->order; i++)
+        sum += sc_edge_hash(i == changed ? vertex : row[i], shape->orbit[i], true, ~UINT64_C(0));
+    for (int32_t e = 0; !shape->set_by_orbits && e < shape->n_edges; e++) {
+        const sc_edge edge = shape->edges[e];
+        sum += sc_edge_hash(edge.from == changed ? vertex : row[edge.from],
+                            edge.to == changed ? vertex : row[edge.to], directed,
+                            (uint64_t)edge.layer);
+    }
+    return sum;
+}
+
 #endif

@@ -40,7 +40,7 @@ typedef struct {
     int32_t n_labels;
     sc_list terms;
     sc_pool_terms *pool_terms;
-    int32_t *members;
+    int32_t *entry_term, *members;
 } search;
 
 SC_INLINE relabelling *slot_for(relabelling *table, uint64_t mask, uint64_t degree, int32_t label) {
@@ -96,13 +96,13 @@ static void add_terms(search *s, int32_t pool, int32_t *latest, int64_t class_ba
     bool sorted = true;
     for (int64_t i = first; i < end; i++) {
         if (!(i & POLL_MASK) && sc_stopped(s->run)) return;
-        int32_t label = s->label[pools->vertices[i]];
+        int32_t label = s->entry_term[i] = s->label[pools->vertices[i]];
         if (latest[label] <= own->first) {
             if (latest[label])
                 own->shared = s->pool_terms[terms[latest[label] - 1].pool].shared = 1;
             sc_term *term = sc_append(s->run, &s->terms, sizeof *term);
             if (!term) return;
-            *term = (sc_term){0, 0, pool, class_base + label, pools->degrees[i]};
+            *term = (sc_term){0, pool, class_base + label, 0, pools->degrees[i]};
             sorted &= s->terms.count == own->first + 1 || by_class(term - 1, term) < 0;
             terms = s->terms.items;
             latest[label] = (int32_t)s->terms.count;
@@ -115,10 +115,10 @@ static void add_terms(search *s, int32_t pool, int32_t *latest, int64_t class_ba
     int64_t filled = first;
     for (int32_t t = own->first; t < own->end; t++) {
         latest[terms[t].vertex_class - class_base] = t + 1;
-        terms[t].first = filled += terms[t].size;
+        terms[t].first = filled += (int64_t)terms[t].size;
     }
     for (int64_t i = end - 1; i >= first && ((i & POLL_MASK) || !sc_stopped(s->run)); i--) {
-        int32_t term = latest[s->label[pools->vertices[i]]] - 1;
+        int32_t term = s->entry_term[i] = latest[s->entry_term[i]] - 1;
         s->members[--terms[term].first] = pools->vertices[i];
     }
 }
@@ -126,17 +126,17 @@ static void add_terms(search *s, int32_t pool, int32_t *latest, int64_t class_ba
 static void add_everyone(search *s, int32_t pool, bool shared, int64_t vertex_class) {
     int32_t first = (int32_t)s->terms.count, size = (int32_t)s->pools->n_vertices;
     sc_term *term = size ? sc_append(s->run, &s->terms, sizeof *term) : NULL;
-    if (term) *term = (sc_term){-1, size, pool, vertex_class, 1};
+    if (term) *term = (sc_term){-1, pool, vertex_class, size, 1};
     s->pool_terms[pool] = (sc_pool_terms){first, (int32_t)s->terms.count, shared};
 }
 
 sc_list sc_find_terms(sc_run *run, const sc_pools *pools, const int32_t *pool_part,
                       const int64_t *by_part, int64_t n_listed, sc_pool_terms *pool_terms,
-                      int32_t *members) {
+                      int32_t *entry_term, int32_t *members) {
     /* calloc leaves untouched the pages of vertices that no pool lists. */
     int64_t n_listed_vertices = pools->pool_start[pools->n_pools] ? pools->n_vertices : 0;
     int32_t *label = calloc((size_t)n_listed_vertices + 1, sizeof *label);
-    search s = {run, pools, label, 0, {0}, pool_terms, members};
+    search s = {run, pools, label, 0, {0}, pool_terms, entry_term, members};
     if (!label) sc_fail(run, SC_NO_MEMORY);
     int64_t class_base = 0;
     for (int64_t first = 0, end = 0; first < n_listed && !sc_stopped(run); first = end) {

@@ -22,8 +22,8 @@ enum { SC_POOL_FIXED, SC_POOL_FREE, SC_POOL_EVERYONE };
 
 typedef struct {
     int64_t first; /* Of its vertices in `members`, where they ascend; -1 if it has them all. */
-    int32_t size, pool;
-    int64_t vertex_class;
+    int64_t pool, vertex_class;
+    double size; /* A whole number, unless the term stands in for others in a fit. */
     double degree;
 } sc_term;
 
@@ -37,10 +37,10 @@ typedef struct {
 int64_t sc_find_parts(const sc_pools *pools, int32_t *pool_part);
 
 /* A list of sc_term, part after part. `by_part` lists the `n_listed` pools that are in a part, in
- * the order of their parts. Fills `members`, which is as long as `vertices`.
+ * the order of their parts. Fills `entry_term` and `members`, which are as long as `vertices`.
  * Assumes that a part's pools are all SC_POOL_EVERYONE, or that none is. */
 sc_list sc_find_terms(sc_run *run, const sc_pools *pools, const int32_t *pool_part,
                       const int64_t *by_part, int64_t n_listed, sc_pool_terms *pool_terms,
-                      int32_t *members);
+                      int32_t *entry_term, int32_t *members);
 
 #endif

@@ -178,7 +178,7 @@ static member *sorted_members(builder *b, const radix *r, int64_t *count) {
 
 /* Every pick of one row: each is an earlier one with a vertex more, in the same or a later role. */
 static void add_row(builder *b, const radix *r, const member *roles, int64_t n_roles, int32_t row,
-                    int32_t row_first, int32_t row_size) {
+                    int32_t row_first, double row_size) {
     int64_t base = b->picks.count - b->moves.count, first = b->moves.count;
     for (int64_t at = first - 1; at < b->moves.count && !sc_outcome(b->run); at++) {
         move m = at < first ? (move){0} : ((move *)b->moves.items)[at];
@@ -207,11 +207,11 @@ static int32_t add_rows(builder *b, const radix *r) {
     b->moves.count = 0;
     for (int64_t first = 0, end = 0; first < count && !sc_outcome(b->run); first = end) {
         while (end < count && members[end].vertex_class == members[first].vertex_class) end++;
-        int64_t size = b->model->terms[members[first].term].size, step = size;
-        if (stubs > 0) step = (int64_t)SC_MIN((double)size, 1 + stubs / members[first].load);
-        for (int64_t at = 0; at < size && ((n_rows & 4095) || !sc_stopped(b->run)); at += step)
+        double size = b->model->terms[members[first].term].size, step = size;
+        if (stubs > 0) step = SC_MIN(size, floor(1 + stubs / members[first].load));
+        for (double at = 0; at < size && ((n_rows & 4095) || !sc_stopped(b->run)); at += step)
             add_row(b, r, members + first, end - first, n_rows++, (int32_t)at,
-                    (int32_t)SC_MIN(step, size - at));
+                    SC_MIN(step, size - at));
     }
     free(members);
     return n_rows;

@@ -24,9 +24,10 @@ typedef struct {
     int32_t parent; /* This pick less its last vertex, or -1. */
     int32_t term;   /* Of its last vertex. */
     int32_t size;
-    int32_t row_first, row_size; /* The row, among the members of the class. */
-    sc_wide ways;                /* The number of ways to choose its vertices. */
-    sc_wide weight;              /* The product of their weights. */
+    int32_t row_first; /* Among the members of the class. */
+    double row_size;
+    sc_wide ways;   /* The number of ways to choose its vertices. */
+    sc_wide weight; /* The product of their weights. */
 } sc_pick;
 
 enum { SC_FILLED = 0 }; /* The node with no open position. */

@@ -86,21 +86,10 @@ SC_INLINE uint64_t sc_link_key(const sc_form *form, int32_t atom, int32_t link, 
                         (uint64_t)form->links[link].layer + ((uint64_t)~atom & form->atom_mask));
 }
 
-/* A sum, so that automorphisms leave it as it is. Two copies collide with probability 2^-64, and
- * then are only kept from occurring together. `changed` is a position to read as `vertex`, or -1.
- */
+/* Two copies whose keys collide are only kept from occurring together. */
 SC_INLINE uint64_t sc_copy_key(sc_place at, int32_t changed, int32_t vertex) {
-    const sc_shape *shape = at.form->shape;
-    uint64_t sum = (uint64_t)at.atom * SC_GOLDEN;
-    for (int32_t i = 0; i < shape->order; i++)
-        sum += sc_edge_hash(i == changed ? vertex : at.row[i], shape->orbit[i], true, ~UINT64_C(0));
-    for (int32_t e = 0; !shape->set_by_orbits && e < shape->n_edges; e++) {
-        const sc_edge edge = shape->edges[e];
-        sum += sc_edge_hash(edge.from == changed ? vertex : at.row[edge.from],
-                            edge.to == changed ? vertex : at.row[edge.to], at.form->directed,
-                            (uint64_t)edge.layer);
-    }
-    return sum;
+    return (uint64_t)at.atom * SC_GOLDEN +
+           sc_copy_hash(at.form->shape, at.form->directed, at.row, changed, vertex);
 }
 
 /* Key number k of the copy. */

@@ -2,127 +2,8 @@
 
 #include <string.h>
 
-enum { CELLS = 4 }; /* Of a chain's guide, for each node. */
-
-/* These are not round, so that the last bit of a fitted weight decides nothing. */
-#define HEAVY 1.3713
-#define CHUNK_COPIES 8190.7
-#define ROW_STUBS 8193.3
-
-/* What a draw reads of a node. */
-typedef struct {
-    double sum; /* The digits of its total. */
-    union {
-        int64_t first;         /* Of its row in `members`, or the row's first vertex inverted. */
-        double cells_per_unit; /* In an empty node; 0 if the chain's totals differ in scale. */
-    };
-    int32_t row_size, size, next, empty;
-} step;
-
-typedef struct {
-    int64_t first, end; /* Atoms, by their place in the diagram. */
-    int32_t low, high;  /* If they differ, the one atom's paths start at a node in (low, high]. */
-} chunk;
-
-struct sc_sampler {
-    sc_diagram diagram;
-    const int32_t *members;
-    sc_wide *atom_weights;
-    step *steps;
-    int32_t *guide; /* For each cell of a chain's total, the first node that reaches into it. */
-    sc_list chunks;
-    int32_t max_order;
-};
-
-static void index_chain(sc_sampler *s, int32_t empty, int32_t last) {
-    const sc_node *nodes = s->diagram.nodes;
-    for (int32_t i = empty + 1; i <= last; i++) {
-        const sc_pick *pick = &s->diagram.picks[nodes[i].pick];
-        int64_t first = s->diagram.model->terms[pick->term].first;
-        first += first < 0 ? -pick->row_first : pick->row_first;
-        s->steps[i] = (step){nodes[i].total.digits, {first}, pick->row_size, pick->size,
-                             nodes[i].next,         empty};
-    }
-    s->steps[empty] = (step){.cells_per_unit = 0};
-    if (nodes[empty + 1].total.scale != nodes[last].total.scale) return;
-    int64_t cells = (int64_t)CELLS * (last - empty);
-    double per_unit = s->steps[empty].cells_per_unit = (double)cells / nodes[last].total.digits;
-    int32_t *guide = s->guide + (int64_t)CELLS * empty, at = empty + 1;
-    for (int64_t cell = 0; cell <= cells + 1; cell++) {
-        while (at < last && s->steps[at].sum * per_unit < (double)cell) at++;
-        guide[cell] = at;
-    }
-}
-
-static void add_chunk(sc_run *run, sc_sampler *s, chunk made) {
-    chunk *room = made.first < made.end ? sc_append(run, &s->chunks, sizeof *room) : NULL;
-    if (room) *room = made;
-}
-
-/* A node has fewer copies than its paths' weights add up to, and than its row has stubs. */
-static void cut_atom(sc_run *run, sc_sampler *s, int64_t i) {
-    const sc_diagram *d = &s->diagram;
-    const sc_placement *own = &d->placements[i];
-    sc_wide rest = sc_times(s->atom_weights[i], own->arrangements);
-    for (int64_t r = own->first_root + 1; r < own[1].first_root; r++)
-        rest = sc_times(rest, d->nodes[d->roots[r]].total);
-    int32_t high = d->roots[own->first_root], empty = d->nodes[high].empty;
-    double copies = 0;
-    for (int32_t at = high; at > empty; at--) {
-        const sc_pick *pick = &d->picks[d->nodes[at].pick];
-        sc_wide paths =
-            sc_times(sc_times(pick->ways, pick->weight), d->nodes[d->nodes[at].next].total);
-        copies += SC_MIN(sc_narrowed(sc_times(paths, rest)),
-                         pick->row_size * d->model->terms[pick->term].degree);
-        if (copies < CHUNK_COPIES && at > empty + 1) continue;
-        add_chunk(run, s, (chunk){i, i + 1, at - 1, high});
-        high = at - 1, copies = 0;
-    }
-}
-
-sc_sampler *sc_sampler_new(sc_run *run, const sc_canonical *model, const int64_t *atoms,
-                           int64_t n_atoms, const double *parameters, int64_t n_terms,
-                           const int32_t *members, int64_t max_nodes) {
-    sc_sampler *s = sc_zeros(run, 1, sizeof *s);
-    if (!s) return NULL;
-    int32_t *scratch = sc_zeros(run, model->pools.n_pools, sizeof *scratch);
-    sc_diagram *d = &s->diagram;
-    *d = sc_diagram_of(run, model, atoms, n_atoms,
-                       (sc_diagram_options){ROW_STUBS, max_nodes, scratch});
-    free(scratch);
-    s->members = members;
-    s->atom_weights = sc_alloc(run, n_atoms, sizeof *s->atom_weights);
-    s->steps = sc_alloc(run, d->n_nodes, sizeof *s->steps);
-    s->guide = sc_alloc(run, CELLS * d->n_nodes, sizeof *s->guide);
-    if (!sc_outcome(run)) {
-        sc_weigh(d, parameters, 0);
-        for (int64_t last = d->n_nodes - 1; last > SC_FILLED; last = d->nodes[last].empty - 1)
-            index_chain(s, d->nodes[last].empty, (int32_t)last);
-        int64_t first = 0;
-        double copies = 0;
-        for (int64_t i = 0; i < n_atoms; i++) {
-            double count = model->pools.counts[atoms[i]];
-            s->atom_weights[i] = sc_wide_exp(parameters[n_terms + i]);
-            s->max_order = SC_MAX(s->max_order, sc_shape_of(model->atoms, atoms[i])->order);
-            if ((copies += count + 1) < CHUNK_COPIES) continue;
-            add_chunk(run, s, (chunk){first, count < CHUNK_COPIES ? i + 1 : i, 0, 0});
-            if (count >= CHUNK_COPIES) cut_atom(run, s, i);
-            first = i + 1, copies = 0;
-        }
-        add_chunk(run, s, (chunk){first, n_atoms, 0, 0});
-    }
-    if (!sc_outcome(run)) return s;
-    sc_sampler_free(s);
-    return NULL;
-}
-
-void sc_sampler_free(sc_sampler *s) {
-    if (!s) return;
-    sc_diagram_free(&s->diagram);
-    free(s->atom_weights), free(s->steps), free(s->guide), free(s->chunks.items), free(s);
-}
-
-int64_t sc_sampler_chunks(const sc_sampler *s) { return s->chunks.count; }
+enum { BATCH = 64 }; /* Paths are drawn side by side, so that their table look-ups overlap. */
+#define HEAVY 1.3713 /* Not round, so that the last bit of a fitted weight decides nothing. */
 
 /* The state of one worker. */
 typedef struct {
@@ -130,16 +11,18 @@ typedef struct {
     const sc_sampler *sampler;
     sc_rng rng;
     sc_list slots;
-    sc_list seen; /* A hash table: 24 bits of a copy's hash, and its row + 1. */
-    uint32_t work;
+    sc_list seen; /* A table of the hashes of copies. */
+    int64_t work;
 
     /* The atom in hand. A path's vertices are listed by pool, and vertex i goes to place[i]. */
     const sc_shape *shape;
     const int32_t *roots;
     int32_t n_roots;
-    bool mixed, shuffled;
+    sc_wide atom_weight;
+    bool mixed, shuffled, in_order;
     int32_t *path, *vertices, *pools, *place; /* max_order entries each. */
-    sc_wide *later_total, *later_top;         /* Of the groups after each. */
+    int32_t *batch;                   /* BATCH paths, then the group that each has reached. */
+    sc_wide *later_total, *later_top; /* Of the groups after each. */
 } drawer;
 
 static bool reserve(sc_run *run, sc_list *list, int64_t count, size_t size) {
@@ -153,52 +36,25 @@ static bool reserve(sc_run *run, sc_list *list, int64_t count, size_t size) {
     return items;
 }
 
-SC_INLINE bool interrupted(drawer *w) { return !(++w->work & 0xffff) && sc_stopped(w->run); }
+SC_INLINE bool interrupted(drawer *w, int64_t work) {
+    if ((w->work += work) < 1 << 16) return false;
+    w->work = 0;
+    return sc_stopped(w->run);
+}
 
 /* Counts the uniform numbers whose product stays above exp(-mean). */
 static int64_t poisson(drawer *w, double mean) {
     int64_t count = 0;
-    for (; mean > 0 && !interrupted(w); mean -= 499.3) {
+    for (; mean > 0 && !interrupted(w, 10); mean -= 499.3) {
         double limit = exp(-SC_MIN(mean, 499.3));
         for (double left = sc_uniform(&w->rng); left > limit; left *= sc_uniform(&w->rng)) count++;
     }
     return count;
 }
 
-static int32_t choose_slowly(const sc_node *nodes, int32_t low, int32_t high, double u) {
-    sc_wide whole = nodes[high].total;
-    double floor = sc_ratio(nodes[low].total, whole), target = floor + u * (1 - floor);
-    while (high > low + 1) {
-        int32_t middle = low + (high - low) / 2;
-        *(sc_ratio(nodes[middle].total, whole) > target ? &high : &low) = middle;
-    }
-    return high;
-}
-
-/* A node in (low, high], with the weight of the paths that take its pick. */
-SC_INLINE int32_t choose(const sc_sampler *s, sc_rng *rng, int32_t low, int32_t high) {
-    const step *steps = s->steps;
-    int32_t empty = steps[high].empty;
-    double u = sc_uniform(rng), per_unit = steps[empty].cells_per_unit;
-    if (__builtin_expect(per_unit == 0, 0)) return choose_slowly(s->diagram.nodes, low, high, u);
-    double target = steps[low].sum + u * (steps[high].sum - steps[low].sum);
-    if (__builtin_expect(target >= steps[high].sum, 0)) return high;
-    const int32_t *cell = s->guide + (int64_t)CELLS * empty + (int64_t)(target * per_unit);
-    int32_t at = cell[0] + (steps[cell[0]].sum <= target);
-    if (__builtin_expect(steps[at].sum <= target, 0))
-        for (int32_t last = cell[1]; at < last;) {
-            int32_t middle = at + (last - at) / 2;
-            if (steps[middle].sum > target)
-                last = middle;
-            else
-                at = middle + 1;
-        }
-    return at;
-}
-
 /* Distinct members of a node's row, in a uniform order. */
 SC_INLINE int32_t take(const sc_sampler *s, sc_rng *rng, int32_t node, int32_t *vertices) {
-    const step *at = &s->steps[node];
+    const sc_step *at = &s->steps[node];
     for (int32_t i = 0;;) {
         int64_t member = (int64_t)sc_below(rng, (uint64_t)at->row_size);
         vertices[i] =
@@ -210,23 +66,22 @@ SC_INLINE int32_t take(const sc_sampler *s, sc_rng *rng, int32_t node, int32_t *
     }
 }
 
-static void sort_by_pool(drawer *w, int32_t length) {
+static void sort_by_pool(drawer *w, const int32_t *path, int32_t *vertices) {
     const sc_diagram *d = &w->sampler->diagram;
-    for (int32_t i = 0, n = 0; i < length; i++)
-        for (int32_t p = d->nodes[w->path[i]].pick; p >= 0; p = d->picks[p].parent, n++) {
-            int32_t pool = d->model->terms[d->picks[p].term].pool, vertex = w->vertices[n], j = n;
+    for (int32_t n = 0; n < w->shape->order; path++)
+        for (int32_t p = d->nodes[*path].pick; p >= 0; p = d->picks[p].parent, n++) {
+            int32_t pool = (int32_t)d->model->terms[d->picks[p].term].pool, vertex = vertices[n],
+                    j = n;
             for (; j && w->pools[j - 1] > pool; j--)
-                w->pools[j] = w->pools[j - 1], w->vertices[j] = w->vertices[j - 1];
-            w->pools[j] = pool, w->vertices[j] = vertex;
+                w->pools[j] = w->pools[j - 1], vertices[j] = vertices[j - 1];
+            w->pools[j] = pool, vertices[j] = vertex;
         }
 }
 
-/* A uniform copy among those on the path. */
-SC_INLINE void fill_row(drawer *w, sc_rng *rng, int32_t order, int32_t length, int32_t *row) {
-    int32_t *vertices = w->vertices;
-    for (int32_t i = 0, n = 0; i < length; i++)
-        n += take(w->sampler, rng, w->path[i], vertices + n);
-    if (w->mixed) sort_by_pool(w, length);
+static void arrange(drawer *w, sc_rng *rng, const int32_t *path, int32_t *row) {
+    int32_t order = w->shape->order,
+            *vertices = memcpy(w->vertices, row, (size_t)order * sizeof *row);
+    if (w->mixed) sort_by_pool(w, path, vertices);
     for (int32_t i = 1, first = 0; w->shuffled && i < order; i++) {
         first = w->pools[i] == w->pools[first] ? first : i;
         int32_t j = first + (int32_t)sc_below(rng, (uint64_t)(i - first + 1)), vertex = vertices[i];
@@ -235,31 +90,13 @@ SC_INLINE void fill_row(drawer *w, sc_rng *rng, int32_t order, int32_t length, i
     for (int32_t i = 0; i < order; i++) row[w->place[i]] = vertices[i];
 }
 
-SC_INLINE uint64_t copy_hash(const sc_shape *shape, int32_t order, bool directed,
-                             const int32_t *row) {
-    if (order == 2) return sc_edge_hash(row[0], row[1], shape->orbit[0] != shape->orbit[1], 0);
-    uint64_t hash = 0;
-    for (int32_t i = 0; i < order; i++) hash += sc_edge_hash(row[i], shape->orbit[i], true, 1);
-    for (int32_t e = 0; !shape->set_by_orbits && e < shape->n_edges; e++) {
-        sc_edge edge = shape->edges[e];
-        hash += sc_edge_hash(row[edge.from], row[edge.to], directed, 2 + (uint64_t)edge.layer);
-    }
-    return hash;
-}
-
-static bool same_copy(const sc_shape *shape, bool directed, const int32_t *a, const int32_t *b) {
-    for (int32_t i = 0, j; i < shape->order; i++) {
-        for (j = 0; j < shape->order && (b[j] != a[i] || shape->orbit[j] != shape->orbit[i]);) j++;
-        if (j == shape->order) return false;
-    }
-    const sc_edge *end = shape->edges + shape->n_edges;
-    for (const sc_edge *e = shape->edges, *f; !shape->set_by_orbits && e < end; e++) {
-        uint64_t pair = sc_pair(a[e->from], a[e->to], directed);
-        for (f = shape->edges; f < end; f++)
-            if (f->layer == e->layer && sc_pair(b[f->from], b[f->to], directed) == pair) break;
-        if (f == end) return false;
-    }
-    return true;
+/* A uniform copy among those on the path. */
+SC_INLINE void fill_row(drawer *w, sc_rng *rng, int32_t order, const int32_t *path, int32_t *row) {
+    for (int32_t i = 0, n = 0; n < order; i++) n += take(w->sampler, rng, path[i], row + n);
+    if (w->in_order) return;
+    sc_rng moved = *rng; /* So that the caller's generator can stay in registers. */
+    arrange(w, &moved, path, row);
+    *rng = moved;
 }
 
 /* Room for `count` more rows, and an empty table for them. Returns the table's mask, or 0. */
@@ -273,19 +110,16 @@ static uint64_t make_room(drawer *w, int64_t count) {
     return (uint64_t)size - 1;
 }
 
-/* Whether `row` differs from the rows noted before. If so, it is noted as rows[n]. */
-SC_INLINE bool is_new(drawer *w, int32_t order, uint64_t mask, const int32_t *rows, int64_t n,
-                      const int32_t *row) {
-    const uint64_t index_mask = (UINT64_C(1) << 40) - 1;
-    bool directed = w->sampler->diagram.model->atoms->directed;
-    uint64_t *table = w->seen.items, hash = copy_hash(w->shape, order, directed, row);
-    uint64_t at = hash & mask;
+/* Notes a copy, and tells whether it was not noted before. */
+SC_INLINE bool is_new(drawer *w, int32_t order, uint64_t mask, const int32_t *row) {
+    const sc_shape *shape = w->shape;
+    uint64_t hash =
+        order == 2 ? sc_edge_hash(row[0], row[1], shape->orbit[0] != shape->orbit[1], 1)
+                   : sc_copy_hash(shape, w->sampler->diagram.model->atoms->directed, row, -1, 0);
+    uint64_t *table = w->seen.items, at = hash & mask, key = hash | 1;
     for (; table[at]; at = (at + 1) & mask)
-        if ((table[at] ^ hash) <= index_mask &&
-            same_copy(w->shape, directed, rows + ((table[at] & index_mask) - 1) * (uint64_t)order,
-                      row))
-            return false;
-    table[at] = (hash & ~index_mask) | (uint64_t)(n + 1);
+        if (table[at] == key) return false;
+    table[at] = key;
     return true;
 }
 
@@ -294,43 +128,60 @@ typedef struct {
     sc_wide ways, weight;
 } prefix;
 
-static double keep_probability(const drawer *w, const prefix *p, int32_t length) {
+static double keep_probability(const drawer *w, const int32_t *path) {
     const sc_diagram *d = &w->sampler->diagram;
-    sc_wide weight = p->weight;
-    for (int32_t i = p->length; i < length; i++)
-        weight = sc_times(weight, d->picks[d->nodes[w->path[i]].pick].weight);
+    sc_wide weight = w->atom_weight;
+    for (int32_t n = 0; n < w->shape->order; n += w->sampler->steps[*path++].size)
+        weight = sc_times(weight, d->picks[d->nodes[*path].pick].weight);
     double x = sc_narrowed(weight);
     return x > 0 ? log1p(x) / x : 1;
+}
+
+/* Ends `count` paths of the batch, through the nodes (low, high] of a group. */
+SC_INLINE void choose_paths(drawer *w, sc_rng *rng, int32_t order, int32_t group, int32_t low,
+                            int32_t high, int32_t length, int32_t count) {
+    const sc_sampler *s = w->sampler;
+    int32_t *paths = w->batch, *groups = paths + BATCH * (int64_t)order, last = w->n_roots - 1;
+    for (int32_t i = 0; i < count; i++)
+        paths[i * order + length] = sc_choose(s, rng, low, high), groups[i] = group;
+    for (bool open = true; open && ++length < order;) {
+        open = false;
+        for (int32_t i = 0, *end = paths + length; i < count; i++, end += order) {
+            int32_t at = end[-1] == SC_FILLED ? SC_FILLED : s->steps[end[-1]].next;
+            if (at == SC_FILLED && groups[i] < last) at = w->roots[++groups[i]];
+            *end = at == SC_FILLED ? SC_FILLED : sc_choose(s, rng, s->steps[at].empty, at);
+            open |= at != SC_FILLED;
+        }
+    }
 }
 
 /* The arrivals on all paths through the nodes (low, high], of which none is heavier than `top`. */
 SC_INLINE void scatter(drawer *w, int32_t order, int32_t group, int32_t low, int32_t high,
                        const prefix *p, double top, int64_t arrivals) {
-    const sc_sampler *s = w->sampler;
-    bool multi = s->diagram.model->multi;
+    bool multi = w->sampler->diagram.model->multi;
     uint64_t mask = make_room(w, arrivals);
     if (!mask) return;
-    int32_t *rows = (int32_t *)w->slots.items + w->slots.count, *path = w->path;
+    int32_t *kept = (int32_t *)w->slots.items + w->slots.count;
+    for (int64_t i = 0; i < SC_MIN(arrivals, BATCH); i++)
+        for (int32_t j = 0; j < p->length; j++) w->batch[i * order + j] = w->path[j];
     double surely_kept = multi ? 1 : 1 - top / 2;
     sc_rng rng = w->rng;
-    int64_t drawn = 0, kept = 0;
-    for (; arrivals && !interrupted(w); arrivals--) {
-        int32_t length = p->length, at = path[length++] = choose(s, &rng, low, high);
-        for (int32_t g = group; (at = s->steps[at].next) != SC_FILLED || ++g < w->n_roots;) {
-            at = at == SC_FILLED ? w->roots[g] : at;
-            at = path[length++] = choose(s, &rng, s->steps[at].empty, at);
+    for (; arrivals > 0 && !interrupted(w, BATCH * order); arrivals -= BATCH) {
+        int32_t count = (int32_t)SC_MIN(arrivals, BATCH), *drawn = kept;
+        choose_paths(w, &rng, order, group, low, high, p->length, count);
+        for (const int32_t *path = w->batch; count--; path += order) {
+            double u = sc_uniform(&rng);
+            if (u >= surely_kept && u >= keep_probability(w, path)) continue;
+            fill_row(w, &rng, order, path, drawn);
+            drawn += order;
         }
-        double u = sc_uniform(&rng);
-        if (u < surely_kept || u < keep_probability(w, p, length))
-            fill_row(w, &rng, order, length, rows + drawn++ * order);
-    }
-    for (const int32_t *row = rows; row < rows + drawn * order && !interrupted(w); row += order) {
-        if (!multi && !is_new(w, order, mask, rows, kept, row)) continue;
-        for (int32_t i = 0; i < order; i++) rows[kept * order + i] = row[i];
-        kept++;
+        for (const int32_t *row = kept; row < drawn; row += order) {
+            if (!multi && !is_new(w, order, mask, row)) continue;
+            for (int32_t i = 0; i < order; i++) *kept++ = row[i];
+        }
     }
     w->rng = rng;
-    w->slots.count += kept * order;
+    w->slots.count = kept - (int32_t *)w->slots.items;
 }
 
 static void draw_light(drawer *w, int32_t group, int32_t low, int32_t high, const prefix *p,
@@ -354,14 +205,14 @@ static void draw_heavy(drawer *w, const prefix *p) {
     int32_t order = w->shape->order;
     double absent = 1 / (1 + sc_narrowed(p->weight));
     int64_t count = 0;
-    for (int64_t ways = llround(sc_narrowed(p->ways)); ways && !interrupted(w); ways--)
+    for (int64_t ways = llround(sc_narrowed(p->ways)); ways && !interrupted(w, 1); ways--)
         count += sc_uniform(&w->rng) >= absent;
     uint64_t mask = count ? make_room(w, count) : 0;
     if (!mask) return;
     int32_t *rows = (int32_t *)w->slots.items + w->slots.count;
-    for (int64_t n = 0; n < count && !interrupted(w);) {
-        fill_row(w, &w->rng, order, p->length, rows + n * order);
-        n += count == 1 || is_new(w, order, mask, rows, n, rows + n * order);
+    for (int64_t n = 0; n < count && !interrupted(w, order);) {
+        fill_row(w, &w->rng, order, w->path, rows + n * order);
+        n += count == 1 || is_new(w, order, mask, rows + n * order);
     }
     w->slots.count += count * order;
 }
@@ -369,7 +220,7 @@ static void draw_heavy(drawer *w, const prefix *p) {
 static void walk(drawer *w, int32_t group, int32_t low, int32_t high, const prefix *p) {
     const sc_diagram *d = &w->sampler->diagram;
     sc_wide reach = sc_times(p->weight, w->later_top[group]);
-    for (; high > low && !interrupted(w) && !sc_outcome(w->run); high--) {
+    for (; high > low && !interrupted(w, 1) && !sc_outcome(w->run); high--) {
         const sc_node *node = &d->nodes[high];
         double top = sc_narrowed(sc_times(reach, node->top));
         if (top <= HEAVY || d->model->multi) {
@@ -401,7 +252,35 @@ static void drop_loops(sc_list *slots, int64_t first) {
     slots->count = kept;
 }
 
-static int64_t draw_atom(drawer *w, int64_t i, const chunk *c) {
+/* The chance to keep a copy that was drawn with its weights rounded up. */
+static double true_share(const drawer *w, const int32_t *pools, const int32_t *row) {
+    const sc_rounding *r = &w->sampler->rounding;
+    double rounded = 0, excess = 0;
+    for (int32_t i = 0; i < w->shape->order; i++) {
+        int64_t at = r->pool_start[pools[i]];
+        for (int64_t n = r->pool_start[pools[i] + 1] - at; n > 1; n -= n / 2)
+            at += r->vertices[at + n / 2] <= row[i] ? n / 2 : 0;
+        double up = ceil(r->log_weights[at] * r->steps_per_unit) / r->steps_per_unit;
+        rounded += up, excess += up - r->log_weights[at];
+    }
+    if (w->sampler->diagram.model->multi) return exp(-excess);
+    double absent = 1 / (1 + sc_narrowed(sc_times(w->atom_weight, sc_wide_exp(rounded))));
+    return 1 / (1 + absent * expm1(excess));
+}
+
+static void undo_rounding(drawer *w, const int32_t *pools, int64_t first) {
+    int32_t order = w->shape->order, *slots = w->slots.items;
+    double surely_kept = 1 - order / w->sampler->rounding.steps_per_unit;
+    int64_t kept = first;
+    for (int64_t at = first; at < w->slots.count; at += order) {
+        double u = sc_uniform(&w->rng);
+        if (u >= surely_kept && u >= true_share(w, pools, slots + at)) continue;
+        for (int32_t i = 0; i < order; i++) slots[kept++] = slots[at + i];
+    }
+    w->slots.count = kept;
+}
+
+static int64_t draw_atom(drawer *w, int64_t i, const sc_chunk *c) {
     const sc_diagram *d = &w->sampler->diagram;
     const sc_placement *own = &d->placements[i];
     const sc_pools *pools = &d->model->pools;
@@ -409,11 +288,13 @@ static int64_t draw_atom(drawer *w, int64_t i, const chunk *c) {
     w->roots = d->roots + own->first_root;
     w->n_roots = (int32_t)(own[1].first_root - own->first_root);
     w->mixed = own->mixed, w->shuffled = sc_narrowed(own->arrangements) > 1;
+    w->in_order = !w->mixed && !w->shuffled, w->atom_weight = w->sampler->atom_weights[i];
+    const int32_t *position_pool = pools->position_pool + pools->position_start[d->atoms[i]];
     for (int32_t position = 0, j; position < w->shape->order; position++) {
-        int32_t pool = pools->position_pool[pools->position_start[d->atoms[i]] + position];
+        int32_t pool = position_pool[position];
         for (j = position; j && w->pools[j - 1] > pool; j--)
             w->pools[j] = w->pools[j - 1], w->place[j] = w->place[j - 1];
-        w->pools[j] = pool, w->place[j] = position;
+        w->pools[j] = pool, w->place[j] = position, w->in_order &= j == position;
     }
     sc_wide top = SC_WIDE_ONE, total = SC_WIDE_ONE;
     for (int32_t g = w->n_roots - 1; g >= 0; g--) {
@@ -424,8 +305,11 @@ static int64_t draw_atom(drawer *w, int64_t i, const chunk *c) {
     int64_t first = w->slots.count;
     bool cut = c->low != c->high;
     walk(w, 0, cut ? c->low : d->nodes[w->roots[0]].empty, cut ? c->high : w->roots[0],
-         &(prefix){0, own->arrangements, w->sampler->atom_weights[i]});
-    if (own[1].first_clash > own->first_clash && !sc_outcome(w->run)) drop_loops(&w->slots, first);
+         &(prefix){0, own->arrangements, w->atom_weight});
+    if (sc_outcome(w->run)) return 0;
+    if (own[1].first_clash > own->first_clash) drop_loops(&w->slots, first);
+    if (w->sampler->rounding.steps_per_unit && pools->pool_kind[*position_pool] == SC_POOL_FIXED)
+        undo_rounding(w, position_pool, first);
     return (w->slots.count - first) / w->shape->order;
 }
 
@@ -444,7 +328,7 @@ typedef struct {
 static void draw_chunk(void *context, int64_t index, int worker) {
     const job *j = context;
     drawer *w = &j->workers[worker].drawer;
-    const chunk *c = (const chunk *)w->sampler->chunks.items + j->first + index;
+    const sc_chunk *c = (const sc_chunk *)w->sampler->chunks.items + j->first + index;
     w->rng = sc_stream(j->seed, (uint64_t)(j->first + index));
     w->slots = (sc_list){0};
     for (int64_t i = c->first; i < c->end && !sc_outcome(w->run); i++)
@@ -461,11 +345,12 @@ void sc_draw(sc_run *run, const sc_sampler *s, uint64_t seed, int64_t first, int
     for (int i = 0; j.workers && i < workers; i++) {
         drawer *w = &j.workers[i].drawer;
         *w = (drawer){.run = run, .sampler = s};
-        w->path = sc_alloc(run, 4 * order + 16, sizeof *w->path);
+        w->path = sc_alloc(run, (4 + BATCH) * order + 2 * BATCH, sizeof *w->path);
         w->later_total = sc_alloc(run, 2 * order + 4, sizeof *w->later_total);
         if (sc_outcome(run)) break;
         w->vertices = w->path + order, w->pools = w->path + 2 * order,
         w->place = w->path + 3 * order;
+        w->batch = w->path + 4 * order;
         w->later_top = w->later_total + order;
     }
     sc_parallel(run, count, draw_chunk, &j);

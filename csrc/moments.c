@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-enum { POWERS = 15 };
-#define HEAVY 0.5
+enum { POWERS = 19, STEPS_BETWEEN_POLLS = 1 << 18 };
+#define HEAVY 1.0
 
 /* Node by node, power l holds the sum of w^(l+1) over the paths, divided by total * top^l. */
 typedef struct {
@@ -37,7 +37,7 @@ struct sc_moments {
     box *carried; /* The paths that were closed by each group, without the groups after it. */
     double heavy_left, log_partition;
     bool wants_log;
-    uint32_t steps;
+    int64_t steps;
 };
 
 SC_INLINE sc_dual product(sc_dual a, sc_dual b) {
@@ -48,12 +48,12 @@ SC_INLINE void add(sc_dual *to, sc_dual a) { to->value += a.value, to->slope += 
 
 SC_INLINE sc_dual scaled(sc_dual a, double by) { return (sc_dual){a.value * by, a.slope * by}; }
 
-/* (1 - T(1 - 4w) / T(5)) / (1 + w) is a polynomial, with T that of Chebyshev. */
+/* (1 - T(1 - 2w) / T(3)) / (1 + w) is a polynomial, with T that of Chebyshev. */
 static void fill_series(sc_moments *m) {
-    double before[POWERS + 1] = {1}, now[POWERS + 1] = {1, -4}, at_pole = 0;
+    double before[POWERS + 1] = {1}, now[POWERS + 1] = {1, -2}, at_pole = 0;
     for (int degree = 2; degree <= POWERS; degree++)
         for (int i = degree; i >= 0; i--) {
-            double next = 2 * now[i] - (i ? 8 * now[i - 1] : 0) - before[i];
+            double next = 2 * now[i] - (i ? 4 * now[i - 1] : 0) - before[i];
             before[i] = now[i], now[i] = next;
         }
     for (int i = 0; i <= POWERS; i++) at_pole += fabs(now[i]);
@@ -116,7 +116,7 @@ void sc_moments_free(sc_moments *m) {
 /* The powers that matter, to 2^-48, when no weight is above `bound`. */
 SC_INLINE int32_t powers_for(const sc_moments *m, sc_wide bound) {
     if (m->summand == SC_POISSON || bound.scale < 0) return 1;
-    if (bound.scale > 0 || bound.digits >= 0.125) return POWERS;
+    if (bound.scale > 0 || bound.digits >= 0.25) return POWERS;
     uint64_t bits;
     memcpy(&bits, &bound.digits, sizeof bits);
     int32_t halvings = 1022 - (int32_t)(bits >> 52);
@@ -246,12 +246,40 @@ static sc_dual close_box(sc_moments *m, int32_t group, int32_t at, const prefix 
     return mean;
 }
 
+/* The walk's inner loop: heavy paths that end with one more pick, while plain doubles will do.
+ * Returns the first node that it leaves. */
+static const sc_node *end_paths(sc_moments *m, const sc_node *node, const prefix *p,
+                                sc_dual *mean) {
+    if (p->ways.scale || p->weight.scale || m->summand != SC_BERNOULLI) return node;
+    const sc_pick *picks = m->diagram->picks;
+    const sc_node *start = node;
+    double ways = p->ways.digits, weight = p->weight.digits, slope = p->slope, log_sum = 0;
+    sc_dual sum = {0, 0};
+    for (; node->next == SC_FILLED && !node->top.scale && weight * node->top.digits > HEAVY;
+         node--) {
+        const sc_pick *pick = &picks[node->pick];
+        if (pick->ways.scale | pick->weight.scale) break;
+        double n = ways * pick->ways.digits, w = weight * pick->weight.digits, absent = 1 / (1 + w);
+        double copies = n * w * absent;
+        sc_dual taken = {copies, copies * absent * (slope + m->pick_slopes[node->pick])};
+        add(&m->pick_means[node->pick], taken);
+        add(&sum, taken);
+        if (m->wants_log) log_sum += n * (w > 0.5 ? log(1 + w) : log1p(w));
+    }
+    add(mean, sum);
+    m->log_partition += log_sum;
+    m->heavy_left -= SC_MIN(sum.value, (double)(start - node));
+    m->steps += start - node;
+    return node;
+}
+
 static sc_dual walk(sc_moments *m, int32_t group, int32_t at, const prefix *p) {
     const sc_diagram *d = m->diagram;
     sc_wide reach = sc_times(p->weight, m->later[group].top);
     bool last = group + 1 == m->n_roots;
     sc_dual mean = {0, 0};
     for (const sc_node *node = &d->nodes[at]; node->pick >= 0 && m->heavy_left >= 0; node--) {
+        if (last && (node = end_paths(m, node, p, &mean))->pick < 0) break;
         double top = sc_narrowed(sc_times(reach, node->top));
         if (top <= HEAVY || m->summand == SC_POISSON) {
             add(&mean, close_box(m, group, (int32_t)(node - d->nodes), p, top));
@@ -271,7 +299,9 @@ static sc_dual walk(sc_moments *m, int32_t group, int32_t at, const prefix *p) {
         }
         add(&m->pick_means[node->pick], taken);
         add(&mean, taken);
-        if (!(++m->steps & 0xfffff) && sc_stopped(m->run)) m->heavy_left = -1;
+        if (++m->steps < STEPS_BETWEEN_POLLS) continue;
+        m->steps = 0;
+        if (sc_stopped(m->run)) m->heavy_left = -1;
     }
     return mean;
 }

@@ -1,8 +1,8 @@
 /* Sums over all possible copies: the log-partition function, its gradient and its Hessian.
  *
  * A copy of weight w has the probability w / (1 + w), or the mean w if copies may be parallel.
- * Paths heavier than 1/2 are walked one by one; there are at most three for each expected copy.
- * Below 1/2 a polynomial gives the probability to 2e-15, so the rest of the sum follows from the
+ * Paths heavier than 1 are walked one by one; there are at most two for each expected copy.
+ * Below 1 a polynomial gives the probability to 1e-14, so the rest of the sum follows from the
  * power sums that each node of the diagram holds. */
 #ifndef SC_MOMENTS_H
 #define SC_MOMENTS_H

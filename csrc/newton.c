@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_STEPS = 1000, PATIENCE = 40, MAX_HALVINGS = 50, POLISH_STEPS = 12, MAX_LEAPS = 4 };
+enum { MAX_STEPS = 1000, PATIENCE = 40, MAX_HALVINGS = 50, POLISH_STEPS = 7 };
 #define LEAP 1000.0     /* Takes a weight near the boundary past the range of a double. */
 #define EXACT_STEP 1e-5 /* The least share of the residual that a step is asked to leave. */
 #define STALLED_FIT                                                                                \
@@ -24,11 +24,17 @@ typedef struct {
     int64_t first_moved; /* Terms of free pools stay at 0. */
     const sc_term *terms;
     point now, trial;
-    double *targets, *step, *residual, *search, *every_atom, *log_partition, *leapt;
+    double *targets, *step, *residual, *search, *every_atom, *log_partition, *crawl;
     sc_dual *product;
     double radius; /* How far one step may move a parameter. */
     bool crawled;  /* Whether a step near the end gained little, as on the boundary. */
 } solver;
+
+SC_INLINE double tolerance(const solver *s, int64_t i) {
+    double target = s->targets[i];
+    return i < s->n_terms ? 1e-11 * SC_MIN(target, s->terms[i].size) + 1e-13 * target
+                          : 1e-11 * SC_MIN(target, 1) + 1e-12 * target;
+}
 
 static bool evaluate(solver *s, point *p) {
     sc_moments_move_to(s->moments, p->parameters);
@@ -41,10 +47,8 @@ static bool evaluate(solver *s, point *p) {
     }
     p->error = 0;
     for (int64_t i = s->first_moved; i < s->size; i++) {
-        double target = s->targets[i], vertices = i < s->n_terms ? s->terms[i].size : 1;
-        double tolerance =
-            1e-11 * SC_MIN(target, vertices) + (i < s->n_terms ? 1e-13 : 1e-12) * target;
-        p->error = SC_MAX(p->error, fabs(p->means[i].value - target) / tolerance);
+        double target = s->targets[i];
+        p->error = SC_MAX(p->error, fabs(p->means[i].value - target) / tolerance(s, i));
         sum -= (long double)p->parameters[i] * target;
         magnitude += fabs(p->parameters[i] * target) + target;
         farthest += p->means[i].value + p->means[i].slope;
@@ -66,7 +70,8 @@ static double longest_move(const solver *s) {
     return longest;
 }
 
-/* Solve covariance * step = targets - means. Returns the rate at which the objective falls. */
+/* Solve covariance * step = targets - means, until the residual has shrunk by `forcing` or is
+ * well within the tolerance. Returns the rate at which the objective falls. */
 static double find_step(solver *s, double forcing) {
     double norm = 0, fall = 0;
     for (int64_t i = s->first_moved; i < s->size; i++) {
@@ -85,12 +90,14 @@ static double find_step(solver *s, double forcing) {
         if (!(curvature > 0)) break;
         double length = before / curvature;
         fall += length * before, norm = 0;
+        bool near = true;
         for (int64_t i = s->first_moved; i < s->size; i++) {
             s->step[i] += length * s->search[i];
             s->residual[i] -= length * s->product[i].slope;
             norm += s->residual[i] * preconditioned(s, i);
+            near &= fabs(s->residual[i]) < 0.3 * tolerance(s, i);
         }
-        if (longest_move(s) > 4 * s->radius || sc_stopped(s->run)) break;
+        if (near || longest_move(s) > 4 * s->radius || sc_stopped(s->run)) break;
         for (int64_t i = s->first_moved; i < s->size; i++)
             s->search[i] = preconditioned(s, i) + norm / before * s->search[i];
     }
@@ -106,13 +113,16 @@ static bool try_step(solver *s, double length) {
 static void accept(solver *s) {
     point before = s->now;
     s->now = s->trial, s->trial = before;
-    s->crawled |= before.error < 1e4 && s->now.error > before.error / 10;
+    /* Nearer to the end, rounding errors would blur the direction. */
+    if (before.error < 1e3 || before.error > 1e6 || s->now.error < before.error / 10) return;
+    s->crawled = true;
+    memcpy(s->crawl, s->step, (size_t)s->size * sizeof *s->step);
 }
 
 static bool descend(solver *s) {
-    /* As exact as the step after it will be, and no more than the tolerance needs. */
-    double forcing = SC_MAX(SC_MAX(1e-12 * s->now.error, 0.03 / s->now.error), EXACT_STEP);
-    double fall = find_step(s, SC_MIN(0.03, forcing)), longest = longest_move(s);
+    /* No more exact than Newton's method itself is, this far from the solution. */
+    double forcing = SC_MAX(1e-12 * s->now.error, EXACT_STEP);
+    double fall = find_step(s, SC_MIN(0.1, forcing)), longest = longest_move(s);
     double length = SC_MIN(1, s->radius / longest);
     for (int tries = 0; tries < MAX_HALVINGS && fall > 0 && !sc_stopped(s->run);
          tries++, length /= 2) {
@@ -166,12 +176,12 @@ static void start(solver *s, sc_diagram *d, int64_t first_term) {
 }
 
 /* Where the constraints force or forbid copies, the minimum lies at infinity, and each step only
- * divides the error by e. Following one such step far makes those probabilities 1 and 0. */
-static bool leap(solver *s, double least_entropy) {
-    s->radius = LEAP;
-    find_step(s, EXACT_STEP);
-    if (longest_move(s) < 0.05 || !try_step(s, LEAP)) return false;
-    memcpy(s->leapt, s->step, (size_t)s->size * sizeof *s->step);
+ * divides the error by e. Following one such step far makes those probabilities 1 and 0.
+ * A minimum that is only near the boundary is too far back for the few steps that follow. */
+static bool leap(solver *s, double least_entropy, double *recession) {
+    memcpy(s->step, s->crawl, (size_t)s->size * sizeof *s->step);
+    memcpy(recession, s->crawl, (size_t)s->size * sizeof *s->step);
+    if (!try_step(s, LEAP)) return false;
     accept(s);
     s->radius = 1;
     return converge(s, POLISH_STEPS, least_entropy) == SC_FIT_DONE;
@@ -212,11 +222,8 @@ static sc_fit_outcome solve(solver *s, sc_diagram *d, sc_fit *fit, int64_t part,
         recession[i] = s->now.parameters[i] == LEAP; /* Free, and with all of its copies. */
     store(s, fit, part, recession);
     fit->entropy[part] = SC_MAX(s->now.objective, least_entropy);
-    for (int leaps = 0; outcome == SC_FIT_DONE && s->crawled && leaps < MAX_LEAPS; leaps++) {
-        if (!leap(s, least_entropy)) break;
-        for (int64_t i = 0; i < s->size; i++) recession[i] += s->leapt[i];
+    if (outcome == SC_FIT_DONE && s->crawled && leap(s, least_entropy, recession))
         store(s, fit, part, recession);
-    }
     return outcome;
 }
 
@@ -254,7 +261,7 @@ static void fit_part(void *context, int64_t part, int worker) {
             .search = reals + 5 * size,
             .every_atom = reals + 6 * size,
             .log_partition = reals + 7 * size,
-            .leapt = reals + 9 * size,
+            .crawl = reals + 9 * size,
             .product = duals + 2 * size,
             .radius = 4,
         };

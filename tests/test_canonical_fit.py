@@ -121,6 +121,39 @@ def test_real_degrees_with_hubs_are_met_pair_by_pair():
     assert (expit(t[:, None] + t).sum(axis=1) - expit(2 * t)) == pytest.approx(degrees, abs=1e-8)
 
 
+def many_degrees(kind, n=12_000):
+    rng, quantiles = np.random.default_rng(0), (np.arange(n) + 0.5) / n
+    return rng.permutation(
+        {
+            "hubs": np.minimum(2 * quantiles**-0.8, n / 2),
+            "narrow": 5 + 1e-9 * quantiles,
+            "clustered": rng.poisson(4, n) + 1e-4 * rng.random(n),
+            "dense": 2500 * (0.2 + 0.5 * quantiles[:: n // 3000]),
+        }[kind]
+    )
+
+
+@pytest.mark.parametrize(
+    ("atom", "kind"),
+    [
+        ("edge", "hubs"),
+        ("edge", "narrow"),
+        ("edge", "clustered"),
+        ("edge", "dense"),
+        ("paw", "hubs"),
+    ],
+)
+def test_stand_ins_for_many_distinct_degrees_change_nothing(atom, kind, monkeypatch):
+    degrees = many_degrees(kind)
+    quick = sc.Canonical({atom: degrees})
+    assert quick.expected_degrees(atom).sum(axis=1) == pytest.approx(degrees, abs=1e-8, rel=0)
+    if kind != "dense":
+        monkeypatch.setattr("subconf.ensembles.canonical.solution.CELL_WIDTHS", ())
+        plain = sc.Canonical({atom: degrees})
+        assert quick.entropy() == pytest.approx(plain.entropy(), abs=1e-6, rel=0)
+        assert quick.solution.variances == pytest.approx(plain.solution.variances, rel=1e-8)
+
+
 @pytest.mark.parametrize("n", [3, 10, 41, 200])
 def test_a_threshold_graph_is_its_own_ensemble(n):
     joined = np.random.default_rng(n).random(n) < 0.5
@@ -130,6 +163,13 @@ def test_a_threshold_graph_is_its_own_ensemble(n):
     assert (model.expected_adjacency() == adjacency).all()
     assert (model.sample(0).project().to_scipy().toarray() == adjacency).all()
     assert model.entropy() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("gap", [1e-3, 1e-6, 1e-8])
+def test_degrees_near_the_boundary_forbid_nothing(gap):
+    model = sc.models.ubcm([3 - gap, 3 - gap, 2 - gap / 2, 2 - gap / 2])
+    assert model.log_probability(sc.Graph([], 4)) > -200
+    assert largest_error(model) < 1e-10
 
 
 def test_large_cliques():

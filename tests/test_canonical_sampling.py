@@ -6,6 +6,7 @@ from canonical_helpers import all_copies, copy_key, random_configuration
 from scipy import stats
 
 import subconf as sc
+from subconf.ensembles.canonical.source import Source
 
 DRAWS = 1000
 
@@ -59,6 +60,31 @@ def test_layered_and_tightly_packed_atoms():
     assert frequency_pvalue(model, model.sample) > 1e-5
 
 
+@pytest.mark.parametrize("multi", [False, True])
+@pytest.mark.parametrize("atom", ["arc", "triangle"])
+def test_rounded_weights_are_thinned_to_the_true_ones(atom, multi):
+    degrees = np.array([3.1, 2.6, 2.2, 1.3, 1.2, 0.5, 0.4, 0.1])
+    both = np.column_stack([degrees, np.roll(degrees, 1)])
+    model = sc.Canonical({atom: both if atom == "arc" else degrees}, multi=multi)
+    fit = model.solution
+    log_weights = fit.parameters[fit.classes.entry_term]
+    classes, rounded = fit.classes.regrouped(np.ceil(log_weights))
+    parameters = np.append(rounded, fit.parameters[-1])
+    model.source = Source(classes, multi, fit.atoms, parameters, 1, log_weights)
+    assert frequency_pvalue(model, model.sample) > 1e-5
+    model.source = Source(classes, multi, fit.atoms, parameters, 0, log_weights)
+    assert frequency_pvalue(model, model.sample) < 1e-12
+
+
+def test_many_distinct_weights_beside_free_atoms():
+    degrees = np.random.default_rng(0).uniform(5, 15, 40_000)
+    model = sc.Canonical({"edge": degrees}, counts={"triangle": 9000})
+    assert model.source.steps_per_unit
+    counts = np.mean([sample.counts for sample in model.samples(50, rng=0)], axis=0)
+    expected = model.constraints.counts
+    assert (np.abs(counts - expected) < 4 * np.sqrt(expected / 50)).all()
+
+
 def test_the_check_catches_poisson_arrivals_that_are_only_merged():
     degrees = {"edge": [2, 1.5, 1, 1, 0.5, 0.5]}
     poisson = sc.Canonical(degrees, multi=True)
@@ -81,7 +107,7 @@ def test_hubs_get_their_degrees(atom, columns, whole):
     sparse_limit = np.prod(degrees[: shape.order] / degrees.sum()) * model.constraints.counts[0]
     assert sparse_limit * shape.automorphisms > 1
     assert expected[:, 0] == pytest.approx(degrees, abs=1e-8)
-    assert model.solution.sampler.n_chunks > 2
+    assert model.source.sampler.n_chunks > 2
     samples = list(model.samples(40, rng=1))
     assert all(model.log_probability(sample) > -np.inf for sample in samples[:3])
     fit = model.solution

@@ -16,8 +16,10 @@ def find_terms(
     vertices: NDArray[np.int32],
     degrees: NDArray[np.float64],
     n_vertices: int,
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[Any], NDArray[np.int32]]:
-    """Each pool's part and range of terms, the terms, and the members."""
+) -> tuple[
+    NDArray[np.int32], NDArray[np.int32], NDArray[Any], NDArray[np.int32], NDArray[np.int32]
+]:
+    """Each pool's part and range of terms, the terms, each entry's term, and the members."""
 
 class Copies:
     """All possible copies of a model's atoms. `memory` bounds the size of their diagram."""
@@ -60,6 +62,10 @@ class Sampler:
         atoms: NDArray[np.int64],
         parameters: NDArray[np.float64],
         members: NDArray[np.int32],
+        steps_per_unit: float,
+        pool_start: NDArray[np.int64],
+        vertices: NDArray[np.int32],
+        log_weights: NDArray[np.float64],
     ) -> None: ...
     def draw(
         self, seed: int, first: int, end: int, threads: int

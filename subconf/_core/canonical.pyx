@@ -46,7 +46,7 @@ cdef extern from "newton.h" nogil:
         int8_t *outcome
     int64_t sc_find_parts(const sc_pools *, int32_t *)
     sc_list sc_find_terms(sc_run *, const sc_pools *, const int32_t *, const int64_t *, int64_t,
-                          sc_pool_terms *, int32_t *)
+                          sc_pool_terms *, int32_t *, int32_t *)
     void sc_fit_canonical(sc_run *, const sc_canonical *, sc_fit *, int64_t)
     void sc_canonical_moments(sc_run *, const sc_canonical *, const int64_t *, int64_t,
                               const double *, int64_t, const double *, int64_t, sc_dual *, int64_t)
@@ -55,18 +55,22 @@ cdef extern from "newton.h" nogil:
 
 
 cdef extern from "draw.h" nogil:
+    ctypedef struct sc_rounding:
+        double steps_per_unit
+        const int64_t *pool_start
+        const int32_t *vertices
+        const double *log_weights
     ctypedef struct sc_sampler:
-        pass
+        sc_list chunks
     sc_sampler *sc_sampler_new(sc_run *, const sc_canonical *, const int64_t *, int64_t,
-                               const double *, int64_t, const int32_t *, int64_t)
+                               const double *, int64_t, const int32_t *, sc_rounding, int64_t)
     void sc_sampler_free(sc_sampler *)
-    int64_t sc_sampler_chunks(const sc_sampler *)
     void sc_draw(sc_run *, const sc_sampler *, uint64_t, int64_t, int64_t, sc_list *, int64_t *)
     void sc_join_slots(sc_list *, int64_t, int32_t *)
 
 
 TERM = np.dtype(
-    [("first", "i8"), ("size", "i4"), ("pool", "i4"), ("vertex_class", "i8"), ("degree", "f8")]
+    [("first", "i8"), ("pool", "i8"), ("vertex_class", "i8"), ("size", "f8"), ("degree", "f8")]
 )
 cdef int64_t NODE_BYTES = 400
 
@@ -101,8 +105,9 @@ def find_terms(tuple atoms, const int64_t[::1] pool_start, const int32_t[::1] ve
     pools.degrees = &degrees[0]
     pool_part = np.empty(pools.n_pools, np.int32)
     pool_terms = np.zeros((pools.n_pools, 3), np.int32)
+    entry_term = np.full(vertices.shape[0], -1, np.int32)
     members = np.zeros(vertices.shape[0], np.int32)
-    cdef int32_t[::1] part_view = pool_part, member_view = members
+    cdef int32_t[::1] part_view = pool_part, entry_view = entry_term, member_view = members
     cdef int32_t[:, ::1] span_view = pool_terms
     sc_find_parts(&pools, &part_view[0])
     cdef const int64_t[::1] by_part = pool_part.argsort(kind="stable")
@@ -117,7 +122,7 @@ def find_terms(tuple atoms, const int64_t[::1] pool_start, const int32_t[::1] ve
     with nogil:
         found = sc_find_terms(&run, &pools, &part_view[0], &by_part[0] + unused,
                               pools.n_pools - unused, <sc_pool_terms *> &span_view[0, 0],
-                              &member_view[0])
+                              &entry_view[0], &member_view[0])
     try:
         finish(&run)
         terms = np.empty(found.count, TERM)
@@ -126,7 +131,7 @@ def find_terms(tuple atoms, const int64_t[::1] pool_start, const int32_t[::1] ve
             memcpy(&term_bytes[0], found.items, found.count * sizeof(sc_term))
     finally:
         free(found.items)
-    return pool_part, pool_terms, terms, members
+    return pool_part, pool_terms, terms, entry_term, members
 
 
 cdef class Copies:
@@ -198,16 +203,20 @@ cdef class Sampler:
     cdef readonly int64_t n_chunks
 
     def __cinit__(self, Copies copies, const int64_t[::1] atoms, const double[::1] parameters,
-                  const int32_t[::1] members):
-        self.arrays, self.n_atoms = (copies, atoms, members), copies.model.pools.n_atoms
+                  const int32_t[::1] members, double steps_per_unit, const int64_t[::1] pool_start,
+                  const int32_t[::1] vertices, const double[::1] log_weights):
+        self.arrays = (copies, atoms, members, pool_start, vertices, log_weights)
+        self.n_atoms = copies.model.pools.n_atoms
+        cdef sc_rounding rounding = sc_rounding(
+            steps_per_unit, &pool_start[0], &vertices[0], &log_weights[0])
         cdef sc_run run
         begin(&run, 1)
         with nogil:
             self.sampler = sc_sampler_new(
                 &run, &copies.model, &atoms[0], atoms.shape[0], &parameters[0], copies.n_terms,
-                &members[0], copies.max_nodes)
+                &members[0], rounding, copies.max_nodes)
         built(&run)
-        self.n_chunks = sc_sampler_chunks(self.sampler)
+        self.n_chunks = self.sampler.chunks.count
 
     def __dealloc__(self):
         sc_sampler_free(self.sampler)

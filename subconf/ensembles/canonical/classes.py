@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from subconf.ensembles.constraints import EVERYONE, FREE, Constraints
 from subconf.errors import SubconfError
 from subconf.structure.arrays import starts
 from subconf.structure.table import AtomTable
+
+Floats: TypeAlias = NDArray[np.float64]
 
 _MAX_ENTRIES = 2**31 - 2
 
@@ -36,6 +38,8 @@ class Classes:
         of its part.
     pool_part : ndarray
         Each pool's part; -1 if no atom with copies uses it.
+    pool_start, vertices, entry_term : ndarray
+        The pools' entries, as in `Constraints`, and the term of each; -1 in a pool without terms.
     """
 
     table: AtomTable
@@ -46,36 +50,42 @@ class Classes:
     pool_terms: NDArray[np.int32]
     terms: NDArray[Any]
     members: NDArray[np.int32]
+    pool_start: NDArray[np.int64]
+    vertices: NDArray[np.int32]
+    entry_term: NDArray[np.int32]
     n_vertices: int
 
     def copies(self, multi: bool) -> Copies:
         """All possible copies, for the kernels."""
         none = np.zeros(1, np.int64)
-        arrays = (self.counts, self.table.position_start, self.position_pool, self.pool_kind)
+        small = len(self.position_pool) <= 4 and len(self.terms) < 10_000
+        memory = 1 << 29 if small else memory_limit()  # Asking takes longer than a small fit.
         layout = self.table.layout(none, none)
-        return Copies(layout, arrays, self.terms, self.pool_terms, multi, memory_limit())
+        return Copies(layout, self._atom_arrays, self.terms, self.pool_terms, multi, memory)
 
     def terms_of(self, pool: int) -> slice:
         return slice(*self.pool_terms[pool, :2].tolist())
 
-    def vertices_of(self, terms: slice) -> NDArray[np.int32]:
-        """The vertices of one pool's terms, term after term."""
-        own = self.terms[terms]
-        if len(own) and own["first"][0] < 0:
-            return np.arange(self.n_vertices, dtype=np.int32)
-        first = own["first"][0] if len(own) else 0
-        return self.members[first : first + own["size"].sum()]
+    def entries_of(self, pool: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The vertices that have a term in a pool, and those terms."""
+        terms = self.terms_of(pool)
+        if self.pool_kind[pool] == EVERYONE and terms.stop > terms.start:
+            everyone = np.arange(self.n_vertices, dtype=np.int32)
+            return everyone, np.full_like(everyone, terms.start)
+        first = self.pool_start[pool]
+        own = slice(first, self.pool_start[pool + 1] if terms.stop > terms.start else first)
+        return self.vertices[own], self.entry_term[own]
 
     def spread(self, pool: int, values: NDArray[Any], absent: float = 0) -> NDArray[Any]:
         """For each vertex, the value of its term in this pool, or `absent` if it has none."""
-        terms = self.terms_of(pool)
+        vertices, terms = self.entries_of(pool)
         result = np.full(self.n_vertices, absent, values.dtype)
-        result[self.vertices_of(terms)] = np.repeat(values[terms], self.terms["size"][terms])
+        result[vertices] = values[terms]
         return result
 
-    def entries(self, terms: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    def members_of(self, terms: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
         """Every vertex of these terms, after the place in `terms` that it comes from."""
-        sizes, first = self.terms["size"][terms], self.terms["first"][terms]
+        sizes, first = self.terms["size"][terms].astype(np.int64), self.terms["first"][terms]
         place = np.repeat(np.arange(len(terms)), sizes)
         vertices = (np.arange(len(place)) - starts(sizes)[place]).astype(np.int32)
         listed = first[place] >= 0
@@ -84,20 +94,43 @@ class Classes:
 
     def stubs_by_term(
         self, pool_start: NDArray[np.int64], vertices: NDArray[np.int32], degrees: NDArray[Any]
-    ) -> NDArray[np.float64] | None:
+    ) -> Floats | None:
         """The sum of some observed degrees in each term; None if one is in no term."""
-        pools = np.repeat(np.arange(len(pool_start) - 1), np.diff(pool_start))
-        listed = np.flatnonzero(self.terms["first"] >= 0)
-        place, members = self.entries(listed)
-        keys = self.terms["pool"][listed][place].astype(np.int64) << 31 | members
-        order, wanted = keys.argsort(), pools << 31 | vertices
-        terms = self.pool_terms[pools, 0].astype(np.int64)  # Right where a term has every vertex.
-        sought = self.pool_kind[pools] != EVERYONE
-        at = keys[order].searchsorted(wanted[sought])
-        if (at == len(keys)).any() or (keys[order[at]] != wanted[sought]).any():
+        pools, own_pools = (
+            np.repeat(np.arange(len(start) - 1), np.diff(start))
+            for start in (pool_start, self.pool_start)
+        )
+        listed = self.pool_kind[pools] != EVERYONE
+        keys, wanted = own_pools << 31 | self.vertices, (pools << 31 | vertices)[listed]
+        at = keys.searchsorted(wanted)
+        if (at == len(keys)).any() or (keys[at] != wanted).any():
             return None
-        terms[sought] = listed[place[order[at]]]
+        terms = self.pool_terms[pools, 0]
+        terms[listed] = self.entry_term[at]
         return np.bincount(terms, degrees, len(self.terms)).astype(np.float64)
+
+    def regrouped(self, values: Floats) -> tuple[Classes, Floats]:
+        """The classes of vertices with equal values, one for each entry, and each term's value.
+
+        A term's degree is then the mean of its vertices'.
+        """
+        _, pool_terms, terms, entry_term, members = find_terms(
+            self._atom_arrays, self.pool_start, self.vertices, values, self.n_vertices
+        )
+        listed = terms["first"] >= 0
+        term_values = np.where(listed, terms["degree"], 0)
+        degrees = self.terms["degree"][self.entry_term]
+        stubs = np.bincount(entry_term + 1, degrees, len(terms) + 1)[1:]
+        open_to_all = self.terms["degree"][self.pool_terms[terms["pool"], 0]]
+        terms["degree"] = np.where(listed, stubs / terms["size"], open_to_all)
+        classes = replace(
+            self, pool_terms=pool_terms, terms=terms, entry_term=entry_term, members=members
+        )
+        return classes, term_values
+
+    @property
+    def _atom_arrays(self) -> Any:
+        return self.counts, self.table.position_start, self.position_pool, self.pool_kind
 
 
 def find_classes(constraints: Constraints) -> Classes:
@@ -107,7 +140,7 @@ def find_classes(constraints: Constraints) -> Classes:
             f"a canonical ensemble's pools may list {_MAX_ENTRIES:,} vertices in all"
         )
     arrays = (c.counts, c.atoms.position_start, c.position_pool, c.pool_kind)
-    pool_part, pool_terms, terms, members = find_terms(
+    pool_part, pool_terms, terms, entry_term, members = find_terms(
         arrays, c.pool_start, c.vertices, c.degrees, c.n_vertices
     )
     # Degrees and counts may disagree by a rounding error, which would leave the fit no solution.
@@ -123,6 +156,9 @@ def find_classes(constraints: Constraints) -> Classes:
         pool_terms,
         terms,
         members,
+        c.pool_start,
+        c.vertices,
+        entry_term,
         c.n_vertices,
     )
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.canonical.solution import Floats
+from subconf.ensembles.canonical.classes import Floats
 from subconf.errors import SubconfError
 
 Metric: TypeAlias = Callable[[Any], Any]

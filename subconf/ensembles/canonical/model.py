@@ -12,8 +12,10 @@ from subconf._core.caching import cached_property
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf.ensembles.aligned import only_cover, renumbered
 from subconf.ensembles.canonical import likelihood, pairs
+from subconf.ensembles.canonical.classes import Floats
 from subconf.ensembles.canonical.delta import Metric, mean_and_sd, measured
-from subconf.ensembles.canonical.solution import Floats, Solution, solve
+from subconf.ensembles.canonical.solution import Solution, solve
+from subconf.ensembles.canonical.source import Source
 from subconf.ensembles.ensemble import Ensemble
 from subconf.ensembles.entropy.analytic import analytic_entropy
 from subconf.ensembles.observed import observed_constraints
@@ -85,12 +87,17 @@ class Canonical(Ensemble):
         """The fitted parameters, by class of vertices."""
         return solve(self.constraints, self.multi, thread_count(None))
 
+    @cached_property
+    def source(self) -> Source:
+        """What draws the copies."""
+        return Source.of(self.solution)
+
     def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
         """Draw one configuration, exactly. A seed gives the same one for any number of threads."""
         seed, n_threads = draw_seed(rng), thread_count(threads)
         n_stubs = float(self.constraints.pool_stubs.sum())
         require_memory(9 * n_stubs, f"a sample with {n_stubs:,.0f} stubs")
-        sampler = self.solution.sampler
+        sampler = self.source.sampler
         counts, slots = sampler.draw(seed, 0, sampler.n_chunks, n_threads)
         config = Configuration.trusted(
             self.atoms,

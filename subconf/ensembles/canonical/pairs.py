@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.runtime import require_memory
-from subconf.ensembles.canonical.solution import Floats, Solution
+from subconf.ensembles.canonical.classes import Floats
+from subconf.ensembles.canonical.solution import Solution
 from subconf.errors import SubconfError
 from subconf.structure.atom import Atom
 from subconf.structure.atoms import connected
@@ -33,19 +34,16 @@ def population(fit: Solution) -> tuple[Population, NDArray[np.intp]]:
     classes = fit.classes
     label, n_labels = np.zeros(classes.n_vertices, np.int64), 1
     for pool in np.flatnonzero(classes.pool_part >= 0).tolist():
-        terms = classes.terms_of(pool)
-        members, sizes = classes.vertices_of(terms), classes.terms["size"][terms]
-        keys = label[members] * len(sizes) + np.repeat(np.arange(len(sizes)), sizes)
-        distinct, code = np.unique(keys, return_inverse=True)
+        members, terms = classes.entries_of(pool)
+        distinct, code = np.unique(label[members] << 31 | terms, return_inverse=True)
         label[members], n_labels = n_labels + code, n_labels + len(distinct)
     _, label, sizes = np.unique(label, return_inverse=True, return_counts=True)
     n_pools = len(classes.pool_kind)
     require_memory(8 * n_pools * len(sizes), f"{len(sizes):,} classes in {n_pools:,} pools")
     log_weights = np.full((n_pools, len(sizes)), -np.inf)
     for pool in range(n_pools):
-        terms = classes.terms_of(pool)
-        own = label[classes.vertices_of(terms)]
-        log_weights[pool, own] = np.repeat(fit.parameters[terms], classes.terms["size"][terms])
+        members, terms = classes.entries_of(pool)
+        log_weights[pool, label[members]] = fit.parameters[terms]
     return Population(sizes.astype(np.float64), log_weights), label
 
 

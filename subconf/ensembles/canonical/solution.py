@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
-from subconf._core.canonical import Sampler
 from subconf._core.runtime import require_memory
-from subconf.ensembles.canonical.classes import Classes, find_classes
+from subconf.ensembles.canonical.classes import Classes, Floats, find_classes
+from subconf.ensembles.canonical.quadrature import CELL_WIDTHS, MANY_TERMS, Quadrature
 from subconf.ensembles.constraints import FIXED, Constraints
 from subconf.errors import SubconfError
 from subconf.structure.arrays import describe_vertex, frozen, starts
-
-Floats: TypeAlias = NDArray[np.float64]
 
 _INFEASIBLE = 1  # As in csrc/newton.h.
 
@@ -112,7 +110,7 @@ class Solution:
         parameters = np.append(self.parameters[source], self.by_atom(self.parameters, 0)[atoms])
         nowhere = np.zeros((1, len(parameters)))
         means = split.copies(self.multi).moments(atoms, parameters, nowhere)[0, : len(terms), 0]
-        place, vertices = classes.entries(source)
+        place, vertices = classes.members_of(source)
         uses = np.bincount(pools.ravel(), minlength=len(keys))
         for orbit in range(n_orbits):
             share = np.bincount(pools.ravel(), (orbits == orbit).ravel(), len(keys)) / uses
@@ -137,33 +135,34 @@ class Solution:
         require_memory(32 * size**2, f"the covariance of {size:,} constraints")
         return self.covariance_times(np.eye(size)) if size else np.zeros((0, 0))
 
-    @cached_property
-    def sampler(self) -> Sampler:
-        atoms = np.sort(self.atoms)
-        parameters = np.concatenate(
-            [self.parameters[: self.n_terms], self.by_atom(self.parameters, 0)[atoms]]
-        )
-        return Sampler(self.classes.copies(self.multi), atoms, parameters, self.classes.members)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "sampler"}
-
 
 def solve(constraints: Constraints, multi: bool, threads: int) -> Solution:
     """Fit constraints that hold on average, or say why they cannot be met."""
     c, classes = constraints, find_classes(constraints)
-    terms = classes.terms
     atoms = c.counts.nonzero()[0]
     parts = classes.pool_part[c.position_pool[c.atoms.position_start[atoms]]]
     order = parts.argsort(kind="stable")
     atoms, parts = atoms[order], parts[order]
     numbers = np.arange(parts[-1] + 2 if len(parts) else 1)
     atom_start = parts.searchsorted(numbers)
-    term_start = classes.pool_part[terms["pool"]].searchsorted(numbers)
-    targets = np.concatenate([terms["degree"] * terms["size"], c.counts[atoms]])
-    vectors, entropy, outcome = classes.copies(multi).fit(
-        atoms, atom_start, term_start, targets, threads
-    )
+
+    def layout(of: Classes) -> tuple[NDArray[np.int64], Floats]:
+        targets = np.concatenate([of.terms["degree"] * of.terms["size"], c.counts[atoms]])
+        return of.pool_part[of.terms["pool"]].searchsorted(numbers), targets
+
+    term_start, targets = layout(classes)
+    vectors = None
+    for width in CELL_WIDTHS if len(classes.terms) > MANY_TERMS else ():
+        rule = Quadrature(classes, width)
+        if not rule.cells:
+            break
+        copies = rule.classes.copies(multi)
+        found, entropy, outcome = copies.fit(atoms, atom_start, *layout(rule.classes), threads)
+        if outcome.any() or (vectors := rule.expanded(found)) is not None:
+            break
+    if vectors is None:
+        copies = classes.copies(multi)
+        vectors, entropy, outcome = copies.fit(atoms, atom_start, term_start, targets, threads)
     parameters, means, variances, recession = frozen(vectors)
     solution = Solution(
         classes,
