@@ -11,19 +11,8 @@ import pytest
 from file_helpers import content, put
 
 import subconf as sc
-from subconf.cli import main
 
 COMMAND = [sys.executable, "-m", "subconf"]
-
-
-@pytest.fixture
-def run(capfd):
-    def call(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main(list(map(str, arguments)))
-        return stopped.value.code, *capfd.readouterr()
-
-    return call
 
 
 def test_a_look_alike_keeps_the_degrees_and_follows_its_seed(run, tmp_path):

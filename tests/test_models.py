@@ -245,6 +245,25 @@ def test_each_canonical_family_meets_its_constraints_on_average(name):
     assert model.entropy() > build().entropy()
 
 
+@pytest.mark.parametrize(
+    ("name", "constrain"),
+    [
+        ("edges and triangles", "orbit"),
+        ("hypergraph in total", "total"),
+        ("distinguishable hyperedges", "total"),
+        ("directed hypergraph", "directed"),
+        ("overlapping blocks", "labels"),
+        ("link communities with blocks", "labels"),
+        ("vertex coupling", "total"),
+        ("directed vertex coupling", "directed"),
+    ],
+)
+def test_a_sample_gives_its_family_back(name, constrain):
+    model = FAMILIES[name][0]()
+    observed = M.from_configuration(model.sample(rng=0), constrain)
+    assert model.log_probability(observed.sample(rng=1)) == pytest.approx(-observed.entropy())
+
+
 def test_exact_layer_patterns():
     build, candidates, observed = FAMILIES["edge coupling"]
     model, members = build(disjoint="dyads"), listing(candidates, observed, apart)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from subconf.cli.count import Atoms, Csv, Induced, Size, one_format
+from subconf.cli.families import KEPT, Blocks, null_for
 from subconf.cli.options import (
     Json,
     Network,
@@ -19,17 +20,21 @@ from subconf.cli.options import (
     output_option,
     reads_network,
 )
+from subconf.errors import SubconfError
 from subconf.significance import comparison
 from subconf.significance.nulls import NULLS
 from subconf.significance.scores import ALTERNATIVES
+
+_NAMES = {**NULLS, **KEPT}
 
 
 @reads_network
 def compare(
     network: Network,
     null: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(NULLS)}, or a model's file.")
+        str, typer.Option(metavar="NAME", help=f"One of {', '.join(_NAMES)}, or a model's file.")
     ] = "degrees",
+    blocks: Blocks = None,
     size: Size = 3,
     samples: Annotated[int, typer.Option(metavar="N", help="How many to draw.")] = 1000,
     induced: Induced = True,
@@ -52,7 +57,10 @@ def compare(
         from subconf.significance.figure import figure_format
 
         figure_format(plot)
-    model = load_model(null) if null not in NULLS and os.path.isfile(null) else null
+    saved = null not in _NAMES and os.path.isfile(null)
+    if saved and blocks is not None:
+        raise SubconfError("a saved model has its own blocks, so it takes no --blocks")
+    model = load_model(null) if saved else null_for(network, null, blocks)
     with cluster(scheduler) as executor:
         result = comparison.compare(
             network,

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from subconf.cli.families import Blocks, Keep, model_like
 from subconf.cli.options import (
     NETWORK_HELP,
     Output,
@@ -21,7 +22,6 @@ from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.ensemble import Ensemble
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
-from subconf.inference.look_alike import look_alike
 from subconf.io.formats import writable_format, write
 from subconf.io.tables import read_degrees
 from subconf.motifs.summary import summary
@@ -40,6 +40,8 @@ def generate(
         str | None, typer.Option(metavar="TABLE", help="A row a vertex, a column an atom or orbit.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="FILE", help="A saved model.")] = None,
+    keep: Keep = None,
+    blocks: Blocks = None,
     scale: Annotated[
         int, typer.Option(min=1, metavar="N", help="This many times the vertices and copies.")
     ] = 1,
@@ -47,7 +49,7 @@ def generate(
         bool, typer.Option("--disjoint", help="With --degrees: no two copies share an edge.")
     ] = False,
     canonical: Annotated[
-        bool, typer.Option("--canonical", help="With --degrees: they hold on average.")
+        bool, typer.Option("--canonical", help="Degrees and counts hold on average.")
     ] = False,
     seed: Seed = None,
     threads: Threads = None,
@@ -58,12 +60,17 @@ def generate(
     """Generate a random network like a real one, from degrees, or from a saved model."""
     if sum(source is not None for source in (network, degrees, model)) != 1:
         raise SubconfError("give one of --like NETWORK, --degrees TABLE and --model FILE")
-    if (disjoint or canonical) and (degrees is None or (disjoint and canonical)):
-        raise SubconfError("--disjoint and --canonical go with --degrees, and not with each other")
+    if (disjoint and (degrees is None or canonical)) or (canonical and model is not None):
+        raise SubconfError(
+            "--disjoint and --canonical go with --degrees, and not with each other; "
+            "--canonical also goes with --like"
+        )
+    if network is None and (keep, blocks) != (None, None):
+        raise SubconfError("--keep and --blocks go with --like")
     keeps_hyperedges = writable_format(output, to).hyperedges
     seed = secrets.randbelow(2**32) if seed is None else seed
     if network is not None:
-        ensemble: Ensemble = look_alike(network, rng=seed)
+        ensemble = model_like(network, keep, blocks, canonical, seed)
     else:
         ensemble = load_model(model) if model else _from_degrees(str(degrees), disjoint, canonical)
     sample = (ensemble if scale == 1 else ensemble.scaled(scale)).sample(seed, threads)

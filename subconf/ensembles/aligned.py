@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.blocks import by_pattern, group_rows, join_dyads
+from subconf.ensembles.blocks import (
+    Codes,
+    by_pattern,
+    coded,
+    group_rows,
+    join_dyads,
+    position_labels,
+)
 from subconf.ensembles.constraints import EVERYONE, Constraints
 from subconf.errors import SubconfError
-from subconf.structure.arrays import encode, starts, value_array
+from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike
 from subconf.structure.table import AtomTable
-
-Codes = dict[Any, int]  # A number for each label.
 
 
 def renumbered(config: Configuration, constraints: Constraints) -> Configuration:
@@ -73,8 +77,8 @@ def aligned(config: Configuration, constraints: Constraints) -> Configuration | 
         return config
 
     codes: Codes = {None: 0}
-    own_labels = _position_labels(c.atoms, codes)
-    labels = _position_labels(config.atoms, codes)[_slot_positions(config)]
+    own_labels = position_labels(c.atoms, codes)
+    labels = position_labels(config.atoms, codes)[_slot_positions(config)]
     if not labels.any() and own_labels.any() and len(labels):
         labels = _block_labels(c, own_labels, codes)[slots]
     known = dict(_by_shape(c.atoms, c.atoms.position_start, own_labels))
@@ -113,24 +117,10 @@ def _slot_positions(config: Configuration) -> NDArray[np.int64]:
     return np.concatenate(positions)
 
 
-def _coded(labels: NDArray[Any], codes: Codes) -> NDArray[np.int32]:
-    distinct, index = encode(labels)
-    return np.array([codes.setdefault(x, len(codes)) for x in distinct.tolist()], np.int32)[index]
-
-
-def _position_labels(atoms: AtomTable, codes: Codes) -> NDArray[np.int32]:
-    found = [np.empty(0, np.int32)]
-    for family in atoms.families:
-        columns: Any = family.shape.vertex_labels or (None,) * family.shape.order
-        labels = value_array(columns) if family.labels is None else family.labels[:, columns]
-        found.append(_coded(labels.ravel(), codes))
-    return np.concatenate(found)
-
-
 def _block_labels(c: Constraints, labels: NDArray[np.int32], codes: Codes) -> NDArray[np.int32]:
     """Each vertex's label: its block, or else the one that all positions open to it have."""
     if c.blocks is not None:
-        return _coded(c.blocks, codes)
+        return coded(c.blocks, codes)
     of_pool, of_vertex = np.zeros(c.n_pools, np.int32), np.zeros(c.n_vertices, np.int32)
     of_pool[c.position_pool] = labels
     of_vertex[c.vertices] = entries = np.repeat(of_pool, np.diff(c.pool_start))

@@ -15,6 +15,8 @@ from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomFamily, AtomTable
 
+Codes = dict[Any, int]  # A number for each label.
+
 
 def vertex_blocks(
     blocks: Iterable[Any], n_vertices: int | None, names: NDArray[Any] | None
@@ -88,6 +90,22 @@ def join_dyads(config: Configuration) -> Configuration:
         copies[atom].append(rows[:, stored.setdefault(atom, atom).positions_in(atom)])
     joined = {atom: np.concatenate(rows) for atom, rows in copies.items()}
     return Configuration(joined, config.n_vertices, config.names)
+
+
+def coded(labels: NDArray[Any], codes: Codes) -> NDArray[np.int32]:
+    """The number of each label. New ones are added to `codes`."""
+    distinct, index = encode(labels)
+    return np.array([codes.setdefault(x, len(codes)) for x in distinct.tolist()], np.int32)[index]
+
+
+def position_labels(atoms: AtomTable, codes: Codes) -> NDArray[np.int32]:
+    """The number of the label at each position of each atom."""
+    found = [np.empty(0, np.int32)]
+    for family in atoms.families:
+        columns: Any = family.shape.vertex_labels or (None,) * family.shape.order
+        labels = value_array(columns) if family.labels is None else family.labels[:, columns]
+        found.append(coded(labels.ravel(), codes))
+    return np.concatenate(found)
 
 
 def by_pattern(

@@ -116,10 +116,11 @@ class Microcanonical(Ensemble):
 
         Parameters
         ----------
-        constrain : {"orbit", "atom", "total", "directed", "counts", "inside", "by-block"}
+        constrain : {"orbit", "atom", "total", "directed", "counts", "labels", "inside", "by-block"}
             What has a degree sequence: each orbit, each atom, all positions together, each role
-            (sends, receives, both), or nothing. With blocks, "inside" splits each orbit's degrees
-            into copies inside a block and others, and "by-block" by the blocks of the whole copy.
+            (sends, receives, both), or nothing. "labels" has one for each vertex label in each
+            orbit of the plain atoms. With blocks, "inside" splits each orbit's degrees into copies
+            inside a block and others, and "by-block" by the blocks of the whole copy.
         blocks : sequence, mapping or str, optional
             Each vertex's block, or the name of a graph's vertex attribute. Atoms are then
             labelled by the blocks of their vertices, and each labelled atom keeps its count.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.blocks import label_by_blocks, vertex_blocks
+from subconf.ensembles.blocks import label_by_blocks, position_labels, vertex_blocks
 from subconf.ensembles.constraints import EVERYONE, FIXED, FREE, Constraints, pool_entries
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, starts
@@ -37,9 +37,9 @@ POOLINGS: dict[str, tuple[Callable[[Atom], list[Hashable]], bool]] = {
     "directed": (_roles, False),
     "counts": (lambda atom: [0] * atom.order, False),
 }
-# With blocks, each orbit's degrees may also be split: by whether a copy lies inside one block, or
-# by all of its blocks.
-CONSTRAINTS = (*POOLINGS, "inside", "by-block")
+# Each orbit's degrees may also be split by the atoms' own labels; or, with blocks, by whether a
+# copy lies inside one block, or by all of its blocks.
+CONSTRAINTS = (*POOLINGS, "labels", "inside", "by-block")
 
 
 def observed_constraints(
@@ -57,7 +57,7 @@ def observed_constraints(
     config = as_configuration(data)
     if not isinstance(constrain, str) or constrain not in CONSTRAINTS:
         raise SubconfError(f"constrain must be one of {', '.join(CONSTRAINTS)}, not {constrain!r}")
-    if blocks is None and constrain not in POOLINGS:
+    if blocks is None and constrain in ("inside", "by-block"):
         raise SubconfError(f"constrain={constrain!r} splits degrees by block, so it needs blocks")
     if constrain == "directed" and not config.atoms.directed:
         raise SubconfError("constrain='directed' pools positions by role, so it needs arcs")
@@ -66,7 +66,7 @@ def observed_constraints(
         blocks = vertex_blocks(blocks, config.n_vertices, config.names)
         config, code = label_by_blocks(config, blocks), encode(blocks)[1]
 
-    pools: NDArray[np.integer] = _position_pools(config, constrain, code)
+    pools: NDArray[np.integer] = _position_pools(config, constrain, blocks)
     if constrain != "counts":
         pools = encode(pools)[1]
         kind, entries = FIXED, pool_degrees(config, pools)
@@ -90,23 +90,26 @@ def observed_constraints(
 
 
 def _position_pools(
-    config: Configuration, constrain: str, code: NDArray[np.int32] | None
+    config: Configuration, constrain: str, blocks: NDArray[Any] | None
 ) -> NDArray[np.int64]:
     """A number for the pool of each position. With blocks, each pool is split by block."""
     keys_of, apart = POOLINGS.get(constrain, POOLINGS["orbit"])
-    code = None if constrain == "by-block" else code  # The labelled atoms then keep theirs apart.
+    by_label = constrain == "labels" or (blocks is not None and constrain != "by-block")
+    known = [] if blocks is None else encode(blocks)[0].tolist()
+    codes = {label: number for number, label in enumerate(known)}
+    labels = position_labels(config.atoms, codes) if by_label else None
     numbers: dict[Hashable, int] = {}
     pools = [np.empty(0, np.int64)]
     for shape, atoms in config.atoms.spans():
-        base = shape if code is None else shape.labelled(None)
-        owner: Hashable = None if not apart else atoms.start if code is None else base
+        base = shape.labelled(None) if by_label else shape
+        owner: Hashable = None if not apart else base if by_label else atoms.start
         if constrain == "inside":
             owner = owner, len(set(shape.vertex_labels or ())) == 1
         row = np.array([numbers.setdefault((owner, key), len(numbers)) for key in keys_of(base)])
-        if code is None:
+        if labels is None:
             split = np.arange(atoms.stop - atoms.start)[:, None] * apart
         else:
-            split = code[config.slots[config.slot_start[atoms, None] + np.arange(shape.order)]]
+            split = config.atoms.by_position(labels, atoms).reshape(-1, shape.order)
         pools.append((row << 32 | split).ravel())
     return np.concatenate(pools)
 

@@ -112,9 +112,8 @@ def read(
         raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
     with reading(path) as stream:
         found = FORMATS[name].read(stream, options)
-        records = found.records() if isinstance(found, Hyperedges) else found
-        graph = records.graph(directed)
-    report(path, records.notes)
+        graph = found.graph(directed)
+    report(path, found.notes)
     return graph
 
 

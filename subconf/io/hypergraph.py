@@ -76,21 +76,24 @@ class Hyperedges:
         joined = {atom: np.concatenate(rows) for atom, rows in copies.items()}
         return Configuration(joined, len(names), names)
 
-    def records(self) -> Records:
+    def graph(self, directed: bool | None) -> Graph:
         """The graph that joins the vertices of each hyperedge."""
         config = self.configuration()
         graph = config.project()
         assert config.names is not None
         total = int(config.counts.sum())
-        if graph.n_edges != total or (config.atoms.orders != 2).any():
+        if projected := graph.n_edges != total or (config.atoms.orders != 2).any():
             self.notes.append(f"took the projection of {counted(total, 'hyperedge')}")
         attributes = {
             key: value_array(map(values.get, config.names.tolist()))
             for key, values in self.vertex_attributes.items()
         }
-        return Records(
+        records = Records(
             graph.edges, config.names, self.directed, graph.layers, attributes, self.notes
         )
+        graph = records.graph(directed)
+        graph.hyperedges = config if projected and graph.directed == self.directed else None
+        return graph
 
 
 def read_hyperedge_list(stream: IO[bytes], options: Options) -> Hyperedges:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,9 @@ from subconf.structure.arrays import (
     vertex_names,
     vertex_rows,
 )
+
+if TYPE_CHECKING:
+    from subconf.structure.configuration import Configuration
 
 __all__ = ["Graph", "Simplified", "simplify"]
 
@@ -53,6 +56,8 @@ class Graph:
     names: NDArray[Any] | None
     layers: NDArray[Any] | None
     vertex_attributes: dict[str, NDArray[Any]]
+    hyperedges: Configuration | None = None
+    """For the projection of a hypergraph's file, the hyperedges that the file lists."""
 
     def __init__(
         self,
