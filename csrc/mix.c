@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cells.h"
 #include "repair.h"
 
 enum { BATCH = 32, PREFETCHED_KEYS = 4, CACHED_BUCKETS = 1 << 12, POLL_WORK = 1 << 17 };
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     sc_draft *draft;
     const uint8_t *is_hub;
+    bool *cells; /* If not NULL, the rounds use it in place of the keys. */
     tally *tally;
     int64_t work;
     int size;
@@ -119,6 +121,10 @@ static void flush(chain *c) {
 /* Half of the pool's stubs: those whose copy, position and round add up to an even number. */
 static void run_round(chain *c, const sc_pool *pool, int64_t round) {
     sc_draft *d = c->draft;
+    if (c->cells) {
+        sc_swap_cells(d, c->cells, pool, round, &c->tally->tried, &c->tally->made);
+        return;
+    }
     for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
         const sc_segment segment = d->plan->segments[s];
         const int64_t copies = d->plan->segment_start[s + 1] - d->plan->segment_start[s];
@@ -151,7 +157,7 @@ double sc_mix(sc_draft *d, sc_effort effort) {
                   warm_up = effort.folds > 0 ? 1 + (int64_t)fmin(effort.rounds / 4, 8) : 0;
     tally *tallies = sc_zeros(d->run, n_pools, sizeof *tallies), all = {0};
     double *rounds = sc_alloc(d->run, n_pools, sizeof *rounds), most = 0;
-    chain c = {.draft = d};
+    chain c = {.draft = d, .cells = sc_cells_of(d)};
     for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++) {
         c.tally = &tallies[p];
         for (int64_t round = 0; round < warm_up; round++) run_round(&c, &pools[p], round);
@@ -168,6 +174,7 @@ double sc_mix(sc_draft *d, sc_effort effort) {
         }
     for (int64_t p = 0; tallies && p < n_pools; p++)
         all = (tally){all.tried + tallies[p].tried, all.made + tallies[p].made};
+    free(c.cells);
     free(tallies);
     free(rounds);
     return all.made / fmax((double)all.tried, 1);
