@@ -1,7 +1,5 @@
 #include "census_directed.h"
 
-#include <string.h>
-
 #include "census_cliques.h"
 
 enum { FROM_TOP, SLOT, REACHED, ENDS, HITS };
@@ -164,7 +162,9 @@ static void add_degrees(void *context, int32_t v, sc_worker *worker) {
         out += g->link[k] == SC_OUT;
         in += g->link[k] == SC_IN;
     }
-    memcpy(c->degrees[v], (uint32_t[]){0, out, in, all - out - in}, sizeof *c->degrees);
+    c->degrees[v][SC_OUT] = out;
+    c->degrees[v][SC_IN] = in;
+    c->degrees[v][SC_BOTH] = all - out - in;
     for (sc_link link = 1; link <= SC_BOTH; link++)
         sc_add(sc_row_for(c->tally, worker, v) + c->column[link][0], c->degrees[v][link]);
 }
@@ -231,7 +231,7 @@ void sc_directed_terms(sc_tally *tally, int order, const int16_t (*column)[4]) {
     if (sc_outcome(run)) return;
     const sc_network *g = tally->network;
     census c = {.tally = tally, .order = order, .column = column};
-    c.degrees = sc_alloc(run, g->n, sizeof *c.degrees);
+    c.degrees = sc_zeros(run, g->n, sizeof *c.degrees);
     size_t n = (size_t)g->n, bytes[SC_SCRATCHES] = {
         [FROM_TOP] = n,
         [SLOT] = n * sizeof(int32_t),

@@ -155,19 +155,17 @@ void sc_sweep(sc_run *run, const sc_network *network, const size_t bytes[SC_SCRA
               sc_visit visit, void *context) {
     if (sc_outcome(run)) return;
     int threads = run->threads, n_workers = sc_sweep_workers(run, network);
-    sweep s = {network, visit, context, count_tasks(network),
-               sc_zeros(run, n_workers, sizeof *s.workers)};
-    if (!s.workers) return;
+    sc_worker workers[n_workers];
+    sweep s = {network, visit, context, count_tasks(network), workers};
     for (int w = 0; w < n_workers; w++) {
-        s.workers[w] = (sc_worker){.run = run, .index = w};
+        workers[w] = (sc_worker){.run = run, .index = w};
         for (int i = 0; bytes && i < SC_SCRATCHES; i++)
-            if (bytes[i] && !(s.workers[w].scratch[i] = calloc(bytes[i], 1)))
+            if (bytes[i] && !(workers[w].scratch[i] = calloc(bytes[i], 1)))
                 sc_fail(run, SC_NO_MEMORY);
     }
     run->threads = n_workers;
     sc_parallel(run, s.n_tasks, sweep_task, &s);
     run->threads = threads;
     for (int w = 0; w < n_workers; w++)
-        for (int i = 0; i < SC_SCRATCHES; i++) free(s.workers[w].scratch[i]);
-    free(s.workers);
+        for (int i = 0; i < SC_SCRATCHES; i++) free(workers[w].scratch[i]);
 }

@@ -22,6 +22,7 @@ from subconf.motifs.selection import Motifs
 from subconf.significance.nulls import null_model, vertices_in
 from subconf.significance.result import Comparison
 from subconf.significance.scores import ALTERNATIVES
+from subconf.structure.arrays import frozen
 from subconf.structure.atom import Atom
 from subconf.structure.atoms import AtomLike
 from subconf.structure.convert import GraphLike, as_graph
@@ -144,15 +145,11 @@ class _Job:
     measure: Callable[[Graph, int], NDArray[Any]] | None
 
     def __call__(self, seed: int, threads: int) -> Any:
-        drawn, like = self.model.sample(seed, threads).project(threads=threads), self.vertices
-        graph = Graph.trusted(
-            drawn.edges if self.renumbered is None else self.renumbered[drawn.edges],
-            like.n_vertices,
-            like.directed,
-            like.names,
-            drawn.layers,
-            like.vertex_attributes,
-        )
+        graph, like = self.model.sample(seed, threads).project(threads=threads), self.vertices
+        if self.renumbered is not None:
+            graph.edges = frozen(self.renumbered[graph.edges])
+        graph.directed, graph.names = like.directed, like.names
+        graph.vertex_attributes = dict(like.vertex_attributes)
         return graph if self.measure is None else self.measure(graph, threads)
 
 
