@@ -28,8 +28,8 @@ bool *sc_cells_of(const sc_draft *d) {
     return cells;
 }
 
-SC_INLINE int64_t swap_segment(sc_rng *rng, bool *cells, layout at, int32_t *slots,
-                               int64_t copies, int64_t first_copy, int32_t position) {
+SC_INLINE int64_t swap_segment(sc_rng *rng, bool *cells, layout at, int32_t *slots, int64_t copies,
+                               int64_t first_copy, int32_t position) {
     int64_t made = 0;
     for (int64_t a = 2 * first_copy + position; a < 2 * copies; a += 4) {
         const int64_t b = at.ordered ? 2 * (int64_t)sc_below(rng, (uint64_t)copies) + position
@@ -58,8 +58,9 @@ void sc_swap_cells(sc_draft *d, bool *cells, const sc_pool *pool, int64_t round,
         const int64_t from = (position + round) % 2, proposed = (copies - from + 1) / 2;
         const layout arcs = {position ? 1 : n, position ? n : 1, true}, edges = {n, 1, false};
         const int64_t accepted =
-            first.form->ordered ? swap_segment(&rng, cells, arcs, first.row, copies, from, position)
-                                : swap_segment(&rng, cells, edges, first.row, copies, from, position);
+            first.form->ordered
+                ? swap_segment(&rng, cells, arcs, first.row, copies, from, position)
+                : swap_segment(&rng, cells, edges, first.row, copies, from, position);
         *tried += proposed;
         *made += accepted;
         d->moves[2 * atom] += proposed;

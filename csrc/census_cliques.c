@@ -24,7 +24,7 @@ typedef struct {
 
 SC_INLINE neighbourhood above(const sc_network *g, int32_t s, sc_worker *worker) {
     int64_t size = g->start[s + 1] - g->higher[s];
-    neighbourhood near = {g->to + g->higher[s], size, sc_words(size), 0, worker->scratch[MATRIX],
+    neighbourhood near = {g->to + g->higher[s],  size, sc_words(size), 0, worker->scratch[MATRIX],
                           worker->scratch[LINKS]};
     if (size < 2) return near;
     int32_t *place = worker->scratch[PLACE], *hits = worker->scratch[SECONDS];
@@ -110,9 +110,12 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
 
     sums *sum = memset(worker->scratch[SUMS], 0, (size_t)near.size * sizeof *sum);
     /* With a constant number of words, the compiler drops the loops over them. */
-    if (near.words == 1) find_cliques(g, (near.words = 1, near), c->order, worker);
-    else if (near.words == 2) find_cliques(g, (near.words = 2, near), c->order, worker);
-    else find_cliques(g, near, c->order, worker);
+    if (near.words == 1)
+        find_cliques(g, (near.words = 1, near), c->order, worker);
+    else if (near.words == 2)
+        find_cliques(g, (near.words = 2, near), c->order, worker);
+    else
+        find_cliques(g, near, c->order, worker);
 
     sc_count all_fours = 0, all_fives = 0, all_degrees = 0;
     for (int64_t i = 0; i < near.size; i++) {
@@ -147,13 +150,15 @@ static void visit_directed(void *context, int32_t s, sc_worker *worker) {
         for (int32_t a = 0; a < n; a++) {
             int32_t j = seconds[a], n_thirds = thirds_of(near, i, j, worker);
             if (sc_tick(worker, n_thirds + near.words)) return;
-            const uint8_t *from_i = near.links + i * near.size, *from_j = near.links + j * near.size;
-            unsigned base = sc_dyad(0, 1, from_s[i]) | sc_dyad(0, 2, from_s[j]) |
-                            sc_dyad(1, 2, from_i[j]);
+            const uint8_t *from_i = near.links + i * near.size,
+                          *from_j = near.links + j * near.size;
+            unsigned base =
+                sc_dyad(0, 1, from_s[i]) | sc_dyad(0, 2, from_s[j]) | sc_dyad(1, 2, from_i[j]);
             for (int32_t b = 0; b < n_thirds; b++) {
                 int32_t l = thirds[b];
-                const int16_t *column = c->column[base | sc_dyad(0, 3, from_s[l]) |
-                                                  sc_dyad(1, 3, from_i[l]) | sc_dyad(2, 3, from_j[l])];
+                const int16_t *column =
+                    c->column[base | sc_dyad(0, 3, from_s[l]) | sc_dyad(1, 3, from_i[l]) |
+                              sc_dyad(2, 3, from_j[l])];
                 sc_credit(tally, worker, s, column[0], 1);
                 if (!tally->per_vertex) continue;
                 sc_credit(tally, worker, near.vertices[i], column[1], 1);

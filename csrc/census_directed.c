@@ -9,7 +9,7 @@ typedef struct {
     sc_tally *tally;
     int order, stage, n_rooted;
     const int16_t (*column)[4];
-    uint32_t (*degrees)[4]; /* Of each vertex, by link. */
+    uint32_t (*degrees)[4];      /* Of each vertex, by link. */
     unsigned rooted[MAX_ROOTED]; /* A code for each orbit of order stage - 1, at position 0. */
 } census;
 
@@ -27,9 +27,9 @@ SC_INLINE unsigned wedge_code(unsigned kind, int middle) {
     return sc_dyad(0, middle, (kind >> 2) + 1) | sc_dyad(1, middle, kind & 3);
 }
 
-#define EACH_KIND(kind, kinds) \
-    for (unsigned rest_##kind = (kinds), kind; \
-         rest_##kind && (kind = (unsigned)__builtin_ctz(rest_##kind), true); \
+#define EACH_KIND(kind, kinds)                                                                     \
+    for (unsigned rest_##kind = (kinds), kind;                                                     \
+         rest_##kind && (kind = (unsigned)__builtin_ctz(rest_##kind), true);                       \
          rest_##kind &= rest_##kind - 1)
 
 SC_INLINE void add_wedge(wedges *w, unsigned kind) {
@@ -190,7 +190,8 @@ static void add_trees(void *context, int32_t v, sc_worker *worker) {
             sc_add(row + c->column[code][0], wedge_count);
             for (sc_link t = 1; c->order == 4 && t <= SC_BOTH; t++) {
                 sc_add(row + c->column[code | sc_dyad(0, 3, t)][0], (sc_count)wedge_count * d[t]);
-                sc_add(row + c->column[code | sc_dyad(1, 3, t)][0], (sc_count)beyond[r][t] * seconds);
+                sc_add(row + c->column[code | sc_dyad(1, 3, t)][0],
+                       (sc_count)beyond[r][t] * seconds);
             }
         }
 }
@@ -233,12 +234,12 @@ void sc_directed_terms(sc_tally *tally, int order, const int16_t (*column)[4]) {
     census c = {.tally = tally, .order = order, .column = column};
     c.degrees = sc_zeros(run, g->n, sizeof *c.degrees);
     size_t n = (size_t)g->n, bytes[SC_SCRATCHES] = {
-        [FROM_TOP] = n,
-        [SLOT] = n * sizeof(int32_t),
-        [REACHED] = n * sizeof(int32_t),
-        [ENDS] = order == 4 ? n * sizeof(wedges) : 0,
-        [HITS] = ((size_t)g->max_degree + 1) * sizeof(int32_t),
-    };
+                                 [FROM_TOP] = n,
+                                 [SLOT] = n * sizeof(int32_t),
+                                 [REACHED] = n * sizeof(int32_t),
+                                 [ENDS] = order == 4 ? n * sizeof(wedges) : 0,
+                                 [HITS] = ((size_t)g->max_degree + 1) * sizeof(int32_t),
+                             };
     sc_sweep(run, g, NULL, add_degrees, &c);
     if (order >= 3) sc_sweep(run, g, bytes, visit_top, &c);
     if (order == 4) sc_directed_cliques(tally, column);

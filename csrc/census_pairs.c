@@ -64,7 +64,8 @@ SC_INLINE void find_rows(const pairs *p, int32_t a, sc_worker *worker) {
             for (int64_t k = g->start[x]; n_hits < wanted; k++)
                 n_hits += (hits[n_hits] = place[g->to[k]] - 1) >= 0;
         else
-            for (int32_t j = 0; n_hits < wanted; j++) n_hits += joined(g, near[hits[n_hits] = j], x);
+            for (int32_t j = 0; n_hits < wanted; j++)
+                n_hits += joined(g, near[hits[n_hits] = j], x);
         for (int32_t h = 0; h < n_hits; h++) {
             if (!h || pieces[n - 1].word != hits[h] >> 6) pieces[n++] = (piece){0, hits[h] >> 6};
             sc_set_bit(&pieces[n - 1].bits, hits[h] & 63);
@@ -161,18 +162,15 @@ void sc_pair_terms(sc_tally *tally, const sc_edge_counts *edges) {
     const sc_network *g = tally->network;
     /* Few vertices lie above one of high degree, so the sets take memory linear in the edges. */
     int64_t words = 0;
-    for (int32_t a = 0; a < g->n; a++) words = SC_MAX(words, (g->n - a) * sc_words(sc_degree(g, a)));
+    for (int32_t a = 0; a < g->n; a++)
+        words = SC_MAX(words, (g->n - a) * sc_words(sc_degree(g, a)));
     int64_t pieces = SC_MIN(g->start[g->n], g->max_degree * sc_words(g->max_degree));
     size_t n = (size_t)g->n, degree = (size_t)g->max_degree + 1;
     size_t bytes[SC_SCRATCHES] = {
-        [PLACE] = n * sizeof(int32_t),
-        [SLOT] = n * sizeof(int32_t),
-        [PARTNERS] = n * sizeof(int32_t),
-        [SETS] = (size_t)words * sizeof(uint64_t),
-        [ROW_START] = degree * sizeof(int64_t),
-        [PIECES] = (size_t)pieces * sizeof(piece),
-        [MEMBERS] = degree * sizeof(int32_t),
-        [INSIDE] = degree * sizeof(uint32_t),
+        [PLACE] = n * sizeof(int32_t),          [SLOT] = n * sizeof(int32_t),
+        [PARTNERS] = n * sizeof(int32_t),       [SETS] = (size_t)words * sizeof(uint64_t),
+        [ROW_START] = degree * sizeof(int64_t), [PIECES] = (size_t)pieces * sizeof(piece),
+        [MEMBERS] = degree * sizeof(int32_t),   [INSIDE] = degree * sizeof(uint32_t),
         [APEXES] = degree * sizeof(uint64_t),
     };
     sc_sweep(tally->run, g, bytes, visit_pairs, &(pairs){tally, edges});

@@ -52,11 +52,20 @@ static void set_values(void *context, int32_t v, sc_worker *worker) {
         uint64_t t = c->edges.triangles[k];
         if (!t) continue;
         switch (c->stage) {
-        case TRIANGLES: c->values[k] = t; break;
-        case DEGREES: c->values[k] = (uint64_t)sc_degree(g, g->to[k]); break;
-        case TRIANGLES_SQUARED: c->values[k] = t * t; break;
-        case SQUARES: c->values[k] = c->edges.squares[k]; break;
-        default: c->values[k] = c->spread[k];
+        case TRIANGLES:
+            c->values[k] = t;
+            break;
+        case DEGREES:
+            c->values[k] = (uint64_t)sc_degree(g, g->to[k]);
+            break;
+        case TRIANGLES_SQUARED:
+            c->values[k] = t * t;
+            break;
+        case SQUARES:
+            c->values[k] = c->edges.squares[k];
+            break;
+        default:
+            c->values[k] = c->spread[k];
         }
     }
 }
@@ -72,20 +81,29 @@ static void add_spread(void *context, int32_t v, sc_worker *worker) {
         switch (c->stage) {
         case TRIANGLES:
             if (c->order == 5) ADD(GEM_CENTRE, near * t);
-            if (c->tally->per_vertex) ADD(DIAMOND_TIP, far);
-            else ADD(KITE_HOLDER, near * du);
+            if (c->tally->per_vertex)
+                ADD(DIAMOND_TIP, far);
+            else
+                ADD(KITE_HOLDER, near * du);
             if (c->order < 5 || !c->tally->per_vertex) break;
             ADD(GEM_INNER, far * t);
             ADD(DART_TIP, far * du);
             break;
-        case TRIANGLES_AGAIN: ADD(GEM_END, far); break;
+        case TRIANGLES_AGAIN:
+            ADD(GEM_END, far);
+            break;
         case DEGREES:
             ADD(BULL_CHIN, near * du);
             ADD(KITE_SPINE, near * t);
             break;
-        case DEGREES_AGAIN: ADD(KITE_TIP, far); break;
-        case TRIANGLES_SQUARED: ADD(BOOK_PAGE, far); break;
-        case SQUARES: ADD(HOUSE_ROOF, far);
+        case DEGREES_AGAIN:
+            ADD(KITE_TIP, far);
+            break;
+        case TRIANGLES_SQUARED:
+            ADD(BOOK_PAGE, far);
+            break;
+        case SQUARES:
+            ADD(HOUSE_ROOF, far);
         }
     }
 }
@@ -104,7 +122,8 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     ADD(PATH_3_CENTRE, d * d);
     if (c->order == 3 && totals) return;
     for (int64_t k = first; k < last; k++) {
-        uint64_t t = c->order > 3 ? c->edges.triangles[k] : 0, du = (uint64_t)sc_degree(g, g->to[k]);
+        uint64_t t = c->order > 3 ? c->edges.triangles[k] : 0,
+                 du = (uint64_t)sc_degree(g, g->to[k]);
         paths += du;
         triangles += t;
         paws += t * du;
@@ -159,8 +178,10 @@ SC_INLINE void add_leaves(const census *c, int32_t v, int order) {
 static void visit_leaves(void *context, int32_t v, sc_worker *worker) {
     (void)worker;
     const census *c = context;
-    if (c->stage == 4) add_leaves(c, v, 4);
-    else add_leaves(c, v, 5);
+    if (c->stage == 4)
+        add_leaves(c, v, 4);
+    else
+        add_leaves(c, v, 5);
 }
 
 void sc_undirected_terms(sc_tally *tally, int order) {

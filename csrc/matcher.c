@@ -141,7 +141,8 @@ static void count_found(void *context, const int32_t *placed, const int32_t *cho
     }
     for (int32_t i = 0; i < fixed; i++) sc_credit(c->tally, worker, placed[i], c->orbit[i], copies);
     copies = binomial(n - 1, tail - 1);
-    for (int32_t i = 0; i < n; i++) sc_credit(c->tally, worker, choices[i], c->orbit[fixed], copies);
+    for (int32_t i = 0; i < n; i++)
+        sc_credit(c->tally, worker, choices[i], c->orbit[fixed], copies);
 }
 
 void sc_count_copies(sc_tally *tally, const sc_pattern *pattern, const int32_t *orbit) {

@@ -9,12 +9,12 @@
 
 typedef struct {
     int32_t order;
-    int32_t tail;          /* The last so many steps are alike and free of each other; at least 1. */
-    bool induced;          /* Links must equal the atom's, and not only include them. */
-    const sc_link *links;  /* [i * order + j]: from step i to step j. */
-    const uint8_t *below;  /* [i * order + j]: step i takes a lower vertex than the later step j. */
-    const int32_t *twins;  /* Of each step: how many of the next are interchangeable with it. */
-    const int32_t *labels; /* Of each step; or NULL. */
+    int32_t tail;         /* The last so many steps are alike and free of each other; at least 1. */
+    bool induced;         /* Links must equal the atom's, and not only include them. */
+    const sc_link *links; /* [i * order + j]: from step i to step j. */
+    const uint8_t *below; /* [i * order + j]: step i takes a lower vertex than the later step j. */
+    const int32_t *twins; /* Of each step: how many of the next are interchangeable with it. */
+    const int32_t *labels;        /* Of each step; or NULL. */
     const int32_t *vertex_labels; /* By the caller's vertex numbers, if there are labels. */
 } sc_pattern;
 

@@ -129,8 +129,10 @@ static int32_t vertex_at(const sc_network *g, int64_t cost) {
     int32_t low = 0, high = g->n;
     while (low < high) {
         int32_t middle = low + (high - low) / 2;
-        if (g->start[middle] + middle < cost) low = middle + 1;
-        else high = middle;
+        if (g->start[middle] + middle < cost)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }

@@ -79,8 +79,10 @@ static void combine_rows(void *context, int64_t index, int worker) {
         for (int32_t column = 0; column < tally->width; column++)
             bits = (sc_cell){bits.low | row[column].low, bits.high | row[column].high};
         int64_t at = tally->per_vertex ? vertex[v] * width : 0;
-        if (sc_value(bits) < c->narrow) combine_narrow(c, row, c->low + at);
-        else combine_wide(c, row, c->low + at, c->high + at);
+        if (sc_value(bits) < c->narrow)
+            combine_narrow(c, row, c->low + at);
+        else
+            combine_wide(c, row, c->low + at, c->high + at);
     }
 }
 

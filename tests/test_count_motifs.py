@@ -5,19 +5,18 @@ import math
 from collections import Counter
 from functools import cache
 from itertools import combinations, permutations
-from pathlib import Path
 
 import igraph
 import networkx as nx
 import numpy as np
 import pytest
+from file_helpers import DATA, read_noting
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import subconf as sc
 from subconf.motifs.matching import count_copies
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 KINDS = [(size, False) for size in (2, 3, 4, 5)] + [(size, True) for size in (2, 3, 4)]
 
 
@@ -140,20 +139,16 @@ def test_real_networks_have_their_published_counts():
     checked = 0
     for name, facts in json.loads((DATA / "counts.json").read_text()).items():
         for kind, motifs in facts.get("induced_motifs", {}).items():
-            if not motifs or not name.endswith(".txt") or "hyper" in name:
+            if not motifs or "graph_measured" in facts:
                 continue
             directed = kind.startswith("directed")
-            ends = np.loadtxt(DATA / name, int, usecols=(0, 1))
-            ends = ends[ends[:, 0] != ends[:, 1]]
-            ends = (
-                ends[:, ::-1] if "column 2 (regulator)" in facts.get("arc_direction", "") else ends
-            )
-            graph = sc.Graph(np.unique(ends if directed else np.sort(ends), axis=0), None, directed)
+            swapped = facts.get("arc_direction", "").startswith("column 2")
+            graph, _ = read_noting(DATA / name, directed, columns=(1, 0) if swapped else None)
             counts = sc.count_motifs(graph, int(kind[-1]))
             expected = {sc.Atom(motif["edges"], directed): motif["count"] for motif in motifs}
             assert +Counter(counts) == +Counter(expected), (name, kind)
             checked += 1
-    assert checked > 10
+    assert checked > 25
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="needs the shared data")
@@ -166,8 +161,7 @@ def test_real_networks_have_their_published_counts():
     ],
 )
 def test_real_networks_have_their_published_cliques(name, cliques):
-    ends = np.sort(np.loadtxt(DATA / name, int))
-    graph = sc.Graph(np.unique(ends[ends[:, 0] != ends[:, 1]], axis=0))
+    graph, _ = read_noting(DATA / name)
     assert tuple(sc.count_motifs(graph, atoms=["clique-4", "clique-5"]).values()) == cliques
 
 
@@ -288,6 +282,7 @@ def test_an_empty_graph_has_no_motifs(size, directed, n, per_vertex):
         (False, {"atoms": ["path-500"]}, "100 positions"),
         (False, {"atoms": [sc.Atom([(0, 1, "a")])]}, "the graph has none"),
         (False, {"atoms": [sc.Atom([(0, 1)], vertex_labels="ab")]}, "labels="),
+        (False, {"atoms": [sc.Atom([(0, 1)], False, [1, 2])], "labels": list("1212")}, "has '1'"),
         (False, {"labels": "club"}, "no vertex attribute 'club'"),
         (False, {"labels": [1, 2]}, "2 labels for 4 vertices"),
         (False, {"labels": [1, 2, 1, 2]}, "no atom in atoms has vertex labels"),

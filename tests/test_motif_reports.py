@@ -152,6 +152,14 @@ def test_the_figure_shows_each_observed_value_beside_its_samples(tmp_path):
         assert centre == pytest.approx(row.mean, abs=0.1 * row.sd)
 
 
+def test_the_figure_names_labels_and_layers(tmp_path):
+    graph = sc.Graph([(0, 1), (0, 1), (1, 2), (2, 3)], layers="abab")
+    atoms = ["path-3", sc.Atom([(0, 1, "a"), (0, 1, "b")]), sc.Atom([(0, 1)], False, "xy")]
+    result = sc.compare(graph, samples=5, atoms=atoms, labels=list("xyxy"))
+    key = [text.get_text() for text in result.plot(tmp_path / "a.png").legends[0].get_texts()]
+    assert key[-4:] == ["label x", "label y", "layer a", "layer b"]
+
+
 @pytest.mark.parametrize("scale", [1, 0.0, 1e-12, -1e7, 10**25])
 def test_the_figure_takes_numbers_of_any_size(tmp_path, scale):
     def values(graph):

@@ -59,7 +59,7 @@ def picture(
 
 
 def colour_of(value: Hashable, values: Sequence[Hashable]) -> str:
-    return PALETTE[values.index(value) % len(PALETTE)] if values else INK
+    return PALETTE[values.index(value) % len(PALETTE)] if value in values else INK
 
 
 def _arrange(atom: Atom) -> NDArray[np.complex128]:

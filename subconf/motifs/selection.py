@@ -13,7 +13,7 @@ from subconf._core.runtime import require_memory, whole_number
 from subconf.errors import SubconfError
 from subconf.motifs.census import MAX_SIZE, census, count_terms
 from subconf.motifs.matching import count_copies
-from subconf.structure.arrays import value_array
+from subconf.structure.arrays import encode, value_array
 from subconf.structure.atom import Atom
 from subconf.structure.atoms import AtomLike, as_atom, connected
 from subconf.structure.graph import Graph
@@ -69,6 +69,10 @@ class Motifs:
             raise SubconfError(
                 f"the atom {atom.name!r} has vertex labels: give the vertices' own with labels="
             )
+        if atom.layered:
+            _check_spelling("layer", (edge[2] for edge in atom.edges), graph.layers)
+        if atom.vertex_labels is not None:
+            _check_spelling("label", atom.vertex_labels, self.labels)
 
     def find(self, motif: AtomLike) -> tuple[int, Atom]:
         """A motif's place in the list, and the atom as the caller numbers it."""
@@ -135,6 +139,18 @@ def _checked_size(size: int, directed: bool) -> int:
             f"vertices, or {MAX_SIZE[True]} if directed; give larger ones one by one, as atoms"
         )
     return size
+
+
+def _check_spelling(what: str, wanted: Iterable[Any], values: Any) -> None:
+    """A file gives the layer 1 as the text "1", which an atom's number would never match."""
+    present = set(encode(values)[0].tolist())
+    spellings = {str(value): value for value in present}
+    for value in wanted:
+        if value not in present and str(value) in spellings:
+            raise SubconfError(
+                f"an atom has the {what} {value!r}, and the graph has {spellings[str(value)]!r}; "
+                "numbers and text do not match"
+            )
 
 
 def _vertex_labels(graph: Graph, labels: str | Iterable[Any] | None) -> NDArray[Any] | None:

@@ -79,7 +79,7 @@ def draw(rows: Sequence[Row], caption: str, path: PathLike | None) -> Figure:
         left = MARGIN + i % n_columns * WIDTH
         bottom = height - MARGIN - (i // n_columns + 1) * HEIGHT
         _panel(figure, row, left, bottom)
-        centres.append(complex(left + 1.2 * GLYPH, bottom + FLOOR + BARS / 2))
+        centres.append(complex(left + 1.2 * GLYPH, bottom + FLOOR + 0.4 * BARS))
     _pictures(figure, rows, centres, labels, layers)
     _text(figure, MARGIN, MARGIN, "\n".join(notes), color=FAINT, va="bottom")
     legend = figure.legend(
@@ -143,7 +143,7 @@ def _panel(figure: Figure, row: Row, left: float, bottom: float) -> None:
 def _histogram(samples: NDArray[Any], span: float) -> tuple[NDArray[Any], NDArray[np.float64]]:
     """Bins are no thinner than can be seen, and each holds equally many possible counts."""
     offsets = (samples - samples.min()).astype(np.float64)
-    step = unit = max(offsets.max() / _BINS, span / (4 * _BINS))
+    step = unit = max(offsets.max() / min(_BINS, math.sqrt(len(samples))), span / (4 * _BINS))
     if samples.dtype.kind != "f":
         unit = math.gcd(*(samples - samples.min()).tolist())
         unit = unit if 0 < unit < offsets.max() / 4 else 1
