@@ -44,20 +44,24 @@ SC_INLINE int32_t keys_at(sc_place at, int32_t vertex, uint64_t *out, bool pairs
     return 1;
 }
 
-static bool swap_within_copy(sc_draft *d, sc_place a, sc_place b) {
+/* An idle swap changes no key, as when two edges of one hub trade their other ends. */
+typedef enum { REFUSED, IDLE, MADE } verdict;
+
+static verdict swap_within_copy(sc_draft *d, sc_place a, sc_place b) {
     const sc_shape *shape = a.form->shape;
-    if (shape->set_by_orbits && shape->orbit[a.position] == shape->orbit[b.position]) return false;
-    if (!sc_swap(d, a, b)) return true;
+    if (shape->set_by_orbits && shape->orbit[a.position] == shape->orbit[b.position])
+        return REFUSED;
+    if (!sc_swap(d, a, b)) return MADE;
     sc_swap(d, a, b);
-    return false;
+    return REFUSED;
 }
 
-SC_INLINE bool swap_if_valid(sc_draft *d, sc_place a, sc_place b, bool pairs) {
-    if (a.row == b.row) return a.position != b.position && swap_within_copy(d, a, b);
+SC_INLINE verdict swap_if_valid(sc_draft *d, sc_place a, sc_place b, bool pairs) {
+    if (a.row == b.row) return a.position == b.position ? REFUSED : swap_within_copy(d, a, b);
     const int32_t u = *sc_slot(a), v = *sc_slot(b);
     if (sc_occurrences(a.row, pairs ? 2 : a.form->order, v) |
         sc_occurrences(b.row, pairs ? 2 : b.form->order, u))
-        return false;
+        return REFUSED;
     uint64_t local[4], *after = pairs ? local : d->spare;
     int32_t n = keys_at(a, v, after, pairs);
     n += keys_at(b, u, after + n, pairs);
@@ -65,16 +69,18 @@ SC_INLINE bool swap_if_valid(sc_draft *d, sc_place a, sc_place b, bool pairs) {
     keys_at(b, v, before + keys_at(a, u, before, pairs), pairs);
     for (int32_t i = 0; !pairs && n > 2 * PREFETCHED_KEYS && i < 2 * n; i++)
         sc_keyset_prefetch(&d->keys, after[i]);
+    int32_t handed = 0;
     for (int32_t i = 0; i < n; i++) {
         if (!sc_keyset_has(&d->keys, after[i])) continue;
         bool leaving = false; /* Two copies that share a vertex can hand each other an edge. */
         for (int32_t j = 0; j < n; j++) leaving |= before[j] == after[i];
-        if (!leaving) return false;
+        if (!leaving) return REFUSED;
+        handed++;
     }
     for (int32_t i = 0; i < n; i++) sc_keyset_take(&d->keys, before[i]);
     for (int32_t i = 0; i < n; i++) sc_keyset_put(&d->keys, after[i]);
     sc_exchange(sc_slot(a), sc_slot(b));
-    return true;
+    return n && handed == n ? IDLE : MADE;
 }
 
 SC_INLINE void prefetch_keys(const sc_draft *d, sc_place at, int32_t vertex, bool pairs) {
@@ -96,12 +102,12 @@ SC_INLINE void decide(chain *c, bool pairs) {
     }
     int64_t made = 0;
     for (const proposal *p = c->batch; p < end; p++) {
-        const bool accepted = swap_if_valid(d, p->a, p->b, pairs);
+        const verdict outcome = swap_if_valid(d, p->a, p->b, pairs);
         /* The list follows a hub to its new place, unless another hub has taken the old one. */
-        if (p->hub_stub && accepted && !c->is_hub[*sc_slot(p->a)]) *p->hub_stub = p->partner_stub;
-        made += accepted;
+        if (p->hub_stub && outcome && !c->is_hub[*sc_slot(p->a)]) *p->hub_stub = p->partner_stub;
+        made += outcome == MADE;
         d->moves[2 * p->a.atom]++;
-        d->moves[2 * p->a.atom + 1] += accepted;
+        d->moves[2 * p->a.atom + 1] += outcome == MADE;
     }
     c->tally->tried += c->size;
     c->tally->made += made;
@@ -151,6 +157,18 @@ static double planned_acceptance(const sc_draft *d, tally t) {
     return fmax(floor, (t.made + 0.5) / (t.tried + 1.0));
 }
 
+/* Whether no swap can change anything: the pool has one vertex, or fills one orbit of one copy. */
+static bool is_frozen(const sc_draft *d, const sc_pool *pool) {
+    if (!pool->n_stubs || pool->n_entries == 1) return true;
+    if (!pool->degrees || pool->n_stubs != pool->n_segments) return false;
+    const sc_segment *first = d->plan->segments + pool->first_segment;
+    const sc_shape *shape = sc_form_of(d->plan, first->atom)->shape;
+    for (const sc_segment *s = first; s < first + pool->n_segments; s++)
+        if (s->atom != first->atom || shape->orbit[s->position] != shape->orbit[first->position])
+            return false;
+    return shape->set_by_orbits;
+}
+
 double sc_mix(sc_draft *d, sc_effort effort) {
     const sc_pool *pools = d->plan->pools + d->part->first_pool;
     const int64_t n_pools = d->part->n_pools,
@@ -159,6 +177,8 @@ double sc_mix(sc_draft *d, sc_effort effort) {
     double *rounds = sc_alloc(d->run, n_pools, sizeof *rounds), most = 0;
     chain c = {.draft = d, .cells = sc_cells_of(d)};
     for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++) {
+        rounds[p] = 0;
+        if (is_frozen(d, &pools[p])) continue;
         c.tally = &tallies[p];
         for (int64_t round = 0; round < warm_up; round++) run_round(&c, &pools[p], round);
         const double needed = effort.folds / FOLDS_PER_ROUND / planned_acceptance(d, tallies[p]);

@@ -1,5 +1,7 @@
 #include "obstacle.h"
 
+#include <math.h>
+
 #include "plain.h"
 
 static sc_obstacle pool_obstacle(const sc_plan *plan, const sc_pool *pool) {
@@ -16,7 +18,16 @@ static sc_obstacle pool_obstacle(const sc_plan *plan, const sc_pool *pool) {
 static sc_obstacle atom_obstacle(const sc_plan *plan, int32_t atom, int32_t *taken) {
     const int32_t order = sc_form_of(plan, atom)->order;
     sc_obstacle found = {0};
-    for (int32_t i = 0; i < order; i++) taken[sc_pool_of(plan, atom, i) - plan->pools]++;
+    const int64_t copies = plan->model.atoms->copies[atom];
+    double log_places = -sc_form_of(plan, atom)->shape->log_automorphisms;
+    for (int32_t i = 0; i < order; i++) {
+        const sc_pool *pool = sc_pool_of(plan, atom, i);
+        const int64_t left = pool->n_entries - taken[pool - plan->pools]++;
+        if (copies > 1) log_places += log((double)left);
+    }
+    const double places = copies > 1 ? exp(log_places) * (1 + 1e-12) + 1e-6 : 1;
+    if (plan->model.rule != SC_MULTI && places < (double)copies)
+        found = (sc_obstacle){SC_FEW_PLACES, atom, 0, (int64_t)places};
     for (int32_t i = 0; i < order; i++) {
         const sc_pool *pool = sc_pool_of(plan, atom, i);
         if (taken[pool - plan->pools] > pool->n_entries)
@@ -35,7 +46,7 @@ sc_obstacle sc_find_obstacle(sc_run *run, const sc_plan *plan) {
         for (int64_t i = 0; i < part->n_atoms && !found.kind; i++)
             found = atom_obstacle(plan, atoms[i], taken);
         const int64_t overloaded =
-            part->plain && !found.kind ? sc_plain_overloaded(run, plan, part) : 0;
+            part->plain && found.kind != SC_FEW_VERTICES ? sc_plain_overloaded(run, plan, part) : 0;
         if (overloaded) found = (sc_obstacle){SC_NOT_GRAPHICAL, atoms[0], 0, overloaded};
         for (int64_t p = 0; p < part->n_pools && !found.kind; p++)
             found = pool_obstacle(plan, &plan->pools[part->first_pool + p]);

@@ -4,11 +4,18 @@
 
 #include "plan.h"
 
-typedef enum { SC_NO_OBSTACLE, SC_FEW_VERTICES, SC_FEW_COPIES, SC_NOT_GRAPHICAL } sc_obstacle_kind;
+typedef enum {
+    SC_NO_OBSTACLE,
+    SC_FEW_VERTICES,
+    SC_FEW_COPIES,
+    SC_FEW_PLACES,
+    SC_NOT_GRAPHICAL
+} sc_obstacle_kind;
 
 /* The pool is that of `position` of `atom`:
  *   SC_FEW_VERTICES    it has fewer vertices than the `amount` that a copy takes from it;
  *   SC_FEW_COPIES      its highest degree is above the `amount` of copies that use it;
+ *   SC_FEW_PLACES      the pools hold at most `amount` distinct copies, fewer than the count;
  *   SC_NOT_GRAPHICAL   its `amount` highest degrees need more neighbours than there are. */
 typedef struct {
     sc_obstacle_kind kind;

@@ -91,9 +91,25 @@ static void prune(sc_draft *d, sc_list *suspects) {
         if (by_slot(&places[i - 1], &places[i])) places[suspects->count++] = places[i];
 }
 
+/* Only one holder of a repeated key is a suspect at first, and the other may move more freely. */
+static void suspect_all(sc_draft *d, sc_list *suspects) {
+    suspects->count = 0;
+    for (int64_t i = 0; i < d->part->n_atoms; i++) {
+        const int32_t atom = d->plan->atoms[d->part->first_atom + i];
+        for (int64_t copy = 0; copy < d->plan->model.atoms->copies[atom]; copy++) {
+            if (copy % 1024 == 1023 && sc_stopped(d->run)) return;
+            sc_place at = sc_place_in(d, atom, copy, 0);
+            sc_contractions_in(d->run, at, d->spare, suspects);
+            for (int32_t k = 0; k < at.form->n_keys; k++)
+                if (sc_keyset_surplus(&d->keys, sc_key(at, k), 0))
+                    sc_add_place(d->run, suspects, sc_place_at_key(d, at, k));
+        }
+    }
+}
+
 bool sc_repair(sc_draft *d, int64_t patience) {
     sc_list suspects = sc_index(d);
-    int64_t work = 0, polled = 0, low = sc_defects(d), low_at = 0;
+    int64_t work = 0, polled = 0, low = sc_defects(d), low_at = 0, widened = 0;
     while (sc_defects(d) && work - low_at < patience && !sc_outcome(d->run)) {
         for (int64_t i = 0, n = suspects.count; i < n && !sc_outcome(d->run); i++) {
             const sc_place at = ((sc_place *)suspects.items)[i];
@@ -107,6 +123,10 @@ bool sc_repair(sc_draft *d, int64_t patience) {
         if (sc_defects(d) < low - low / 64) {
             low = sc_defects(d);
             low_at = work;
+        }
+        if (work > widened + d->part->n_stubs / 4) {
+            widened = work;
+            suspect_all(d, &suspects);
         }
         prune(d, &suspects);
     }

@@ -7,6 +7,7 @@
 #include "plain.h"
 #include "repair.h"
 #include "scan.h"
+#include "turn.h"
 #include "twins.h"
 
 enum {
@@ -20,7 +21,10 @@ static const double LEAST_FOLDS = 6;    /* For a tiny part, or when a chain is a
 static const double SPARE_SWAPS = 8000; /* Made in any case, shared among all parts. */
 static const double SPARE_STEPS = 4e4;  /* The same for tunnels, and for exact matching. */
 static const double EXACT_LIMIT = 1e9;  /* The stubs that method "exact" may expect to place. */
-static const double DENSE = 0.1, TIGHT = 0.1, MAX_CELLS = 1 << 28;
+static const double DENSE = 0.1;   /* From this density on, a plain part is built and traded. */
+static const double CROWDED = 0.3; /* Below this acceptance, cycles of arcs are turned too. */
+static const double TIGHT = 0.1;   /* Below this one, a plain part also trades, if it fits. */
+static const double MAX_CELLS = 1 << 28;
 
 typedef struct {
     sc_run *run;
@@ -117,6 +121,10 @@ static void run_chain(sc_draft *d, const sc_request *request, double least_folds
                               fmin(floor(2 * SPARE_SWAPS * share(d) / stubs), 100)};
     if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, 4));
     const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
+    if (acceptance < CROWDED && d->plan->model.rule != SC_MULTI && !part->plain && sc_has_arcs(d)) {
+        sc_turn_cycles(d, 3 * folds_for(d, sqrt(stubs)));
+        if (!sc_outcome(d->run)) sc_mix(d, effort);
+    }
     if (part->plain && acceptance < TIGHT && sc_plain_cells(d->plan, part) <= MAX_CELLS &&
         !sc_outcome(d->run))
         sc_trade(d, folds_for(d, sqrt(stubs)), 0);

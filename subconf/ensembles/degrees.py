@@ -19,7 +19,7 @@ __all__ = ["random_degrees"]
 
 Draw: TypeAlias = Callable[[int], NDArray[np.int64]]
 
-_BATCH = 4096
+_BATCH = 512
 _PATIENCE = 200  # Batches in a row that bring the sums no closer.
 
 
@@ -65,15 +65,9 @@ def _degrees(atom: Atom, given: Any, n: int, random: np.random.Generator) -> NDA
         _refuse_unequal_means(
             atom, [column / size for column, size in zip(columns, sizes, strict=True)]
         )
-    counts = [column.sum() / size for column, size in zip(columns, sizes, strict=True)]
-    # A single pool aims at no one count: any multiple of its size will do.
-    count = round(float(np.mean(counts))) if len(sizes) > 1 else None
-    for column, size, draw in zip(columns, sizes, draws, strict=True):
-        if not _settle(column, size, count, draw, random):
-            raise SubconfError(
-                f"no draw of {n} degrees for {atom.name!r} was found whose sum is "
-                + (f"divisible by {size}" if count is None else "the same count in each orbit")
-            )
+    if not _settle(columns, sizes, draws, random):
+        fit = "give each orbit the same count" if len(sizes) > 1 else f"are divisible by {sizes[0]}"
+        raise SubconfError(f"no draw of {n} degrees for {atom.name!r} was found whose sums {fit}")
     return np.column_stack(columns) if by_orbit else columns[0]
 
 
@@ -88,29 +82,33 @@ def _refuse_unequal_means(atom: Atom, copies: list[NDArray[np.float64]]) -> None
 
 
 def _settle(
-    degrees: NDArray[np.int64],
-    size: int,
-    count: int | None,
-    draw: Draw,
+    columns: list[NDArray[np.int64]],
+    sizes: list[int],
+    draws: list[Draw],
     random: np.random.Generator,
 ) -> bool:
-    """Draw single degrees again until the sum is `size` times `count`, or any multiple if None."""
-    total, idle = int(degrees.sum()), 0
+    """Draw single degrees again until each column's sum is its size times one count."""
 
-    def miss(value: int) -> int:
-        return min(value % size, -value % size) if count is None else abs(value - size * count)
+    def miss(sums: list[int]) -> int:
+        count = round(sum(sums) / sum(sizes))
+        return sum(abs(total - size * count) for total, size in zip(sums, sizes, strict=True))
 
-    while miss(total) and idle < _PATIENCE:
+    sums, idle = [int(column.sum()) for column in columns], 0
+    least = now = miss(sums)
+    while now and idle < _PATIENCE:
         idle += 1
-        vertices = random.integers(len(degrees), size=_BATCH).tolist()
-        for vertex, degree in zip(vertices, draw(_BATCH).tolist(), strict=True):
-            changed = total + degree - int(degrees[vertex])
-            if miss(changed) < miss(total) or idle > 1:  # When stuck, any step may lead out.
-                idle = idle if idle > 1 else 0
-                total, degrees[vertex] = changed, degree
-            if not miss(total):
+        fresh = np.column_stack([draw(_BATCH) for draw in draws]).ravel().tolist()
+        for step, vertex in enumerate(random.integers(len(columns[0]), size=len(fresh)).tolist()):
+            i, changed = step % len(columns), sums.copy()
+            changed[i] += fresh[step] - int(columns[i][vertex])
+            # Where no single step comes closer, some further off lead out.
+            if miss(changed) < now or (idle > 1 and step < 8 * len(columns)):
+                sums, now, columns[i][vertex] = changed, miss(changed), fresh[step]
+            if now < least:
+                least, idle = now, 0
+            if not now:
                 break
-    return not miss(total)
+    return not now
 
 
 def _drawer(distribution: Any, atom: Atom, random: np.random.Generator) -> Draw:

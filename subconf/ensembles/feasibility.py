@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.sampler import Sampler, overloaded
-from subconf.ensembles.constraints import FIXED, MAX_DEGREE, Constraints
+from subconf.ensembles.constraints import EVERYONE, FIXED, MAX_DEGREE, Constraints
 from subconf.errors import SubconfError
 from subconf.structure.arrays import describe_vertex
 from subconf.structure.atom import Atom
 
-_FEW_VERTICES, _FEW_COPIES = 1, 2
+_FEW_VERTICES, _FEW_COPIES, _FEW_PLACES = 1, 2, 3  # As in csrc/obstacle.h.
 
 
 def refuse_obstacles(constraints: Constraints, sampler: Sampler) -> None:
@@ -23,12 +23,15 @@ def refuse_obstacles(constraints: Constraints, sampler: Sampler) -> None:
     entries, name = constraints.entries(pool), constraints.atoms[index].name
     vertices, degrees = constraints.vertices[entries], constraints.degrees[entries]
     if kind == _FEW_VERTICES:
-        who = (
-            f"only {describe_vertex(vertices[0], constraints.names)}" if len(vertices) == 1 else ""
+        size = constraints.n_vertices if constraints.pool_kind[pool] == EVERYONE else len(vertices)
+        cause = f"a copy takes {amount} distinct vertices from a pool that has {size}"
+        cause += (
+            f", {describe_vertex(vertices[0], constraints.names)}" if len(vertices) == 1 else ""
         )
-        size = len(vertices) if constraints.pool_kind[pool] == FIXED or len(vertices) else None
+    elif kind == _FEW_PLACES:
         cause = (
-            f"a copy takes {amount} distinct vertices from a pool that has {who or size or 'fewer'}"
+            f"it needs {constraints.counts[index]:,} distinct copies, "
+            f"and its vertices hold at most {amount:,}"
         )
     elif kind == _FEW_COPIES:
         vertex = describe_vertex(vertices[degrees.argmax()], constraints.names)
@@ -87,5 +90,5 @@ def _overload(
     if amount == 1:
         who = f"{vertex} needs {degrees.max()} distinct neighbours, more than"
     else:
-        who = f"{vertex} and the {amount - 1} next highest in degree need more neighbours than"
+        who = f"the {amount} highest degrees, from {vertex} down, need more neighbours than"
     return f"{who} the others can give, so no simple graph has these degrees (not graphical)"

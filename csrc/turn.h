@@ -1,0 +1,14 @@
+/* Reverse directed 3-cycles. Where few pairs are free, as in a tournament, that is the only move.
+ */
+#ifndef SC_TURN_H
+#define SC_TURN_H
+
+#include "draft.h"
+
+/* Whether the part has an atom that is one arc, with degrees. */
+bool sc_has_arcs(const sc_draft *d);
+
+/* Makes this many attempts for each such arc, in an indexed draft with no defects. */
+void sc_turn_cycles(sc_draft *d, double attempts_per_arc);
+
+#endif

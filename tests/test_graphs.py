@@ -1,0 +1,120 @@
+from collections import Counter
+
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+import subconf as sc
+from subconf.structure.atoms import as_atom
+
+
+def edge_counts(edges, directed):
+    return Counter(tuple(edge if directed else sorted(edge)) for edge in edges)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("route", ["to_networkx", "to_igraph", "to_scipy"])
+def test_conversions_keep_the_graph(directed, route):
+    graph = sc.Graph(
+        [(0, 1), (2, 1), (3, 0)], 5, directed, "abcde", vertex_attributes={"k": [5, 4, 3, 2, 1]}
+    )
+    back = sc.as_graph(getattr(graph, route)())
+    assert (back.n_vertices, back.directed) == (5, directed)
+    assert edge_counts(back.edges.tolist(), directed) == edge_counts(graph.edges.tolist(), directed)
+    if route != "to_scipy":
+        assert back.names.tolist() == list("abcde")
+        assert back.vertex_attributes["k"].tolist() == [5, 4, 3, 2, 1]
+
+
+@pytest.mark.parametrize("route", ["to_networkx", "to_igraph"])
+def test_conversions_keep_layers(route):
+    graph = sc.Graph([(0, 1), (0, 1)], layers=["work", "lunch"])
+    assert sc.as_graph(getattr(graph, route)()).layers.tolist() == ["work", "lunch"]
+
+
+def test_foreign_loops_and_repeats_are_dropped_aloud():
+    with pytest.warns(sc.SubconfWarning, match="1 loops and 1 repeated"):
+        assert sc.as_graph(igraph.Graph([(0, 0), (0, 1), (1, 0)])).n_edges == 1
+
+
+def test_stored_zeros_are_no_edges():
+    assert sc.as_graph(sparse.csr_array(([0, 2], ([0, 1], [1, 2])), (3, 3))).n_edges == 1
+
+
+def test_degrees_agree_with_networkx():
+    theirs = nx.gnm_random_graph(30, 100, seed=1, directed=True)
+    expected = [[theirs.out_degree(v), theirs.in_degree(v)] for v in theirs]
+    assert sc.as_graph(theirs).degrees().tolist() == expected
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.sampled_from([("edge", "paw", "clique-4"), ("arc", "mutual", "bi-fan")]),
+    st.lists(st.tuples(st.integers(0, 2), st.permutations(range(6)))),
+)
+def test_projection_counts_each_edge(names, copies):
+    atoms = [as_atom(name) for name in names]
+    rows = {a: [row[: a.order] for i, row in copies if atoms[i] is a] for a in atoms}
+    graph, counts = sc.Configuration(rows, 6).project(multiplicity=True)
+    edges = [(row[u], row[v]) for atom in atoms for row in rows[atom] for u, v in atom.edges]
+    listed = np.repeat(graph.edges, counts, axis=0).tolist()
+    assert edge_counts(listed, graph.directed) == edge_counts(edges, graph.directed)
+    assert graph.n_edges == len(edge_counts(edges, graph.directed))
+
+
+def test_a_large_projection_is_the_same_on_any_threads():
+    first = np.random.default_rng(0).integers(300, size=(100_000, 3)) + np.array([0, 300, 600])
+    config = sc.Configuration({"triangle": first}, 900)
+    pairs = np.concatenate([first[:, [0, 1]], first[:, [0, 2]], first[:, [1, 2]]])
+    edges = config.project(threads=1).edges
+    assert np.array_equal(np.sort(edges @ [900, 1]), np.unique(pairs @ [900, 1]))
+    assert np.array_equal(edges, config.project(threads=3).edges)
+
+
+def test_projection_keeps_or_merges_layers():
+    both, one = sc.Atom([(0, 1, "a"), (0, 1, "b")]), sc.Atom([(0, 1, "b")])
+    config = sc.Configuration({both: [(0, 1)], one: [(1, 0), (1, 2)]}, 3)
+    assert config.project().layers.tolist() == ["a", "b", "b"]
+    assert config.project(layers=False).edges.tolist() == [[0, 1], [1, 2]]
+
+
+def test_columns_follow_the_callers_numbering():
+    config = sc.Configuration({"path-3": [(4, 7, 5)]}, 8)
+    assert config["path-3"].tolist() == [[4, 7, 5]]
+    assert config["star-3"][0, 0] == 7
+    assert config.degrees("path-3")[7].tolist() == [0, 1]
+    assert config.degrees("star-3")[7].tolist() == [1, 0]
+    assert config["triangle"].shape == (0, 3)
+
+
+def test_the_callers_arrays_are_not_shared():
+    edges = np.array([[0, 1]], np.int32)
+    graph, config = sc.Graph(edges), sc.Configuration({"edge": edges}, 2)
+    edges[0, 0] = 1
+    assert graph.edges.tolist() == config["edge"].tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: sc.Graph([(0, 0)]), "loop at vertex 0"),
+        (lambda: sc.Graph([(0, 1), (1, 0)]), "repeats edge 0"),
+        (lambda: sc.Graph([(0, 3)], 3), "above 2"),
+        (lambda: sc.Graph([(0, 1.5)]), "whole number"),
+        (lambda: sc.Graph([(0, 1, 2)]), "2 vertices"),
+        (lambda: sc.Graph([("a", "b")]), "numbers"),
+        (lambda: sc.Graph([], 2**31), "2\\^31"),
+        (lambda: sc.Graph([(0, 1)], names="aa"), "name 'a'"),
+        (lambda: sc.as_graph(sparse.csr_array((2, 3))), "square"),
+        (lambda: sc.Configuration({"triangle": [(0, 1, 0)]}, 3), "vertex 0 twice"),
+        (lambda: sc.Configuration({"edge": [], "arc": []}, 3), "directed"),
+        (lambda: sc.Configuration({"path-3": [], "star-3": []}, 3), "given twice"),
+    ],
+)
+def test_bad_structures_are_refused(make, cause):
+    with pytest.raises(sc.SubconfError, match=cause):
+        make()
