@@ -35,19 +35,11 @@ void sc_list_keys(const sc_draft *d, int64_t first, int64_t n, uint64_t *restric
     }
 }
 
-sc_place sc_place_at_key(sc_draft *d, sc_place copy, int32_t k) {
-    const sc_form *form = copy.form;
-    if (form->whole)
-        copy.position = (int32_t)sc_below(&d->rng, (uint64_t)form->order);
-    else
-        copy.position = sc_bits(&d->rng) & 1 ? form->links[k].from : form->links[k].to;
-    return copy;
-}
-
-sc_place sc_place_of_key(sc_draft *d, int64_t key) {
-    const int32_t atom = d->plan->atoms[find_key(d, &key)];
-    const int32_t n_keys = sc_form_of(d->plan, atom)->n_keys;
-    return sc_place_at_key(d, sc_place_in(d, atom, key / n_keys, 0), (int32_t)(key % n_keys));
+sc_place sc_copy_of_key(const sc_draft *d, int64_t *key) {
+    const int32_t atom = d->plan->atoms[find_key(d, key)];
+    const int64_t n_keys = sc_form_of(d->plan, atom)->n_keys, copy = *key / n_keys;
+    *key %= n_keys;
+    return sc_place_in(d, atom, copy, 0);
 }
 
 int32_t sc_contractions_in(sc_run *run, sc_place copy, uint64_t *spare, sc_list *places) {

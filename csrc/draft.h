@@ -121,9 +121,8 @@ SC_INLINE int32_t sc_keys_at(sc_place at, int32_t vertex, uint64_t *out) {
 /* Writes the keys [first, first + n) of the part, which are numbered by atom, copy and link. */
 void sc_list_keys(const sc_draft *d, int64_t first, int64_t n, uint64_t *out);
 
-/* A random one of the places that a key depends on: key k of a copy, or a key of the part. */
-sc_place sc_place_at_key(sc_draft *d, sc_place copy, int32_t k);
-sc_place sc_place_of_key(sc_draft *d, int64_t key);
+/* The copy that holds a key of the part. Turns `key` into its number within that copy. */
+sc_place sc_copy_of_key(const sc_draft *d, int64_t *key);
 
 /* The number of positions of a copy whose vertex stands at an earlier one. Unless it is NULL,
  * their places are added to `places`. `spare` has room for sc_spare_words. */

@@ -7,9 +7,10 @@
 
 enum { BATCH = 32, PREFETCHED_KEYS = 4, CACHED_BUCKETS = 1 << 12, POLL_WORK = 1 << 17 };
 
-/* E-folds of a pair's bias for each accepted swap of a stub, in a round and in a sweep of the hubs.
- */
-static const double FOLDS_PER_ROUND = 2, FOLDS_PER_HUB_SWEEP = 1.5;
+/* The e-folds that a round, and a sweep of the hubs, take off a bias if every swap is accepted.
+ * Who stands beside whom changes when either moves. Which orbit of a pool a vertex stands in
+ * changes only when that vertex does, so it is slower by ONE_SIDED. */
+static const double FOLDS_PER_ROUND = 2, FOLDS_PER_HUB_SWEEP = 1.5, ONE_SIDED = 0.625;
 
 typedef struct {
     int64_t tried, made;
@@ -157,16 +158,24 @@ static double planned_acceptance(const sc_draft *d, tally t) {
     return fmax(floor, (t.made + 0.5) / (t.tried + 1.0));
 }
 
+static bool is_one_orbit(const sc_draft *d, const sc_pool *pool) {
+    const sc_segment *first = d->plan->segments + pool->first_segment;
+    for (const sc_segment *s = first + 1; s < first + pool->n_segments; s++) {
+        const int32_t *orbit = sc_form_of(d->plan, s->atom)->shape->orbit;
+        if (s->atom != first->atom || orbit[s->position] != orbit[first->position]) return false;
+    }
+    return true;
+}
+
+static double pace(const sc_draft *d, const sc_pool *pool) {
+    return pool->degrees && !is_one_orbit(d, pool) ? ONE_SIDED : 1;
+}
+
 /* Whether no swap can change anything: the pool has one vertex, or fills one orbit of one copy. */
 static bool is_frozen(const sc_draft *d, const sc_pool *pool) {
     if (!pool->n_stubs || pool->n_entries == 1) return true;
-    if (!pool->degrees || pool->n_stubs != pool->n_segments) return false;
-    const sc_segment *first = d->plan->segments + pool->first_segment;
-    const sc_shape *shape = sc_form_of(d->plan, first->atom)->shape;
-    for (const sc_segment *s = first; s < first + pool->n_segments; s++)
-        if (s->atom != first->atom || shape->orbit[s->position] != shape->orbit[first->position])
-            return false;
-    return shape->set_by_orbits;
+    return pool->degrees && pool->n_stubs == pool->n_segments && is_one_orbit(d, pool) &&
+           sc_form_of(d->plan, d->plan->segments[pool->first_segment].atom)->shape->set_by_orbits;
 }
 
 double sc_mix(sc_draft *d, sc_effort effort) {
@@ -181,7 +190,8 @@ double sc_mix(sc_draft *d, sc_effort effort) {
         if (is_frozen(d, &pools[p])) continue;
         c.tally = &tallies[p];
         for (int64_t round = 0; round < warm_up; round++) run_round(&c, &pools[p], round);
-        const double needed = effort.folds / FOLDS_PER_ROUND / planned_acceptance(d, tallies[p]);
+        const double needed = effort.folds / (FOLDS_PER_ROUND * pace(d, &pools[p])) /
+                              planned_acceptance(d, tallies[p]);
         most = fmax(most, rounds[p] = ceil(fmax(effort.rounds, needed - 1)));
     }
     /* Each pool's rounds are spread evenly among those of the slowest. */
@@ -215,8 +225,9 @@ static void sweep_hubs(chain *c, const sc_pool *pool, sc_list *stubs) {
     flush(c);
 }
 
+/* In random order: the order is part of the chain's state, and must not tell where a stub is. */
 static void list_hub_stubs(const chain *c, const sc_pool *pool, sc_list *stubs) {
-    const sc_draft *d = c->draft;
+    sc_draft *d = c->draft;
     for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
         const sc_place at =
             sc_place_in(d, d->plan->segments[s].atom, 0, d->plan->segments[s].position);
@@ -225,6 +236,11 @@ static void list_hub_stubs(const chain *c, const sc_pool *pool, sc_list *stubs) 
             if (c->is_hub[sc_slot(at)[copy * order]] &&
                 (added = sc_append(d->run, stubs, sizeof *added)))
                 *added = first + copy;
+    }
+    for (int64_t *items = stubs->items, i = 1; i < stubs->count; i++) {
+        const int64_t j = (int64_t)sc_below(&d->rng, (uint64_t)i + 1), kept = items[i];
+        items[i] = items[j];
+        items[j] = kept;
     }
 }
 
@@ -240,9 +256,11 @@ double sc_mix_hubs(sc_draft *d, double folds) {
             if (pool->degrees[i] > pool->hub_degree) is_hub[pool->vertices[i]] = 1;
     for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++)
         if (pools[p].degrees) list_hub_stubs(&c, &pools[p], &stubs[p]);
+    double slowest = 1;
+    for (int64_t p = 0; p < n_pools; p++) slowest = fmin(slowest, pace(d, &pools[p]));
     for (double sweep = 0, needed = 1; sweep < needed && !sc_outcome(d->run); sweep++) {
         for (int64_t p = 0; p < n_pools; p++) sweep_hubs(&c, &pools[p], &stubs[p]);
-        if (!sweep) needed = folds / FOLDS_PER_HUB_SWEEP / planned_acceptance(d, all);
+        if (!sweep) needed = folds / (FOLDS_PER_HUB_SWEEP * slowest) / planned_acceptance(d, all);
     }
     for (int64_t p = 0; stubs && p < n_pools; p++) free(stubs[p].items);
     free(stubs);

@@ -4,6 +4,16 @@
 
 enum { BLOCK = 256, AHEAD = 16, POLL_WORK = 1 << 16 };
 
+/* A random one of the places that key k of the copy depends on. */
+static sc_place place_at_key(sc_draft *d, sc_place copy, int64_t k) {
+    const sc_form *form = copy.form;
+    if (form->whole)
+        copy.position = (int32_t)sc_below(&d->rng, (uint64_t)form->order);
+    else
+        copy.position = sc_bits(&d->rng) & 1 ? form->links[k].from : form->links[k].to;
+    return copy;
+}
+
 sc_list sc_index(sc_draft *d) {
     sc_list places = {0};
     if (!sc_keyset_reset(d->run, &d->keys, d->part->n_keys)) return places;
@@ -16,8 +26,10 @@ sc_list sc_index(sc_draft *d) {
         sc_list_keys(d, first, SC_MIN(BLOCK + AHEAD, d->part->n_keys - first), keys);
         for (int64_t i = 0; i < n; i++) {
             sc_keyset_prefetch(&d->keys, keys[i + AHEAD]);
-            if (sc_keyset_add(&d->keys, keys[i]))
-                sc_add_place(d->run, &places, sc_place_of_key(d, first + i));
+            if (!sc_keyset_add(&d->keys, keys[i])) continue;
+            int64_t key = first + i;
+            const sc_place copy = sc_copy_of_key(d, &key);
+            sc_add_place(d->run, &places, place_at_key(d, copy, key));
         }
     }
     return places;
@@ -102,7 +114,7 @@ static void suspect_all(sc_draft *d, sc_list *suspects) {
             sc_contractions_in(d->run, at, d->spare, suspects);
             for (int32_t k = 0; k < at.form->n_keys; k++)
                 if (sc_keyset_surplus(&d->keys, sc_key(at, k), 0))
-                    sc_add_place(d->run, suspects, sc_place_at_key(d, at, k));
+                    sc_add_place(d->run, suspects, place_at_key(d, at, k));
         }
     }
 }

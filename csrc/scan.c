@@ -43,12 +43,32 @@ static int by_first(const void *a, const void *b) {
                                 : (x->later > y->later) - (x->later < y->later);
 }
 
+static void add_holder(sc_draft *d, int64_t key, sc_list *places) {
+    sc_place at = sc_copy_of_key(d, &key);
+    const sc_form *form = at.form;
+    for (int32_t i = 0; i < (form->whole ? form->order : 2); i++) {
+        at.position = form->whole ? i : i ? form->links[key].to : form->links[key].from;
+        sc_add_place(d->run, places, at);
+    }
+}
+
+/* Adds to each contraction the earlier place of its vertex. */
+static void add_other_ends(sc_run *run, sc_list *places) {
+    for (int64_t i = 0, n = places->count; i < n; i++) {
+        sc_place at = ((sc_place *)places->items)[i];
+        for (const int32_t vertex = *sc_slot(at); at.row[--at.position] != vertex;) {
+        }
+        sc_add_place(run, places, at);
+    }
+}
+
 sc_list sc_find_defects(sc_draft *d, const sc_list *changed) {
     sc_list places = {0};
     sc_sequence keys = keys_of(d);
     if (!changed && d->part->n_pools) sc_find_contractions(d, &places);
     for (int64_t i = 0; changed && i < changed->count; i++)
         sc_contractions_in(d->run, ((sc_place *)changed->items)[i], d->spare, &places);
+    add_other_ends(d->run, &places);
     if (changed) keys.watch = watch_copies(d, changed, &keys.watch_mask);
     sc_list found = sc_outcome(d->run) ? (sc_list){0} : sc_find_repeats(d->run, &keys);
     free((void *)keys.watch);
@@ -58,9 +78,8 @@ sc_list sc_find_defects(sc_draft *d, const sc_list *changed) {
     for (int64_t i = 0; i < found.count; i++) {
         const bool doubled = (!i || repeats[i - 1].first != repeats[i].first) &&
                              (i + 1 == found.count || repeats[i + 1].first != repeats[i].first);
-        sc_add_place(d->run, &places, sc_place_of_key(d, repeats[i].later));
-        if (doubled && d->part->n_pools)
-            sc_add_place(d->run, &places, sc_place_of_key(d, repeats[i].first));
+        add_holder(d, repeats[i].later, &places);
+        if (doubled && d->part->n_pools) add_holder(d, repeats[i].first, &places);
     }
     free(repeats);
     return places;
@@ -85,16 +104,13 @@ sc_clash sc_first_clash(sc_run *run, const sc_atoms *atoms, sc_rule rule, const 
     sc_clash clash = {0};
     sc_make_key_plan(run, atoms, rule, &plan);
     if (!sc_outcome(run)) {
-        sc_draft d = {.run = run,
-                      .plan = &plan,
-                      .rng = sc_stream(0, 0),
-                      .part = plan.parts,
-                      .slots = (int32_t *)slots};
+        sc_draft d = {.run = run, .plan = &plan, .part = plan.parts, .slots = (int32_t *)slots};
         const sc_sequence keys = keys_of(&d);
         const sc_list found = sc_find_repeats(run, &keys);
         for (int i = 0; found.count && i < 2; i++) {
             const sc_repeat *repeat = found.items;
-            const sc_place at = sc_place_of_key(&d, i ? repeat->later : repeat->first);
+            int64_t key = i ? repeat->later : repeat->first;
+            const sc_place at = sc_copy_of_key(&d, &key);
             clash.found = true;
             clash.atom[i] = at.atom;
             clash.copy[i] = (at.row - slots - atoms->slot_start[at.atom]) / at.form->order;

@@ -4,9 +4,10 @@
 
 #include "draft.h"
 
-/* Lists the places to move: every contraction, both holders of a doubled key, and all holders but
- * the first of a key held more often (see forecast.h). Among free atoms, where that keeps the law
- * exact, the first holder always stays.
+/* Lists the places to move: those of every contraction, of both holders of a doubled key, and of
+ * all holders but the first of a key held more often (see forecast.h). Every stub of a defect
+ * moves, or hubs would stay in the atoms where they clash most. Among free atoms the first holder
+ * always stays, which keeps their law exact.
  *
  * If `changed` is not NULL, there were no defects but in the copies of the places that it lists. */
 sc_list sc_find_defects(sc_draft *d, const sc_list *changed);

@@ -1,0 +1,42 @@
+"""Time and peak memory for edges with triangles, each size in a process of its own.
+
+python bench/scale.py [MILLIONS_OF_EDGES ...]
+"""
+
+import subprocess
+import sys
+import time
+
+from common import peak_bytes, poisson
+
+import subconf as sc
+
+MEAN_DEGREE = 10
+
+
+def measure(n_edges: int) -> None:
+    n = 2 * n_edges // MEAN_DEGREE
+    degrees = {
+        "edge": poisson(n, 0.4 * MEAN_DEGREE),
+        "triangle": poisson(n, 0.3 * MEAN_DEGREE, 3, 1),
+    }
+    rates = []
+    for threads in (1, None):
+        times = []
+        for _ in range(3 if n_edges <= 10**8 else 1):
+            started = time.perf_counter()
+            made = sc.Microcanonical(degrees).sample(1, threads).project(threads=threads).n_edges
+            times.append(time.perf_counter() - started)
+        rates.append(1e9 * min(times) / made)
+    print(
+        f"{made:>13,} edges: {rates[0]:5.1f} ns an edge on one thread, {rates[1]:5.1f} on all; "
+        f"peak {peak_bytes() / 2**30:5.2f} GiB, {peak_bytes() / made:4.1f} bytes an edge"
+    )
+
+
+if __name__ == "__main__":
+    sizes = sys.argv[1:] or ["10", "100"]
+    if len(sizes) == 1:
+        measure(int(float(sizes[0]) * 1e6))
+    for size in sizes if len(sizes) > 1 else ():
+        subprocess.run([sys.executable, __file__, size], check=True)
