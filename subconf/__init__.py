@@ -5,8 +5,10 @@ from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.degrees import random_degrees
 from subconf.ensembles.forms import Pool
+from subconf.ensembles.kernel import Kernel
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.ensembles.saved import load, save
+from subconf.ensembles.shards import write_shards
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.inference.decompose import Fit, decompose
 from subconf.inference.length import description_length
@@ -34,6 +36,7 @@ __all__ = [
     "Constraints",
     "Fit",
     "Graph",
+    "Kernel",
     "Microcanonical",
     "MotifCounts",
     "Pool",
@@ -55,4 +58,5 @@ __all__ = [
     "read_hypergraph",
     "save",
     "write",
+    "write_shards",
 ]

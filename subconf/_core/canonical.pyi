@@ -21,6 +21,9 @@ def find_terms(
 ]:
     """Each pool's part and range of terms, the terms, each entry's term, and the members."""
 
+def copy_hashes(layout: Layout, rows: NDArray[np.int32]) -> NDArray[np.uint64]:
+    """For rows of the layout's first atom: equal for the embeddings of one copy."""
+
 class Copies:
     """All possible copies of a model's atoms. `memory` bounds the size of their diagram."""
 

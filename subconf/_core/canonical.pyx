@@ -2,7 +2,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
-from subconf._core.layout cimport Layout, sc_atoms
+from subconf._core.layout cimport Layout, sc_atoms, sc_shape
 from subconf._core.run cimport begin, finish, sc_list, sc_run
 
 import numpy as np
@@ -69,6 +69,10 @@ cdef extern from "draw.h" nogil:
     void sc_join_slots(sc_list *, int64_t, int32_t *)
 
 
+cdef extern from "atoms.h" nogil:
+    uint64_t sc_copy_hash(const sc_shape *, bint, const int32_t *, int32_t, int32_t)
+
+
 TERM = np.dtype(
     [("first", "i8"), ("pool", "i8"), ("vertex_class", "i8"), ("size", "f8"), ("degree", "f8")]
 )
@@ -132,6 +136,16 @@ def find_terms(tuple atoms, const int64_t[::1] pool_start, const int32_t[::1] ve
     finally:
         free(found.items)
     return pool_part, pool_terms, terms, entry_term, members
+
+
+def copy_hashes(Layout layout, const int32_t[:, ::1] rows):
+    hashes = np.empty(rows.shape[0], np.uint64)
+    cdef uint64_t[::1] view = hashes
+    cdef int64_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            view[i] = sc_copy_hash(layout.atoms.shapes, layout.atoms.directed, &rows[i, 0], -1, 0)
+    return hashes
 
 
 cdef class Copies:

@@ -10,10 +10,11 @@ import typer
 from subconf.cli.families import Blocks, Keep, model_like
 from subconf.cli.options import (
     NETWORK_HELP,
-    Output,
     OutputFormat,
+    Scheduler,
     Seed,
     Threads,
+    cluster,
     load_model,
     reads_network,
 )
@@ -21,8 +22,11 @@ from subconf.cli.output import say
 from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.ensemble import Ensemble
 from subconf.ensembles.microcanonical import Microcanonical
+from subconf.ensembles.shards import write_shards
 from subconf.errors import SubconfError
-from subconf.io.formats import writable_format, write
+from subconf.io.dataset import check_replaceable
+from subconf.io.formats import format_name, writable_format, write
+from subconf.io.streams import check_writable, suffix
 from subconf.io.tables import read_degrees
 from subconf.motifs.summary import summary
 from subconf.structure.graph import Graph
@@ -53,8 +57,21 @@ def generate(
     ] = False,
     seed: Seed = None,
     threads: Threads = None,
-    output: Output = "-",
+    output: Annotated[
+        str,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Its suffix gives the format; - is standard output.",
+        ),
+    ] = "-",
     to: OutputFormat = None,
+    shards: Annotated[
+        bool,
+        typer.Option("--shards", help="Write a folder of Parquet files, never holding the whole."),
+    ] = False,
+    scheduler: Scheduler = None,
     quiet: Annotated[bool, typer.Option("-q", "--quiet", help="Print no summary.")] = False,
 ) -> None:
     """Generate a random network like a real one, from degrees, or from a saved model."""
@@ -67,13 +84,23 @@ def generate(
         )
     if network is None and (keep, blocks) != (None, None):
         raise SubconfError("--keep and --blocks go with --like")
+    shards = shards or scheduler is not None
+    _check_output(output, to, shards)
     keeps_hyperedges = writable_format(output, to).hyperedges
     seed = secrets.randbelow(2**32) if seed is None else seed
     if network is not None:
         ensemble = model_like(network, keep, blocks, canonical, seed)
     else:
         ensemble = load_model(model) if model else _from_degrees(str(degrees), disjoint, canonical)
-    sample = (ensemble if scale == 1 else ensemble.scaled(scale)).sample(seed, threads)
+    ensemble = ensemble if scale == 1 else ensemble.scaled(scale)
+    if shards:
+        with cluster(scheduler) as client:
+            done = write_shards(ensemble, output, seed, threads, executor=client)
+        if not quiet:
+            say(f"{done.n_vertices:,} vertices and {done.n_rows:,} edges in {done.n_files:,} files")
+            say(f"seed {seed}; method exact")
+        return
+    sample = ensemble.sample(seed, threads)
     del ensemble  # Each step frees the one before it, as each may fill the memory.
     method, placed = sample.method, int(sample.counts @ sample.atoms.edge_counts)
     graph = sample.project(threads=threads)
@@ -86,6 +113,15 @@ def generate(
             say(line)
         merged = f"; {placed - graph.n_edges:,} shared edges merged" * (placed > graph.n_edges)
         say(f"seed {seed}; method {method}{merged}")
+
+
+def _check_output(path: str, format: str | None, shards: bool) -> None:
+    if not shards:
+        check_writable(path)
+        return
+    check_replaceable(path)
+    if (format or suffix(path)) and format_name(path, format) != "parquet":
+        raise SubconfError("shards are Parquet files; name their folder OUT.parquet, or just OUT")
 
 
 def _from_degrees(path: str, disjoint: bool, canonical: bool) -> Ensemble:

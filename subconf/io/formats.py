@@ -9,6 +9,7 @@ from typing import IO, Any, NamedTuple
 
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
+from subconf.io.dataset import holds_parts, read_parts
 from subconf.io.edgelist import read_edge_list
 from subconf.io.edgewriter import write_edge_list
 from subconf.io.hif import read_hif, write_hif
@@ -85,7 +86,8 @@ def read(
     Parameters
     ----------
     path : str or path
-        ``-`` is standard input. The suffixes .gz, .bz2 and .xz are decompressed.
+        ``-`` is standard input. The suffixes .gz, .bz2 and .xz are decompressed. A folder
+        that `write_shards` made is read whole.
     directed : bool, optional
         By default what the file declares, else undirected.
     format : str, optional
@@ -108,6 +110,11 @@ def read(
         raise SubconfError(f"columns must be a pair, the source's and the target's: {columns!r}")
     options = Options(columns, layer, header, delimiter, comments or "", bipartite)
     name = format_name(path, format)
+    if holds_parts(path):
+        records = read_parts(path, options)
+        graph = records.graph(directed)
+        report(path, records.notes)
+        return graph
     if not FORMATS[name].tabular and (columns is not None or layer is not None or bipartite):
         raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
     with reading(path) as stream:

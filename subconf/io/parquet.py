@@ -22,6 +22,8 @@ from subconf.structure.graph import Graph
 METADATA_KEY = b"subconf"
 ROW_GROUP = 1 << 20
 
+Lookup = Callable[[NDArray[np.integer]], Any]
+
 
 def read_parquet(stream: IO[bytes], options: Options) -> Records:
     import pyarrow as pa
@@ -36,12 +38,15 @@ def read_parquet(stream: IO[bytes], options: Options) -> Records:
             pre_buffer=False,
         ) as file:
             batches = file.iter_batches(ROW_GROUP, use_threads=False)
-            return _records(file.schema_arrow, batches, options)
+            return edge_records(file.schema_arrow, batches, options)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise SubconfError(f"it is truncated, or not a Parquet table of edges: {error}") from None
 
 
-def _records(schema: Any, batches: Iterable[Any], options: Options) -> Records:
+def edge_records(
+    schema: Any, batches: Iterable[Any], options: Options, vertices: Any = None
+) -> Records:
+    """`vertices`, an Arrow array, names some that may have no edge."""
     headings = [name * (not name.startswith("__index_level_")) for name in schema.names]
     columns = choose_columns(headings, options)
     used = [column for column in columns if column is not None]
@@ -54,8 +59,9 @@ def _records(schema: Any, batches: Iterable[Any], options: Options) -> Records:
             numbering.add(_names([batch[i] for i in chosen], [headings[i] for i in chosen], done))
         done += len(batch)
     ends.add(isolated)
-    names, vertices = ends.finish()
-    records = Records(vertices[: 2 * done].reshape(-1, 2), names, directed)
+    ends.add([] if vertices is None else _names([vertices], ["name"], 0))
+    names, numbers = ends.finish()
+    records = Records(numbers[: 2 * done].reshape(-1, 2), names, directed)
     records.notes += columns.dropped(len(headings), headings)
     if columns.layer is not None:
         records.layers = np.take(*layers.finish())
@@ -96,26 +102,33 @@ def _names(columns: list[Any], headings: list[str], rows_above: int) -> Names:
 
 def write_parquet(graph: Graph, stream: IO[bytes], threads: int) -> None:
     """Names that are all plain integers are written as integers, and others as text."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    name = _lookup(graph.names)
+    name = name_lookup(graph.names)
     columns = {"source": (name, graph.edges[:, 0]), "target": (name, graph.edges[:, 1])}
     if graph.layers is not None:
         layers, codes = encode(graph.layers)
-        columns["layer"] = (_lookup(layers), codes)
+        columns["layer"] = (name_lookup(layers), codes)
     isolated = name(unused_vertices(graph.edges, graph.n_vertices)).to_pylist()
-    declared = {"directed": graph.directed, "isolated": isolated}
+    write_columns(stream, columns, {"directed": graph.directed, "isolated": isolated})
+
+
+def write_columns(
+    stream: IO[bytes], columns: dict[str, tuple[Lookup, NDArray[Any]]], declared: dict[str, Any]
+) -> None:
+    """Each column is some indices, and the function that turns a slice of them into its cells."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    n_rows = len(next(iter(columns.values()))[1])
     schema = pa.schema({key: lookup(rows[:0]).type for key, (lookup, rows) in columns.items()})
     texts = [field.name for field in schema if not pa.types.is_integer(field.type)]
     schema = schema.with_metadata({METADATA_KEY: json.dumps(declared, separators=(",", ":"))})
     with pq.ParquetWriter(stream, schema, use_dictionary=texts, write_page_checksum=True) as writer:
-        for first in range(0, graph.n_edges, ROW_GROUP):
+        for first in range(0, n_rows, ROW_GROUP):
             arrays = [lookup(rows[first : first + ROW_GROUP]) for lookup, rows in columns.values()]
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema))
 
 
-def _lookup(names: NDArray[Any] | None) -> Callable[[NDArray[np.integer]], Any]:
+def name_lookup(names: NDArray[Any] | None) -> Lookup:
     """A function from indices to their names, for pyarrow."""
     import pyarrow as pa
 

@@ -1,0 +1,215 @@
+"""Kernel models: the chance of a copy is a function of its vertices' features (Eq. 43)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subconf._core.canonical import copy_hashes
+from subconf._core.project import edge_repeats
+from subconf._core.runtime import Seed, draw_seed, generator, require_memory, thread_count
+from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.ensemble import Model
+from subconf.errors import SubconfError
+from subconf.structure.arrays import frozen, starts, vertex_count, vertex_names
+from subconf.structure.atom import Atom
+from subconf.structure.configuration import Configuration
+from subconf.structure.table import AtomTable
+
+__all__ = ["Kernel"]
+
+_CHUNKS_AT_ONCE = 32
+_PROBES = 257
+_ROUNDING = 1e-12
+
+
+class Kernel(Model):
+    """Each embedding of an atom of order k is added with probability K(features) / N^(k - 1).
+
+    An embedding puts distinct vertices on the atom's positions, so a copy has as many as the atom
+    has automorphisms. Probabilities above 1 count as 1.
+
+    Parameters
+    ----------
+    kernels : mapping
+        From an atom to its function K, which takes the features of each position as an argument.
+        One that works on arrays, with a row for each embedding, is called far less often.
+    features : array_like
+        One value or row for each vertex.
+    bound : float or mapping
+        The most that K can be, for all atoms or for each. Sampling takes time in proportion to
+        N times the bound. A value above it is an error.
+    multi : bool
+        Keep a parallel copy for each embedding that is added, rather than one for them all.
+    names : sequence, optional
+        The vertices' names.
+
+    Examples
+    --------
+    >>> model = Kernel({"triangle": lambda x, y, z: x * y * z}, np.linspace(0, 1, 8000), bound=1)
+    >>> 900 < len(model.sample(rng=0)["triangle"]) < 1100
+    True
+    """
+
+    def __init__(
+        self,
+        kernels: Mapping[Any, Callable[..., Any]],
+        features: ArrayLike,
+        bound: float | Mapping[Any, float],
+        *,
+        multi: bool = False,
+        names: Iterable[Any] | None = None,
+    ) -> None:
+        if not isinstance(kernels, Mapping) or not all(map(callable, kernels.values())):
+            raise SubconfError("a kernel model takes a mapping from atoms to functions")
+        try:
+            self.features = frozen(np.array(features))
+            n_vertices = vertex_count(len(self.features))
+        except (TypeError, ValueError):
+            raise SubconfError(
+                "features must have one value, or one row, for each vertex"
+            ) from None
+        self._atoms, self.multi = AtomTable(kernels), bool(multi)
+        self._names = vertex_names(names, n_vertices)
+        if isinstance(bound, Mapping):
+            by_atom = {self._atoms.resolve(atom): value for atom, value in bound.items()}
+        else:
+            by_atom = dict.fromkeys(self._atoms, bound)
+        self._parts = [
+            _Embeddings(atom, function, by_atom.get(atom), self.features)
+            for atom, function in zip(self._atoms, kernels.values(), strict=True)
+        ]
+
+    @property
+    def atoms(self) -> AtomTable:
+        return self._atoms
+
+    @property
+    def n_vertices(self) -> int:
+        return len(self.features)
+
+    @property
+    def names(self) -> NDArray[Any] | None:
+        return self._names
+
+    @property
+    def _sample_size(self) -> float:
+        return sum(part.candidates._sample_size for part in self._parts)
+
+    def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
+        """Draw embeddings at the rate of the bound, and keep each by its kernel's share of it."""
+        random, n_threads = generator(draw_seed(rng)), thread_count(threads)
+        arrays = [part.draw(random, n_threads) for part in self._parts]
+        if not self.multi:
+            pairs = zip(self._atoms, arrays, strict=True)
+            arrays = [_distinct(atom, rows, n_threads) for atom, rows in pairs]
+        counts = np.array(list(map(len, arrays)), np.int64)
+        slots = np.concatenate([np.empty(0, np.int32), *map(np.ravel, arrays)])
+        config = Configuration.trusted(self._atoms, counts, slots, self.n_vertices, self._names)
+        config.method = "exact"
+        return config
+
+    def __repr__(self) -> str:
+        return f"<Kernel: {self.n_vertices:,} vertices, {len(self._atoms):,} atoms>"
+
+
+class _Embeddings:
+    """Those of one atom."""
+
+    def __init__(
+        self, atom: Atom, function: Callable[..., Any], bound: object, features: NDArray[Any]
+    ) -> None:
+        if not isinstance(bound, Real) or not 0 < float(bound) < math.inf:
+            raise SubconfError(
+                f"the bound of {atom.name!r} must be a finite number above 0, not {bound!r}"
+            )
+        self.atom, self.function, self.features = atom, function, features
+        n, order, self.bound = len(features), atom.order, float(bound)
+        scale = n ** (order - 1)
+        self.ceiling = min(self.bound, scale)  # The kernel at which the probability reaches 1.
+        count = self.ceiling * (math.perm(n, order) / max(scale, 1))
+        if count * order > 2**40:
+            raise SubconfError(
+                f"the bound of {atom.name!r} asks for {count:.3g} trials in each sample; "
+                "give a tighter one"
+            )
+        ordered_tuple = Atom([], vertex_labels=range(order))
+        self.candidates = Canonical(counts={ordered_tuple: count}, n_vertices=n)
+        self.takes_arrays = False
+        if count:
+            random = np.random.default_rng(0)
+            probes = np.array([random.choice(n, order, replace=False) for _ in range(_PROBES)])
+            self.takes_arrays = self._takes_arrays(probes)
+            self._values(probes)
+
+    def draw(self, random: np.random.Generator, threads: int) -> NDArray[np.int32]:
+        kept, size = [np.empty((0, self.atom.order), np.int32)], 0
+        for rows in self._candidates(draw_seed(random), threads):
+            chosen = random.random(len(rows)) * self.ceiling < self._values(rows)
+            kept.append(np.compress(chosen, rows, axis=0))
+            size += kept[-1].nbytes
+            require_memory(4 * size, f"a sample of {self.atom.name!r}")
+        return np.concatenate(kept)
+
+    def _candidates(self, seed: int, threads: int) -> Iterator[NDArray[np.int32]]:
+        sampler = self.candidates.source.sampler
+        for first in range(0, sampler.n_chunks, _CHUNKS_AT_ONCE):
+            end = min(first + _CHUNKS_AT_ONCE, sampler.n_chunks)
+            if len(slots := sampler.draw(seed, first, end, threads)[1]):
+                yield slots.reshape(-1, self.atom.order)
+
+    def _takes_arrays(self, rows: NDArray[Any]) -> bool:
+        """Whether a call on arrays gives a value for each row, and the same as calls on rows."""
+        try:
+            together = self._together(rows)
+        except Exception:  # A fault of the function itself shows again, row by row.
+            return False
+        if together.shape != (len(rows),):
+            return False
+        try:
+            apart = self._apart(rows)
+        except Exception:  # It is written for arrays alone.
+            return True
+        return apart.shape != together.shape or np.allclose(apart, together, 1e-6, 0, True)
+
+    def _together(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        columns = (self.features.take(column, axis=0) for column in rows.T)
+        return _squeezed(np.asarray(self.function(*columns), np.float64))
+
+    def _apart(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        columns = (self.features.take(column, axis=0) for column in rows.T)
+        return _squeezed(np.array(list(map(self.function, *columns)), np.float64))
+
+    def _values(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        values = self._together(rows) if self.takes_arrays else self._apart(rows)
+        if values.shape != (len(rows),):
+            raise SubconfError(
+                f"the kernel of {self.atom.name!r} must give one number an embedding"
+            )
+        wrong = ~((values >= 0) & (values <= self.bound * (1 + _ROUNDING)))
+        if wrong.any():
+            value, row = values[wrong.argmax()], rows[wrong.argmax()].tolist()
+            fault = f"above its bound of {self.bound:g}" if value > 0 else "not a number from 0 up"
+            raise SubconfError(
+                f"the kernel of {self.atom.name!r} is {value:g} on the vertices {row}, {fault}"
+            )
+        return values
+
+
+def _squeezed(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values[:, 0] if values.shape[1:] == (1,) else values
+
+
+def _distinct(atom: Atom, rows: NDArray[np.int32], threads: int) -> NDArray[np.int32]:
+    """One row for each copy, however many of its embeddings there are."""
+    if atom.automorphisms == 1 or not len(rows):
+        return rows
+    counts = np.array([len(rows)])
+    hashes = copy_hashes(AtomTable([atom]).layout(counts, starts(counts * atom.order)), rows)
+    repeats = edge_repeats(hashes.view(np.int32).reshape(-1, 2), None, True, threads)
+    return np.delete(rows, repeats[:, 0], axis=0)

@@ -1,0 +1,85 @@
+"""Run the shards' tasks, and put their folder in place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from subconf._core.runtime import Seed, generator, whole_number
+from subconf.ensembles.ensemble import Ensemble
+from subconf.ensembles.parallel import map_seeds
+from subconf.ensembles.shards.plan import check_shardable, plan_for
+from subconf.ensembles.shards.tasks import Drawing, Merging, check_shared
+from subconf.io.dataset import PartWriter, require_space, writing_folder
+from subconf.io.streams import PathLike
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+SHARD_SIZE = 1 << 22
+_ONE_A_TASK = 1 << 20  # The size of a job that `map_seeds` neither batches nor runs alone.
+
+
+class Written(NamedTuple):
+    """What a folder of shards holds."""
+
+    n_vertices: int
+    n_copies: int
+    n_rows: int  # Edges, or copies if those were asked for.
+    n_files: int
+
+
+def write_shards(
+    model: Ensemble,
+    folder: PathLike,
+    rng: Seed = None,
+    threads: int | None = None,
+    *,
+    executor: Executor | None = None,
+    copies: bool = False,
+    shard_size: int = SHARD_SIZE,
+) -> Written:
+    """Draw one sample straight to a folder of Parquet files. No process holds the whole of it.
+
+    The files depend on the model, the seed and `shard_size`, and not on the workers. The folder
+    appears only once it is complete. It replaces an earlier folder of shards, and nothing else.
+
+    Parameters
+    ----------
+    model : Canonical or Microcanonical
+        A canonical model gives the network of ``model.sample(rng)``. A microcanonical one must
+        fix its counts only, and no degrees.
+    folder : str or path
+        On a file system that the workers share. `read` takes it, as do pandas, pyarrow and Dask.
+    executor : concurrent.futures.Executor or Dask client, optional
+        By default this machine's threads do the work.
+    copies : bool
+        Write a row for each copy, with its ``atom`` and its ``vertices``. By default a row is an
+        edge of the projection, and an edge that several copies hold is written once.
+    shard_size : int
+        About the number of edges in a file. A task needs some 50 bytes of memory for each.
+    """
+    model, random = check_shardable(model), generator(rng)
+    c, size = model.constraints, whole_number(shard_size, "shard_size", 1)
+
+    def mapper(job: Callable[[int, int], Any], count: int) -> Iterator[Any]:
+        with closing(map_seeds(job, range(count), _ONE_A_TASK, threads, executor)) as results:
+            yield from results
+
+    merged = not copies and (model.multi or not c.copies_are_edges)
+    with writing_folder(folder) as staging:
+        values = c.atoms.orders if copies else 2 * c.atoms.edge_counts
+        require_space(staging, float((c.counts * 1.0 * values).sum()) * (5 if merged else 1))
+        list(mapper(partial(check_shared, staging), 1))
+        plan = plan_for(model, random, size, mapper)
+        writer = PartWriter(staging, c.atoms, c.n_vertices, c.names, len(plan))
+        drawing = Drawing(plan, writer)
+        task = drawing.spill_edges if merged else drawing.write_edges
+        done = mapper(drawing.write_copies if copies else task, len(plan))
+        n_copies, n_rows = map(sum, zip(*done, strict=True))
+        if merged:
+            n_rows = sum(mapper(Merging(len(plan), writer).write_edges, len(plan)))
+        writer.write_vertices()
+    return Written(c.n_vertices, n_copies, n_rows, len(plan))
