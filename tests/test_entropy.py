@@ -150,6 +150,13 @@ def test_independent_parts_add_up():
     assert model.entropy() == pytest.approx(math.log(11180820) + paths + triangles, abs=1e-6)
 
 
+def test_copies_that_fill_their_pool():
+    """Numbered, they are a bipartite graph. The saddle point alone is five nats off."""
+    numbered = sc.models.bipartite([5] * 60, [30] * 10).entropy()
+    found = M({"clique-30": [5] * 60}).entropy()
+    assert found == pytest.approx(numbered - math.log(math.factorial(10)), abs=0.5)
+
+
 def test_annealing():
     assert M.from_configuration(KARATE).entropy("annealed") == pytest.approx(120.7433, abs=0.1)
 

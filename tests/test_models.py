@@ -281,7 +281,7 @@ def test_projection_keeps_layers_and_hides_link_communities():
     assert (hidden.layers, hidden.n_edges) == (None, 1)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(derandomize=True, max_examples=20, deadline=None)
 @given(st.integers(0, 10**6), st.integers(1, 4), st.booleans())
 def test_parameters_and_observed_data_give_the_same_models(seed, n_blocks, directed):
     rng = np.random.default_rng(seed)

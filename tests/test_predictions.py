@@ -204,6 +204,13 @@ def test_many_pools():
     assert model.subgraph_count("star-4", induced=False) == pytest.approx(6000)
 
 
+def test_chance_cycles_among_hubs_are_refused():
+    model = sc.models.configuration([400] * 10 + [2] * 3000)
+    with pytest.raises(sc.SubconfError, match="not sparse enough"):
+        model.transitivity()
+    assert model.subgraph_count("path-3", induced=False) == pytest.approx(801_000)
+
+
 def test_a_model_without_edges():
     model = sc.Microcanonical(counts={"edge": 0}, n_vertices=5)
     assert model.degree_distribution().tolist() == [1]

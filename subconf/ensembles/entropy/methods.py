@@ -29,7 +29,8 @@ _STEPS = {"auto": 300_000, "exact": 30_000_000}
 _OTHER_STEPS = 20_000  # The other methods count only to see whether the ensemble is empty.
 _FEW_DEFECTS = 0.05  # Below this the closed form is as good as any estimate.
 _FEW_NATS = 3  # Below this an estimate cannot tell a few configurations from none.
-_SWAPS, _LEAST_SWEEPS, _MOST_SWEEPS = 10_000_000, 32, 100_000
+_FEW_STUBS = 2000  # Up to this many, annealing is precise to about 0.1 nat.
+_SWAPS, _LEAST_SWEEPS, _MOST_SWEEPS = 10_000_000, 32, 20_000
 _SAMPLED_STUBS, _LEAST_SAMPLES, _MOST_SAMPLES = 20_000_000, 4, 2000
 
 
@@ -107,7 +108,9 @@ def _estimate(c: Constraints, model: Microcanonical, method: str) -> float:
     if (faults := contractions + (0 if model.multi else parallels)) < _FEW_DEFECTS:
         return log_matchings(c) - faults
     # Copies that each take much of their pool couple the degrees more than the saddle allows.
-    first, second = (annealed, saddle) if contractions > c.counts.sum() else (saddle, annealed)
+    small = c.pool_stubs.sum() <= _FEW_STUBS
+    crowded = contractions > c.counts.sum() / (3 if small else 1) and c.atoms.orders.max() > 2
+    first, second = (annealed, saddle) if crowded else (saddle, annealed)
     with suppress(SubconfError):
         return first()
     return second()

@@ -47,15 +47,15 @@ def giant_component(stubs: Stubs, bond: float, site: float, component: str) -> f
         _, onward, vertex_slope = _through_vertices(stubs, dead_end)
         image, copy_slope = _through_copies(roots, chances, onward)
         gap = np.maximum(image, _FLOOR) - dead_end
-        if np.abs(gap).max() < 1e-14:
+        if np.abs(gap).max() < 1e-11:
             break
         identity = LinearOperator((n_pools, n_pools), lambda x: x, dtype=float)
-        step = gmres(identity - copy_slope @ vertex_slope, gap, rtol=1e-8, restart=50, maxiter=4)[0]
+        step = gmres(identity - copy_slope @ vertex_slope, gap, rtol=1e-5, restart=50, maxiter=4)[0]
         dead_end = np.clip(dead_end + np.maximum(step, gap), _FLOOR, 1)
     inside = stubs.sizes * (1 - _through_vertices(stubs, np.clip(image, 1e-300, 1))[0])
     # Parts that no copy joins, such as separate blocks, have giant components of their own.
     share = np.bincount(_parts(stubs, roots), inside).max() / stubs.n_vertices
-    return float(site * share) if share > 1e-6 else 0.0
+    return float(site * share) if share > 1e-5 else 0.0
 
 
 def percolation_threshold(stubs: Stubs, kind: str, component: str) -> float:

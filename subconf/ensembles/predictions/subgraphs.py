@@ -14,6 +14,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from subconf.ensembles.predictions.degrees import degree_distribution
 from subconf.ensembles.predictions.stubs import Stubs
 from subconf.ensembles.predictions.tensors import Tensor, check_size, contract
 from subconf.ensembles.predictions.twins import Edge
@@ -25,6 +26,7 @@ Piece = frozenset[Edge]
 
 MAX_ORDER, MAX_EDGES = 8, 12
 _MAX_STEPS = 10**6
+_MAX_RATE = 0.3
 
 
 def subgraph_count(stubs: Stubs, motif: AtomLike, induced: bool, disjoint: bool | str) -> float:
@@ -55,10 +57,26 @@ def subgraph_count(stubs: Stubs, motif: AtomLike, induced: bool, disjoint: bool 
     leading = next((n for n in range(2 * MAX_EDGES) if any(own.covers([], n))), None)
     if leading is None:
         return 0.0
-    total = sum(
-        sign * _Covers(sums, atom, disjoint).embeddings(leading + 1) for atom, sign in signs.items()
-    )
+    terms = [(sign, _Covers(sums, atom, disjoint)) for atom, sign in signs.items()]
+    total = sum(sign * covers.embeddings(leading + 1) for sign, covers in terms)
+    if (rate := _edge_rate(stubs)) > _MAX_RATE:
+        trees = sum(sign * covers.embeddings(0) for sign, covers in terms)
+        if abs(total - trees) > 0.1 * abs(total):
+            raise SubconfError(
+                f"the model is not sparse enough to predict how often {motif.name!r} closes by "
+                f"chance, as its hubs expect {rate:.2g} edges with each other; count it in samples"
+            )
     return max(total, 0.0) / motif.automorphisms
+
+
+def _edge_rate(stubs: Stubs) -> float:
+    """The sparse limit's mean number of edges between two vertices that lie on a short cycle."""
+    law = degree_distribution(stubs)
+    k, law = np.arange(float(len(law))), law.reshape(len(law), -1)
+    if not (wedges := k * (k - 1) @ law).all():
+        return 0.0
+    excess = k * (k - 1) ** 2 @ law / wedges
+    return float(excess[0] * excess[-1] / (stubs.n_vertices * (k @ law)[0]))
 
 
 class _Sums:
