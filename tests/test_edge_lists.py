@@ -108,7 +108,7 @@ def test_names_are_text_and_not_positions(tmp_path):
     "odd", ["07", "+7", "7.0", "-7", "0x7", "\u0667", "9" * 19, "9" * 30, "7e0"]
 )
 def test_other_spellings_of_a_number_are_other_names(tmp_path, odd):
-    assert sc.read(put(tmp_path, f"7 1\n{odd} 1\n")).names.tolist() == ["7", "1", odd]
+    assert read_noting(put(tmp_path, f"7 1\n{odd} 1\n"))[0].names.tolist() == ["7", "1", odd]
 
 
 @pytest.mark.parametrize("top", [50, 10**6, 10**17])
@@ -136,6 +136,8 @@ def test_integer_names_are_numbered_in_ascending_order(tmp_path, top):
         ("source,target,type\n1,2,Directed\n2,3,Undirected\n", "line 3"),
         ("source,target\n1,2\n#N/A,3\n", "line 3 could be an edge or a comment"),
         ("target,weight\na,1\n", "a column for each end"),
+        ("sp|P1|A sp|P2|B\nsp|P2|B sp|P3|C\n", "name the delimiter"),
+        ("(0,1) (0,2)\n", "name the delimiter"),
         ("", "no edges"),
         ("# nothing\n", "no edges"),
     ],
@@ -187,6 +189,12 @@ def test_names_that_look_like_comments_are_not_lost_silently(tmp_path):
 def test_names_that_may_be_slips_are_kept_and_reported(tmp_path, lines, note):
     graph, notes = read_noting(put(tmp_path, lines))
     assert set(graph.names) == set(lines.split()) and note in notes
+
+
+def test_a_written_list_that_lost_edges_is_reported(tmp_path):
+    sc.write(nx.path_graph(4), tmp_path / "a.txt")
+    shorter = put(tmp_path, (tmp_path / "a.txt").read_text().removesuffix("2 3\n"))
+    assert "truncated, as it has 2 of 3 edges" in read_noting(shorter)[1]
 
 
 def test_columns_and_layers(tmp_path):
@@ -242,7 +250,7 @@ def test_a_missing_file_or_a_folder(tmp_path):
         sc.read(tmp_path)
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=800, deadline=None)
 @given(
     st.lists(
         st.lists(
@@ -260,6 +268,10 @@ def test_a_missing_file_or_a_folder(tmp_path):
                     "\xa0",
                     "a ",
                     "\x1c",
+                    '"a"',
+                    '"',
+                    '"1" ',
+                    '""',
                     "longer than a word",
                 ]
             ),

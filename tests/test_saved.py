@@ -5,8 +5,6 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import subconf as sc
 
@@ -142,15 +140,13 @@ def test_a_truncated_or_foreign_file_is_refused(tmp_path):
             sc.load(foreign)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.integers(0, STORED.stat().st_size - 1), st.integers(1, 255))
-def test_a_changed_byte_is_refused_or_changes_nothing(tmp_path_factory, at, flip):
-    data, path = bytearray(STORED.read_bytes()), tmp_path_factory.getbasetemp() / "flipped"
-    data[at] ^= flip
-    path.write_bytes(data)
-    try:
-        model = sc.load(path)
-    except sc.SubconfError:
-        return
-    same(model.start, sc.load(STORED).start)
-    assert model.constraints.blocks.tolist() == BLOCKS
+def test_any_changed_byte_is_refused_or_changes_nothing(tmp_path):
+    stored, original, path = sc.load(STORED), STORED.read_bytes(), tmp_path / "a"
+    for at in range(len(original)):
+        path.write_bytes(original[:at] + bytes([original[at] ^ 1 << at % 8]) + original[at + 1 :])
+        try:
+            model = sc.load(path)
+        except sc.SubconfError:
+            continue
+        same(model.start, stored.start)
+        assert model.constraints.blocks.tolist() == BLOCKS

@@ -64,7 +64,7 @@ def test_ctrl_c_stops_a_long_call_and_the_next_one_works(tmp_path, name, threads
     call, expected = LONG_CALLS[name](tmp_path), regular(1000, 3).sample(1).slots
     before, files = set(threading.enumerate()), list(tmp_path.iterdir())
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    faulthandler.dump_traceback_later(120, exit=True)  # In place of a hang.
+    faulthandler.dump_traceback_later(120, exit=True, file=2)  # In place of a hang.
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(

@@ -31,13 +31,14 @@ def write_archive(
     path: PathLike, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any] | None]
 ) -> None:
     """Integers and floats go in as ``name.int32`` and so on, other values as ``name.json``."""
-    members: dict[str, Any] = {MANIFEST: _json({"version": VERSION, **manifest})}
+    members: dict[str, Any] = {}
     for name, array in arrays.items():
         if array is not None and array.dtype.name in ("int8", "int32", "int64", "float64"):
             flat = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel()
             members[f"{name}.{array.dtype.name}"] = flat.view(np.uint8)
         elif array is not None:
             members[f"{name}.json"] = _json(array.ravel().tolist())
+    members = {MANIFEST: _json({"version": VERSION, **manifest, "members": [*members]}), **members}
     with writing(path) as stream:
         target: Any = stream if type(stream) is io.BufferedWriter else _Forward(stream)
         with zipfile.ZipFile(target, "w") as archive:
@@ -80,6 +81,9 @@ class Archive:
                 "this subconf reads; upgrade subconf"
             )
         require(version > 0, "its version")
+        # No checksum covers a ZIP file's directory, from which a member could vanish unseen.
+        listed = set(map(str, field(self.manifest, "members", list)))
+        require(listed <= self._members, f"the members {sorted(listed - self._members)}")
 
     def array(self, name: str, dtype: type[np.generic], length: int | None = None) -> NDArray[Any]:
         kind = np.dtype(dtype)

@@ -39,12 +39,9 @@ class _Reader:
         self.attributes: set[str] = set()
         self.isolated: list[str] = []
         self.commented: list[int] = []  # The comments that could be edges.
-        self.own = text.delimiter == SPACE and any(
-            line.startswith(DECLARATION) for _, line in text.preamble
-        )
-        self.header, self.first = find_header(
-            text.head(), False if self.own else options.header, options
-        )
+        self.declared = [line for _, line in text.preamble if line.startswith(DECLARATION)]
+        headed = False if self.declared and text.delimiter == SPACE else options.header
+        self.header, self.first = find_header(text.head(), headed, options)
         self.headings = self.header and self.header.cells
         self.columns = choose_columns(self.headings, options)
         self.directed: bool | None = None
@@ -87,7 +84,7 @@ class _Reader:
         if not len(names) and self.directed is None:
             raise SubconfError("it holds no edges")
         self._note_doubts(names, edges)
-        if not self.own:
+        if not self.declared:
             self.notes += doubtful_names(ends.texts)
         self.notes += self.columns.dropped(self.width, self.headings) if len(edges) else []
         self.notes += dropped_attributes(self.attributes)
@@ -169,6 +166,11 @@ class _Reader:
 
     def _note_doubts(self, names: NDArray[Any], edges: NDArray[np.int32]) -> None:
         """Say where the file could be meant another way."""
+        stated = re.findall(r"\b([0-9]{1,18}) edges", "".join(self.declared))
+        if stated and int(stated[0]) > len(edges):
+            self.notes.append(
+                f"it may be truncated, as it has {len(edges):,} of {int(stated[0]):,} edges"
+            )
         if self.commented:
             self.notes.append(
                 f"skipped {counted(len(self.commented), 'comment')} that could be edges, the first "

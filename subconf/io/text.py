@@ -123,7 +123,7 @@ class Text:
             if (values := plain_integers(spaced, n_rows * width)) is not None:
                 return values.reshape(-1, width)
         spaces = "\t\v\f\x1c\x1d\x1e\x1f" + "{#" * (delimiter == SPACE)
-        special = f'\n\0"{delimiter}{spaces}{"".join(self._marks)}'.encode()
+        special = f"\n\0{delimiter}{spaces}{''.join(self._marks)}".encode()
         spans = None
         if _repeats(row, skeleton.translate(None, _BYTES.translate(None, special))):
             spans = _spans(block, delimiter, width)
@@ -228,6 +228,11 @@ def _spans(block: Block, delimiter: str, width: int) -> Spans | None:
     ends = ((codes == ord(delimiter)) | (codes == ord("\n"))).nonzero()[0]
     starts = np.empty_like(ends)
     starts[0], starts[1:] = 0, ends[:-1] + 1
+    if b'"' in data:
+        quoted = (codes[starts] == ord('"')) & (codes[ends - 1] == ord('"')) & (ends - starts > 1)
+        if 2 * np.count_nonzero(quoted) != np.count_nonzero(codes == ord('"')):
+            return None
+        starts, ends = starts + quoted, ends - quoted
     if (starts == ends).any():
         return None
     if delimiter != SPACE and (b" " in data or b"'" in data):
@@ -266,5 +271,11 @@ def _delimiter(sample: list[str]) -> str:
         rows = [line.split(delimiter)[:2] for line in bare if delimiter in line]
         spaced = [any(_SPACED_NUMBERS.fullmatch(cell.strip()) for cell in row) for row in rows]
         if rows and 2 * len(rows) >= len(bare) and 2 * sum(spaced) <= len(rows):
+            inner = rf"[^\s{delimiter}]+[{delimiter}]\S*[^\s{delimiter}]"
+            if all(re.fullmatch(f"{inner} +{inner}(?: .*)?", line) for line in bare):
+                raise SubconfError(
+                    f"either {delimiter!r} or the space could divide {excerpt(bare[0])}; "
+                    "name the delimiter"
+                )
             return delimiter
     return SPACE
