@@ -52,13 +52,13 @@ static int64_t poisson(drawer *w, double mean) {
     return count;
 }
 
-/* Distinct members of a node's row, in a uniform order. */
+/* Distinct members of a node's row, in a uniform order. Until `look_up`, each is given as a step's
+ * `first` is. A copy has one path, so those numbers tell copies apart as well as vertices do. */
 SC_INLINE int32_t take(const sc_sampler *s, sc_rng *rng, int32_t node, int32_t *vertices) {
     const sc_step *at = &s->steps[node];
     for (int32_t i = 0;;) {
         int64_t member = (int64_t)sc_below(rng, (uint64_t)at->row_size);
-        vertices[i] =
-            at->first < 0 ? (int32_t)(~at->first + member) : s->members[at->first + member];
+        vertices[i] = (int32_t)(at->first < 0 ? at->first - member : at->first + member);
         if (__builtin_expect(at->size == 1, 1)) return 1;
         int32_t j = 0;
         while (vertices[j] != vertices[i]) j++;
@@ -242,6 +242,13 @@ static void walk(drawer *w, int32_t group, int32_t low, int32_t high, const pref
     }
 }
 
+/* In a loop of their own, the cache misses overlap. */
+static void look_up(const int32_t *members, sc_list *slots, int64_t first) {
+    int32_t *at = slots->items;
+    for (int64_t i = first, end = slots->count; i < end; i++)
+        at[i] = at[i] < 0 ? ~at[i] : members[at[i]];
+}
+
 static void drop_loops(sc_list *slots, int64_t first) {
     int32_t *ends = slots->items;
     int64_t kept = first;
@@ -307,6 +314,7 @@ static int64_t draw_atom(drawer *w, int64_t i, const sc_chunk *c) {
     walk(w, 0, cut ? c->low : d->nodes[w->roots[0]].empty, cut ? c->high : w->roots[0],
          &(prefix){0, own->arrangements, w->atom_weight});
     if (sc_outcome(w->run)) return 0;
+    look_up(w->sampler->members, &w->slots, first);
     if (own[1].first_clash > own->first_clash) drop_loops(&w->slots, first);
     if (w->sampler->rounding.steps_per_unit && pools->pool_kind[*position_pool] == SC_POOL_FIXED)
         undo_rounding(w, position_pool, first);

@@ -119,7 +119,10 @@ def write_columns(
     import pyarrow.parquet as pq
 
     n_rows = len(next(iter(columns.values()))[1])
-    schema = pa.schema({key: lookup(rows[:0]).type for key, (lookup, rows) in columns.items()})
+    schema = pa.schema(
+        pa.field(key, lookup(rows[:0]).type, nullable=False)
+        for key, (lookup, rows) in columns.items()
+    )
     texts = [field.name for field in schema if not pa.types.is_integer(field.type)]
     schema = schema.with_metadata({METADATA_KEY: json.dumps(declared, separators=(",", ":"))})
     with pq.ParquetWriter(stream, schema, use_dictionary=texts, write_page_checksum=True) as writer:
