@@ -70,12 +70,36 @@ static double longest_move(const solver *s) {
     return longest;
 }
 
+/* A pool's stubs and its atoms' positions always add up alike. What rounding leaves of their
+ * difference is beyond any step, so it is taken out. */
+static void find_residual(solver *s) {
+    const sc_canonical *model = s->diagram->model;
+    for (int64_t i = s->first_moved; i < s->size; i++)
+        s->residual[i] = s->targets[i] - s->now.means[i].value;
+    if (s->first_moved) return;
+    int64_t first_term = s->terms - model->terms;
+    double *gap =
+        memset(s->step, 0, (size_t)s->n_terms * sizeof *gap); /* At a pool's first term. */
+    for (int64_t i = 0; i < s->diagram->n_atoms; i++) {
+        const int64_t *start = model->pools.position_start + s->diagram->atoms[i];
+        for (int64_t at = start[0]; at < start[1]; at++)
+            gap[model->pool_terms[model->pools.position_pool[at]].first - first_term] -=
+                s->residual[s->n_terms + i];
+    }
+    for (int64_t first = 0, end; first < s->n_terms; first = end) {
+        end = model->pool_terms[s->terms[first].pool].end - first_term;
+        double stubs = 0;
+        for (int64_t i = first; i < end; i++) gap[first] += s->residual[i], stubs += s->targets[i];
+        for (int64_t i = first; i < end; i++) s->residual[i] -= gap[first] / stubs * s->targets[i];
+    }
+}
+
 /* Solve covariance * step = targets - means, until the residual has shrunk by `forcing` or is
  * well within the tolerance. Returns the rate at which the objective falls. */
 static double find_step(solver *s, double forcing) {
     double norm = 0, fall = 0;
+    find_residual(s);
     for (int64_t i = s->first_moved; i < s->size; i++) {
-        s->residual[i] = s->targets[i] - s->now.means[i].value;
         s->search[i] = preconditioned(s, i), s->step[i] = 0;
         norm += s->search[i] * s->residual[i];
     }

@@ -172,6 +172,13 @@ def test_degrees_near_the_boundary_forbid_nothing(gap):
     assert largest_error(model) < 1e-10
 
 
+def test_rounding_in_long_sums_does_not_stop_the_fit():
+    rng = np.random.default_rng(0)
+    weights = rng.pareto(2, 100_000) + 1
+    degrees = np.column_stack([rng.permutation(weights) for _ in range(3)])
+    assert np.abs(sc.Canonical({"030T": degrees}).expected_degrees("030T") - degrees).max() < 1e-8
+
+
 def test_large_cliques():
     rows = [range(40), range(30, 70), range(35, 75)]
     model = sc.Canonical.from_configuration(sc.Configuration({"clique-40": rows}, 80))

@@ -144,9 +144,10 @@ def find_classes(constraints: Constraints) -> Classes:
         arrays, c.pool_start, c.vertices, c.degrees, c.n_vertices
     )
     # Degrees and counts may disagree by a rounding error, which would leave the fit no solution.
-    pools = terms["pool"]
-    sums = np.bincount(pools, terms["degree"] * terms["size"], c.n_pools)
-    terms["degree"] *= c.pool_stubs[pools] / sums[pools]
+    first = np.sort(pool_terms[pool_terms[:, 0] < pool_terms[:, 1], 0])
+    sums = np.ones(c.n_pools)
+    sums[terms["pool"][first]] = np.add.reduceat(terms["degree"] * terms["size"], first)
+    terms["degree"] *= (c.pool_stubs / sums)[terms["pool"]]
     return Classes(
         c.atoms,
         c.counts,

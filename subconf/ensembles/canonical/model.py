@@ -97,6 +97,8 @@ class Canonical(Ensemble):
         seed, n_threads = draw_seed(rng), thread_count(threads)
         n_stubs = float(self.constraints.pool_stubs.sum())
         require_memory(9 * n_stubs, f"a sample with {n_stubs:,.0f} stubs")
+        if "solution" not in vars(self):
+            self.solution = solve(self.constraints, self.multi, n_threads)
         sampler = self.source.sampler
         counts, slots = sampler.draw(seed, 0, sampler.n_chunks, n_threads)
         config = Configuration.trusted(
