@@ -12,7 +12,7 @@ from subconf.ensembles.shards import write_shards
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.inference.decompose import Fit, decompose
 from subconf.inference.length import description_length
-from subconf.inference.look_alike import look_alike
+from subconf.inference.look_alike import LookAlike, look_alike
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
 from subconf.motifs.counts import MotifCounts, count_motifs
@@ -37,6 +37,7 @@ __all__ = [
     "Fit",
     "Graph",
     "Kernel",
+    "LookAlike",
     "Microcanonical",
     "MotifCounts",
     "Pool",

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.caching import cached_property
 from subconf._core.runtime import require_memory, whole_number
+from subconf.ensembles.local import split_by_twins
 from subconf.errors import SubconfError
 from subconf.structure.arrays import (
     MAX_VERTICES,
@@ -54,6 +55,9 @@ class Constraints:
         Positive; int32 or float64, as the counts are. They are 1 in a FREE pool.
     blocks : ndarray or None
         Each vertex's block, where the atoms' labels are the blocks of their vertices.
+    local_pools : ndarray of bool or None
+        The pools that `scaled` repeats for each set of twins, where it grows the others. An atom's
+        pools are all local or none is, and every atom has integer labels.
     """
 
     atoms: AtomTable
@@ -66,6 +70,7 @@ class Constraints:
     n_vertices: int
     names: NDArray[Any] | None = None
     blocks: NDArray[Any] | None = None
+    local_pools: NDArray[np.bool_] | None = None
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -147,6 +152,13 @@ class Constraints:
     def free_atoms(self) -> NDArray[np.bool_]:
         """Whether each atom's pools are free."""
         return self.pool_kind[self.position_pool[self.atoms.position_start[:-1]]] != FIXED
+
+    @cached_property
+    def local_atoms(self) -> NDArray[np.bool_]:
+        """Whether each atom's pools are local."""
+        if self.local_pools is None:
+            return np.zeros(len(self.atoms), bool)
+        return self.local_pools[self.position_pool[self.atoms.position_start[:-1]]]
 
     @cached_property
     def pool_stubs(self) -> NDArray[Any]:
@@ -254,7 +266,7 @@ class Constraints:
         ):
             at = first + twins * step
             vertices[at], degrees[at] = self.vertices + twins * self.n_vertices, self.degrees
-        return replace(
+        grown = replace(
             self,
             counts=self.counts * factor,
             pool_start=self.pool_start * factor,
@@ -264,6 +276,7 @@ class Constraints:
             names=None if self.names is None else twin_names(self.names, factor),
             blocks=None if self.blocks is None else np.tile(self.blocks, factor),
         )
+        return grown if self.local_pools is None else split_by_twins(grown, factor)
 
 
 def checked_counts(atoms: AtomTable, counts: NDArray[Any], whole: bool) -> NDArray[Any]:

@@ -135,7 +135,7 @@ class Microcanonical(Ensemble):
         constraints = self.constraints.scaled(factor)
         model = type(self)(constraints=constraints, multi=self.multi, disjoint=self.disjoint)
         if self.start is not None:
-            model.start = lifted(self.start, constraints)
+            model.start = lifted(self.start, self.constraints, constraints)
         return model
 
     def sample(

@@ -21,6 +21,7 @@ from subconf.ensembles.constraints import (
     pool_entries,
 )
 from subconf.ensembles.ensemble import Model
+from subconf.ensembles.local import fits_local_pools
 from subconf.ensembles.membership import meets
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.ensembles.start import refuse_clashes
@@ -54,6 +55,8 @@ def save(item: Model | Configuration, path: PathLike) -> None:
             "blocks",
         )
         arrays = {key: getattr(item.constraints, key) for key in keys}
+        if item.constraints.local_pools is not None:
+            arrays["local_pools"] = item.constraints.local_pools.astype(np.int8)
         if isinstance(item, Microcanonical):
             manifest |= {"disjoint": item.disjoint, "start": item.start is not None}
             arrays["slots"] = None if item.start is None else item.start.slots
@@ -157,9 +160,13 @@ def _constraints(
     pool = np.repeat(np.arange(len(kinds), dtype=np.int32), sizes)
     require((degrees[kinds[pool] == FREE] == 1).all(), "'degrees'")
     entries = pool_entries(pool, vertices, degrees, len(kinds), whole, names)
-    return Constraints(
-        atoms, counts, position_pool, kinds, *entries, n_vertices, names, blocks
-    ).checked()
+    local = archive.values("local_pools")
+    local = None if local is None else local == 1
+    held = Constraints(
+        atoms, counts, position_pool, kinds, *entries, n_vertices, names, blocks, local
+    )
+    require(local is None or fits_local_pools(held), "'local_pools'")
+    return held.checked()
 
 
 def _within(values: NDArray[Any], bound: int) -> bool:

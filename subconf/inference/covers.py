@@ -50,3 +50,20 @@ def in_layer(copies: Iterable[Copies], layer: Layer) -> Iterator[Copies]:
     """The same copies, of atoms whose edges all lie in a layer."""
     for atom, rows in copies:
         yield Atom([edge + layer for edge in atom.edges], atom.directed) if layer else atom, rows
+
+
+def edge_keys(ends: Rows, directed: bool) -> NDArray[np.int64]:
+    """A number for each edge, equal for equal edges."""
+    u, v = ends.astype(np.int64).T
+    return u << 31 | v if directed else np.minimum(u, v) << 31 | np.maximum(u, v)
+
+
+def dyads(ends: Rows) -> NDArray[np.int64]:
+    """A number for each pair of vertices, whichever way round."""
+    return edge_keys(ends, False)
+
+
+def edges_of(copies: Iterable[Copies]) -> Rows:
+    """Every edge of every copy of atoms without layers."""
+    ends = (rows[:, np.array(atom.edges)].reshape(-1, 2) for atom, rows in copies)
+    return np.concatenate([np.empty((0, 2), np.int32), *ends])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from subconf._core.cover import LARGEST_SHAPE
 from subconf.inference import priors
 from subconf.inference.cliques import clique_copies
-from subconf.inference.covers import Copies, Rows, gather
+from subconf.inference.covers import Copies, Rows, edge_keys, edges_of, gather
 from subconf.inference.length import cover_length
 from subconf.structure.atom import MAX_EDGES, Atom
 from subconf.structure.atoms import clique
@@ -52,11 +52,8 @@ def large_copies(
 
 
 def _uncovered(graph: Graph, copies: Sequence[Copies]) -> Rows:
-    def keys(ends: Rows) -> NDArray[np.int64]:
-        return (ends if graph.directed else np.sort(ends, axis=1)) @ np.array([1 << 31, 1])
-
-    held = [rows[:, np.array(atom.edges)].reshape(-1, 2) for atom, rows in copies]
-    return graph.edges[~np.isin(keys(graph.edges), keys(np.concatenate([graph.edges[:0], *held])))]
+    held = edge_keys(edges_of(copies), graph.directed)
+    return graph.edges[~np.isin(edge_keys(graph.edges, graph.directed), held)]
 
 
 def _length(graph: Graph, copies: Sequence[Copies]) -> float:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from subconf.errors import SubconfError
 
 MAX_DISTINCT_POSITIONS = 1000
+_REFINED_ABOVE = 12  # nauty is slow to tell apart the vertices of a large graph with arcs.
 
 Link = tuple[str, ...]  # The layers, as text, of the edges from one position to another.
 _nauty_lock = threading.Lock()
@@ -91,6 +92,8 @@ def _coloured_symmetry(
 ) -> tuple[list[int], list[int], int]:
     """Canonical order, orbit of each vertex and group order, with links as edge colours."""
     n = len(colours)
+    if large := n > _REFINED_ABOVE:
+        colours = _refined(colours, links)
     if len(set(colours)) == n:
         return sorted(range(n), key=colours.__getitem__), list(range(n)), 1
     import pynauty
@@ -105,7 +108,7 @@ def _coloured_symmetry(
         if link == plain:
             adjacent[i].append(j)
         elif directed or i < j:
-            cells[1, link].add(size)
+            cells[1, (link, *sorted((colours[i], colours[j]))) if large else link].add(size)
             adjacent[i].append(size)
             adjacent[size].append(j)
             size += 1
@@ -126,3 +129,19 @@ def _coloured_symmetry(
             count *= orbits.count(orbits[fixed[-1]])
             _, mantissa, exponent, orbits, _ = pynauty.autgrp(pinned(fixed))
     return ranking, orbit_of, count * round(mantissa)
+
+
+def _refined(colours: Sequence[Any], links: dict[tuple[int, int], Link]) -> list[int]:
+    """Ranks that split the colours by those of their neighbours, for a few rounds."""
+    keys = colours
+    for _ in range(4):
+        rank = {key: r for r, key in enumerate(sorted(set(keys)))}
+        ranks = [rank[key] for key in keys]
+        if len(rank) == len(ranks):
+            break
+        seen: list[list[tuple[int, int, Link]]] = [[] for _ in ranks]
+        for (i, j), link in links.items():
+            seen[i].append((ranks[j], 0, link))
+            seen[j].append((ranks[i], 1, link))
+        keys = [(r, *sorted(near)) for r, near in zip(ranks, seen, strict=True)]
+    return ranks
