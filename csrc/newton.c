@@ -5,9 +5,7 @@
 enum { MAX_STEPS = 1000, PATIENCE = 40, MAX_HALVINGS = 50, POLISH_STEPS = 7 };
 #define LEAP 1000.0     /* Takes a weight near the boundary past the range of a double. */
 #define EXACT_STEP 1e-5 /* The least share of the residual that a step is asked to leave. */
-#define STALLED_FIT                                                                                \
-    100.0 /* The error, in tolerances, that will do once rounding stops progress.                  \
-           */
+#define STALLED_FIT 100 /* The tolerances that will do once rounding stops progress. */
 
 typedef struct {
     double *parameters;
@@ -26,12 +24,13 @@ typedef struct {
     point now, trial;
     double *targets, *step, *residual, *search, *every_atom, *log_partition, *crawl;
     sc_dual *product;
-    double radius; /* How far one step may move a parameter. */
-    bool crawled;  /* Whether a step near the end gained little, as on the boundary. */
+    double negligible; /* A smaller target is met no more closely than one of this size. */
+    double radius;     /* How far one step may move a parameter. */
+    bool crawled;      /* Whether a step near the end gained little, as on the boundary. */
 } solver;
 
 SC_INLINE double tolerance(const solver *s, int64_t i) {
-    double target = s->targets[i];
+    double target = SC_MAX(s->targets[i], s->negligible);
     return i < s->n_terms ? 1e-11 * SC_MIN(target, s->terms[i].size) + 1e-13 * target
                           : 1e-11 * SC_MIN(target, 1) + 1e-12 * target;
 }
@@ -58,7 +57,9 @@ static bool evaluate(solver *s, point *p) {
 }
 
 /* Keeps a step finite where a constraint has no variance left, or where two are redundant. */
-SC_INLINE double ridge(const solver *s, int64_t i) { return 1e-14 * s->targets[i]; }
+SC_INLINE double ridge(const solver *s, int64_t i) {
+    return 1e-14 * SC_MAX(s->targets[i], s->negligible);
+}
 
 SC_INLINE double preconditioned(const solver *s, int64_t i) {
     return s->residual[i] / (fabs(s->now.means[i].slope) + ridge(s, i));
@@ -236,6 +237,7 @@ static sc_fit_outcome solve(solver *s, sc_diagram *d, sc_fit *fit, int64_t part,
     for (int64_t i = 0; i < d->n_atoms; i++) {
         double count = fit->targets[fit->n_terms + fit->atom_start[part] + i];
         s->targets[s->n_terms + i] = count, s->every_atom[s->n_terms + i] = 1;
+        s->negligible = SC_MAX(s->negligible, SC_MIN(count, 1) / 10);
         if (d->model->multi) least_entropy += count * (1 - log(count));
         if (!d->placements[i].possible) return SC_FIT_INFEASIBLE;
     }

@@ -172,6 +172,12 @@ def test_degrees_near_the_boundary_forbid_nothing(gap):
     assert largest_error(model) < 1e-10
 
 
+def test_a_vanishing_degree_beside_a_nearly_full_one():
+    degrees = [1.0002010006107405, 1.000027886618849, 5.999999999999826, 1.0000040354522342]
+    degrees += [2.6030437091042693e-21, 1.0000000070123423, 1.0001690697562224, 1.0000000017709187]
+    assert largest_error(sc.models.ubcm(degrees)) < 1e-9
+
+
 def test_rounding_in_long_sums_does_not_stop_the_fit():
     rng = np.random.default_rng(0)
     weights = rng.pareto(2, 100_000) + 1
