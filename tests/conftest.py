@@ -13,3 +13,15 @@ def run(capfd):
         return stopped.value.code, *capfd.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="module")
+def client():
+    """A Dask cluster of two worker processes, on the loopback interface."""
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        distributed.LocalCluster(n_workers=2, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected

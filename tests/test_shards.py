@@ -41,17 +41,6 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.fixture(scope="module")
-def client():
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with (
-        distributed.LocalCluster(n_workers=2, **options) as cluster,
-        distributed.Client(cluster, set_as_default=False) as connected,
-    ):
-        yield connected
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", MODELS)
 def test_shards_hold_the_sample_of_the_same_seed(name, tmp_path):
