@@ -11,6 +11,7 @@ enum { PLACE, MATRIX, LINKS, SECONDS, THIRDS, COMMON, SUMS };
 typedef struct {
     sc_tally *tally;
     int order;
+    const uint32_t *triangles;
     const int16_t (*column)[4];
 } cliques;
 
@@ -99,6 +100,10 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
     const cliques *c = context;
     const sc_tally *tally = c->tally;
     const sc_network *g = tally->network;
+    int32_t in_triangles = 0;
+    for (int64_t k = g->higher[s]; c->triangles && k < g->start[s + 1]; k++)
+        in_triangles += c->triangles[k] != 0;
+    if (c->triangles && in_triangles < 2) return;
     neighbourhood near = above(g, s, worker);
     if (!near.n_edges) return;
     sc_credit(tally, worker, s, TRIANGLE, (sc_count)near.n_edges);
@@ -184,10 +189,10 @@ static void sweep_cliques(cliques c, sc_visit visit) {
     sc_sweep(c.tally->run, g, bytes, visit, &c);
 }
 
-void sc_clique_terms(sc_tally *tally, int order) {
-    sweep_cliques((cliques){tally, order, NULL}, visit_cliques);
+void sc_clique_terms(sc_tally *tally, int order, const uint32_t *triangles) {
+    sweep_cliques((cliques){tally, order, triangles, NULL}, visit_cliques);
 }
 
 void sc_directed_cliques(sc_tally *tally, const int16_t (*column)[4]) {
-    sweep_cliques((cliques){tally, 4, column}, visit_directed);
+    sweep_cliques((cliques){tally, 4, NULL, column}, visit_directed);
 }

@@ -4,8 +4,9 @@
 
 #include "tally.h"
 
-/* Adds the terms of the cliques of 3 to `order` vertices, and of the lollipop. */
-void sc_clique_terms(sc_tally *tally, int order);
+/* Adds the terms of the cliques of 3 to `order` vertices, and of the lollipop. The number of
+ * triangles on each entry saves work; it may be NULL. */
+void sc_clique_terms(sc_tally *tally, int order, const uint32_t *triangles);
 
 /* Adds every 4-clique of a directed network, by the table of census_directed.h. */
 void sc_directed_cliques(sc_tally *tally, const int16_t (*column)[4]);

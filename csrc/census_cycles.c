@@ -34,9 +34,9 @@ static void visit_squares(void *context, int32_t h, sc_worker *worker) {
             n_ends += before < 2;
         }
         for (int64_t i = j + 1; i < end; i++) triangles += seen[to[i]] & 1;
-        c->edges->triangles[k] = triangles;
+        if (!triangles && !c->edges->squares) continue;
+        c->edges->triangles[k] = c->edges->triangles[j] = triangles;
         if (!c->edges->back) continue;
-        c->edges->triangles[j] = triangles;
         c->edges->back[j] = (int32_t)(k - first);
         c->edges->back[k] = (int32_t)(j - start[to[k]]);
     }

@@ -113,8 +113,8 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     const census *c = context;
     const sc_network *g = c->tally->network;
     sc_cell *row = sc_row_for(c->tally, worker, v);
-    bool totals = !c->tally->per_vertex, both_ends = c->edges.back;
-    int64_t first = g->start[v], last = both_ends || !totals ? g->start[v + 1] : g->higher[v];
+    bool totals = !c->tally->per_vertex;
+    int64_t first = g->start[v], last = g->start[v + 1];
     uint64_t paths = 0, triangles = 0, paws = 0, diamonds = 0;
     sc_count d = (uint64_t)sc_degree(g, v);
     ADD(DEGREE, d);
@@ -131,7 +131,7 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     }
     if (!totals) ADD(PATH_3_END, paths);
     if (c->order < 4) return;
-    ADD(PAW_BASE, both_ends ? paws : paws + d * triangles);
+    ADD(PAW_BASE, paws);
     ADD(DIAMOND_SPINE, diamonds);
     if (totals) {
         ADD(STAR_4_CENTRE, d * d * d);
@@ -161,17 +161,20 @@ SC_INLINE void add_leaves(const census *c, int32_t v, int order) {
     const sc_network *g = c->tally->network;
     sc_cell *row = sc_row(c->tally, v);
     int smaller = FIRST_TERM[order - 1], holders = FIRST_TERM[order], n = holders - smaller;
-    for (int i = 0; i < n; i++)
-        ADD(holders + i, sc_value(row[smaller + i]) * (uint64_t)sc_degree(g, v));
+    sc_count sums[ORDER_5 - ORDER_4] = {0};
     for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
         const sc_cell *later = sc_row(c->tally, g->to[SC_MIN(k + 16, g->start[g->n] - 1)]);
         __builtin_prefetch(later + smaller);
         __builtin_prefetch(later + holders - 1);
         const sc_cell *other = sc_row(c->tally, g->to[k]);
-        for (int i = 0; i < n; i++) ADD(holders + n + i, sc_value(other[smaller + i]));
+        for (int i = 0; i < n; i++) sums[i] += sc_value(other[smaller + i]);
         if (order < 5) continue;
         ADD(TADPOLE_BASE, c->edges.triangles[k] * sc_value(other[PATH_3_END]));
         ADD(BOWTIE_WING, c->edges.triangles[k] * sc_value(other[TRIANGLE]));
+    }
+    for (int i = 0; i < n; i++) {
+        ADD(holders + i, sc_value(row[smaller + i]) * (uint64_t)sc_degree(g, v));
+        ADD(holders + n + i, sums[i]);
     }
 }
 
@@ -191,7 +194,7 @@ void sc_undirected_terms(sc_tally *tally, int order) {
     int64_t entries = g->start[g->n];
     int stages = order == 5 && tally->per_vertex ? N_STAGES : order + tally->per_vertex >= 5;
     census c = {.tally = tally, .order = order};
-    if (order >= 4) c.edges.triangles = sc_alloc(run, entries, sizeof *c.edges.triangles);
+    if (order >= 4) c.edges.triangles = sc_zeros(run, entries, sizeof *c.edges.triangles);
     if (order == 5) c.edges.squares = sc_zeros(run, entries, sizeof *c.edges.squares);
     if (stages) {
         c.edges.back = sc_alloc(run, entries, sizeof *c.edges.back);
@@ -199,8 +202,8 @@ void sc_undirected_terms(sc_tally *tally, int order) {
         c.spread = sc_alloc(run, entries, sizeof *c.spread);
     }
 
-    if (order >= 3) sc_clique_terms(tally, order);
     if (order >= 4) sc_square_terms(tally, &c.edges);
+    if (order >= 3) sc_clique_terms(tally, order, c.edges.triangles);
     if (order == 5) {
         sc_pentagon_terms(tally, &c.edges);
         sc_pair_terms(tally, &c.edges);
