@@ -1,60 +1,82 @@
 #include "census_cycles.h"
 
+#include <string.h>
+
 #include "census_terms.h"
 
-enum { WEDGES, ENDS, WEIGHTS };
+enum { WEDGES, ENDS, LENGTHS, FLOOR, WEIGHTS };
 
 typedef struct {
     sc_tally *tally;
     sc_edge_counts *edges;
+    uint64_t *shares;
 } cycles;
 
-/* For vertex x, seen[x] is twice the number of wedges from h to x, plus 1 if x is next to h. */
-static void visit_squares(void *context, int32_t h, sc_worker *worker) {
-    const cycles *c = context;
+/* Each visit counts up from an even number above all that came before, so none has to clear. */
+static uint32_t next_floor(const sc_network *g, int64_t wedges_to_one_end, sc_worker *worker) {
+    uint64_t *unused = worker->scratch[FLOOR], room = 2 * (uint64_t)wedges_to_one_end + 2;
+    if (*unused + room > UINT32_MAX) {
+        memset(worker->scratch[WEDGES], 0, (size_t)g->n * sizeof(uint32_t));
+        *unused = 0;
+    }
+    return (uint32_t)((*unused += room) - room);
+}
+
+/* For vertex x, seen[x] lies above the floor by twice the number of wedges from h to x, and by one
+ * more if x is next to h. */
+SC_INLINE void count_squares(const cycles *c, int32_t h, bool per_vertex, sc_worker *worker) {
     const sc_tally *tally = c->tally;
     const sc_network *g = tally->network;
     const int32_t *to = g->to;
     const int64_t *start = g->start, first = start[h], split = g->higher[h], last = start[h + 1];
-    uint32_t *seen = worker->scratch[WEDGES];
-    int32_t *ends = worker->scratch[ENDS], n_ends = 0;
     if (first == split) return;
+    uint32_t *seen = worker->scratch[WEDGES], floor = next_floor(g, split - first, worker);
+    int32_t *ends = worker->scratch[ENDS], *lengths = worker->scratch[LENGTHS], n_ends = 0;
     for (int64_t k = first; k < last; k++) {
-        seen[to[k]] = 1;
+        seen[to[k]] = floor + 1;
         sc_fetch_ahead(g, k, start);
     }
-    for (int64_t k = first; k < split; k++) {
-        int64_t j = start[to[k]], end = start[to[k] + 1];
-        uint32_t triangles = 0;
-        for (int32_t x; (x = to[j]) < h; j++) {
-            uint32_t before = seen[x];
-            seen[x] = before + 2;
-            triangles += before & 1;
-            ends[n_ends] = x;
-            n_ends += before < 2;
-        }
-        for (int64_t i = j + 1; i < end; i++) triangles += seen[to[i]] & 1;
-        if (!triangles && !c->edges->squares) continue;
-        c->edges->triangles[k] = c->edges->triangles[j] = triangles;
-        if (!c->edges->back) continue;
-        c->edges->back[j] = (int32_t)(k - first);
-        c->edges->back[k] = (int32_t)(j - start[to[k]]);
-    }
     uint64_t squares = 0;
-    for (int32_t i = 0; i < n_ends; i++) squares += sc_pairs(seen[ends[i]] / 2);
-    sc_credit(tally, worker, h, CYCLE_4, squares);
-    if (squares && tally->per_vertex) {
-        for (int64_t k = first; k < split; k++) {
-            uint64_t through = 0;
-            for (int64_t j = start[to[k]]; to[j] < h; j++) through += seen[to[j]] / 2 - 1;
-            if (through) sc_credit(tally, worker, to[k], CYCLE_4, through);
+    for (int64_t k = first; k < split; k++) {
+        const int32_t *list = to + start[to[k]];
+        int32_t below = 0;
+        uint32_t triangles = 0;
+        for (int32_t j = 0, degree = sc_degree(g, to[k]); j < degree; j++) {
+            int32_t x = list[j];
+            uint32_t before = SC_MAX(seen[x], floor), lower = x < h;
+            seen[x] = before + 2 * lower;
+            below += (int32_t)lower;
+            triangles += before & 1;
+            squares += (before - floor) / 2;
+            if (per_vertex && (before - floor) / 2 == 1) ends[n_ends++] = x; /* Its second wedge. */
         }
-        for (int32_t i = 0; i < n_ends; i++)
-            if (seen[ends[i]] >= 4)
-                sc_credit(tally, worker, ends[i], CYCLE_4, sc_pairs(seen[ends[i]] / 2));
+        if (per_vertex) lengths[k - first] = below;
+        if (!triangles && !c->edges->squares) continue;
+        int64_t mirror = start[to[k]] + below;
+        c->edges->triangles[k] = c->edges->triangles[mirror] = triangles;
+        if (!c->edges->back) continue;
+        c->edges->back[mirror] = (int32_t)(k - first);
+        c->edges->back[k] = below;
     }
-    for (int32_t i = 0; i < n_ends; i++) seen[ends[i]] = 0;
-    for (int64_t k = first; k < last; k++) seen[to[k]] = 0;
+    if (!squares) return;
+    sc_credit(tally, worker, h, CYCLE_4, squares);
+    if (!per_vertex) return;
+    for (int64_t k = first; k < split; k++) {
+        const int32_t *list = to + start[to[k]];
+        uint64_t through = 0;
+        for (int32_t j = 0; j < lengths[k - first]; j++) through += (seen[list[j]] - floor) / 2 - 1;
+        if (through) sc_add_word(tally, &c->shares[to[k]], through);
+    }
+    for (int32_t i = 0; i < n_ends; i++)
+        sc_add_word(tally, &c->shares[ends[i]], sc_pairs((seen[ends[i]] - floor) / 2));
+}
+
+static void visit_squares(void *context, int32_t h, sc_worker *worker) {
+    const cycles *c = context;
+    if (c->tally->per_vertex)
+        count_squares(c, h, true, worker);
+    else
+        count_squares(c, h, false, worker);
 }
 
 /* Sums over the wedges h-a-x to one end x: of the degree of a, and of the triangles on h-a and on
@@ -169,17 +191,19 @@ static void sweep_wedges(cycles c, sc_visit visit, bool weighted) {
     size_t bytes[SC_SCRATCHES] = {
         [WEDGES] = n * sizeof(uint32_t),
         [ENDS] = n * sizeof(int32_t),
+        [LENGTHS] = (size_t)c.tally->network->max_degree * sizeof(int32_t),
+        [FLOOR] = sizeof(uint64_t),
         [WEIGHTS] = weighted ? n * sizeof(weights) : 0,
     };
     sc_sweep(c.tally->run, c.tally->network, bytes, visit, &c);
 }
 
-void sc_square_terms(sc_tally *tally, sc_edge_counts *edges) {
-    sweep_wedges((cycles){tally, edges}, visit_squares, false);
+void sc_square_terms(sc_tally *tally, sc_edge_counts *edges, uint64_t *shares) {
+    sweep_wedges((cycles){tally, edges, shares}, visit_squares, false);
 }
 
 void sc_pentagon_terms(sc_tally *tally, sc_edge_counts *edges) {
-    cycles c = {tally, edges};
+    cycles c = {tally, edges, NULL};
     sweep_wedges(c, visit_pentagons, tally->per_vertex);
     sc_sweep(tally->run, tally->network, NULL, join_squares, &c);
 }

@@ -9,24 +9,24 @@
 
 #include "tally.h"
 
-/* The terms of each order begin with two for each term of the order before. Both add a leaf to
- * its motif: first those of the vertex that holds the leaf, then those of the leaf. */
+/* clang-format off */
 enum {
     DEGREE,
-
-    ORDER_3,
-    PATH_3_CENTRE = ORDER_3, PATH_3_END, TRIANGLE,
+    PATH_3_CENTRE, PATH_3_END, TRIANGLE,
 
     ORDER_4,
-    STAR_4_CENTRE = ORDER_4, PATH_4_INNER, PAW_CENTRE, STAR_4_LEAF, PATH_4_END, PAW_TAIL,
-    PAW_BASE, CYCLE_4, DIAMOND_TIP, DIAMOND_SPINE, CLIQUE_4,
+    STAR_4_CENTRE = ORDER_4, STAR_4_LEAF, PATH_4_INNER, PATH_4_END, CYCLE_4,
+    PAW_CENTRE, PAW_BASE, PAW_TAIL, DIAMOND_TIP, DIAMOND_SPINE, CLIQUE_4,
 
-    ORDER_5,
-    STAR_5_CENTRE = ORDER_5 + STAR_4_CENTRE - ORDER_4,
-    FORK_CENTRE = ORDER_5 + PATH_4_INNER - ORDER_4,
-    BULL_HOLDER = ORDER_5 + PAW_BASE - ORDER_4,
-    KITE_HOLDER = ORDER_5 + DIAMOND_TIP - ORDER_4,
-    PATH_5_CENTRE = ORDER_5 + 2 * (ORDER_5 - ORDER_4),
+    /* Order 5. Each term of order 4 gives two by adding a leaf: the holder's, and the leaf's. */
+    HOLDERS,
+    N_ORDER_4 = HOLDERS - ORDER_4,
+    LEAVES = HOLDERS + N_ORDER_4,
+    STAR_5_CENTRE = STAR_4_CENTRE + N_ORDER_4,
+    FORK_CENTRE = PATH_4_INNER + N_ORDER_4,
+    BULL_HOLDER = PAW_BASE + N_ORDER_4,
+    KITE_HOLDER = DIAMOND_TIP + N_ORDER_4,
+    PATH_5_CENTRE = LEAVES + N_ORDER_4,
     TADPOLE_JOINT, TADPOLE_BASE, BOWTIE_CENTRE, BOWTIE_WING, CRICKET_BASE, BULL_CHIN,
     BANNER_SIDE, BANNER_FAR, DART_SPINE, DART_TIP, KITE_SPINE, KITE_TIP, LOLLIPOP_SIDE, CYCLE_5,
     HOUSE_ROOF, HOUSE_EAVE, HOUSE_FLOOR, BOOK_SPINE, BOOK_PAGE, GEM_CENTRE, GEM_INNER, GEM_END,
@@ -34,5 +34,6 @@ enum {
     CAPPED_BASE, CAPPED_FAR, CAPPED_CAP, WHEEL_RIM, WHEEL_HUB, BIPYRAMID_WAIST, BIPYRAMID_APEX,
     CLIQUE_5
 };
+/* clang-format on */
 
 #endif

@@ -5,7 +5,10 @@
 #include "census_pairs.h"
 #include "census_terms.h"
 
-static const int FIRST_TERM[] = {[3] = ORDER_3, ORDER_4, ORDER_5};
+/* A vertex's degree, and the sums over its edges of the other end's degree and of the triangles. */
+typedef struct {
+    uint64_t degree, paths, triangles;
+} around;
 
 typedef struct {
     sc_tally *tally;
@@ -14,6 +17,8 @@ typedef struct {
     uint64_t *values; /* For each entry v-u: what `visit_spread` sums, */
     uint64_t *spread; /* and the sum of the values of v-y over the triangles v, u, y. */
     int stage;
+    around *around;   /* These two are for counts per vertex from order 4. */
+    uint64_t *shares; /* See sc_square_terms. */
 } census;
 
 /* The sweeps that have one vertex write to its own row alone. */
@@ -133,9 +138,11 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     if (c->order < 4) return;
     ADD(PAW_BASE, paws);
     ADD(DIAMOND_SPINE, diamonds);
-    if (totals) {
-        ADD(STAR_4_CENTRE, d * d * d);
-        ADD(PATH_4_INNER, d * paths);
+    ADD(STAR_4_CENTRE, d * d * d);
+    ADD(PATH_4_INNER, d * paths);
+    if (!totals) {
+        ADD(CYCLE_4, c->shares[v]);
+        c->around[v] = (around){(uint64_t)d, paths, triangles};
     }
     if (c->order < 5) return;
     for (int64_t k = first; k < last; k++) {
@@ -156,35 +163,39 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     }
 }
 
-/* The terms of an order that follow from the finished terms of v and of its neighbours. */
-SC_INLINE void add_leaves(const census *c, int32_t v, int order) {
-    const sc_network *g = c->tally->network;
-    sc_cell *row = sc_row(c->tally, v);
-    int smaller = FIRST_TERM[order - 1], holders = FIRST_TERM[order], n = holders - smaller;
-    sc_count sums[ORDER_5 - ORDER_4] = {0};
-    for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
-        const sc_cell *later = sc_row(c->tally, g->to[SC_MIN(k + 16, g->start[g->n] - 1)]);
-        __builtin_prefetch(later + smaller);
-        __builtin_prefetch(later + holders - 1);
-        const sc_cell *other = sc_row(c->tally, g->to[k]);
-        for (int i = 0; i < n; i++) sums[i] += sc_value(other[smaller + i]);
-        if (order < 5) continue;
-        ADD(TADPOLE_BASE, c->edges.triangles[k] * sc_value(other[PATH_3_END]));
-        ADD(BOWTIE_WING, c->edges.triangles[k] * sc_value(other[TRIANGLE]));
-    }
-    for (int i = 0; i < n; i++) {
-        ADD(holders + i, sc_value(row[smaller + i]) * (uint64_t)sc_degree(g, v));
-        ADD(holders + n + i, sums[i]);
-    }
-}
-
-static void visit_leaves(void *context, int32_t v, sc_worker *worker) {
+/* The terms of order 4 that add a leaf to one of order 3, and those that add a triangle. */
+static void add_to_triples(void *context, int32_t v, sc_worker *worker) {
     (void)worker;
     const census *c = context;
-    if (c->stage == 4)
-        add_leaves(c, v, 4);
-    else
-        add_leaves(c, v, 5);
+    const sc_network *g = c->tally->network;
+    sc_cell *row = sc_row(c->tally, v);
+    sc_count d = (uint64_t)sc_degree(g, v), stars = 0, paths = 0, paws = 0;
+    for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) {
+        const around other = c->around[g->to[k]];
+        stars += other.degree * other.degree;
+        paths += other.paths;
+        paws += other.triangles;
+        if (c->order < 5) continue;
+        ADD(TADPOLE_BASE, (sc_count)c->edges.triangles[k] * other.paths);
+        ADD(BOWTIE_WING, (sc_count)c->edges.triangles[k] * other.triangles);
+    }
+    ADD(PAW_CENTRE, d * c->around[v].triangles);
+    ADD(STAR_4_LEAF, stars);
+    ADD(PATH_4_END, paths);
+    ADD(PAW_TAIL, paws);
+}
+
+/* The terms of order 5 that add a leaf to one of order 4. */
+static void add_leaves(void *context, int32_t v, sc_worker *worker) {
+    (void)worker;
+    const sc_tally *tally = ((const census *)context)->tally;
+    const sc_network *g = tally->network;
+    sc_cell *row = sc_row(tally, v);
+    for (int i = 0; i < N_ORDER_4; i++)
+        ADD(HOLDERS + i, sc_value(row[ORDER_4 + i]) * (uint64_t)sc_degree(g, v));
+    for (int64_t k = g->start[v]; k < g->start[v + 1]; k++)
+        for (int i = 0; i < N_ORDER_4; i++)
+            ADD(LEAVES + i, sc_value(sc_row(tally, g->to[k])[ORDER_4 + i]));
 }
 
 void sc_undirected_terms(sc_tally *tally, int order) {
@@ -196,13 +207,17 @@ void sc_undirected_terms(sc_tally *tally, int order) {
     census c = {.tally = tally, .order = order};
     if (order >= 4) c.edges.triangles = sc_zeros(run, entries, sizeof *c.edges.triangles);
     if (order == 5) c.edges.squares = sc_zeros(run, entries, sizeof *c.edges.squares);
+    if (order >= 4 && tally->per_vertex) {
+        c.around = sc_alloc(run, g->n, sizeof *c.around);
+        c.shares = sc_zeros(run, g->n, sizeof *c.shares);
+    }
     if (stages) {
         c.edges.back = sc_alloc(run, entries, sizeof *c.edges.back);
         c.values = sc_zeros(run, entries, sizeof *c.values);
         c.spread = sc_alloc(run, entries, sizeof *c.spread);
     }
 
-    if (order >= 4) sc_square_terms(tally, &c.edges);
+    if (order >= 4) sc_square_terms(tally, &c.edges, c.shares);
     if (order >= 3) sc_clique_terms(tally, order, c.edges.triangles);
     if (order == 5) {
         sc_pentagon_terms(tally, &c.edges);
@@ -214,12 +229,14 @@ void sc_undirected_terms(sc_tally *tally, int order) {
         sc_sweep(run, g, (size_t[SC_SCRATCHES]){(size_t)g->n * sizeof(uint64_t)}, visit_spread, &c);
         sc_sweep(run, g, NULL, add_spread, &c);
     }
-    for (c.stage = 4; tally->per_vertex && c.stage <= order; c.stage++)
-        sc_sweep(run, g, NULL, visit_leaves, &c);
+    if (tally->per_vertex && order >= 4) sc_sweep(run, g, NULL, add_to_triples, &c);
+    if (tally->per_vertex && order == 5) sc_sweep(run, g, NULL, add_leaves, &c);
 
     free(c.edges.triangles);
     free(c.edges.back);
     free(c.edges.squares);
     free(c.values);
     free(c.spread);
+    free(c.around);
+    free(c.shares);
 }

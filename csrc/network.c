@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { TASK_ENTRIES = 2048, POLL_STEPS = 1 << 18, AHEAD = 16 };
+enum { TASK_ENTRIES = 2048, POLL_STEPS = 1 << 18, THREAD_STEPS = 1 << 18, AHEAD = 16 };
 
 SC_INLINE bool halted(sc_run *run, int64_t step) { return !(step % POLL_STEPS) && sc_stopped(run); }
 
@@ -60,6 +60,16 @@ static void transpose(sc_run *run, sc_network *g, const int64_t *from, const int
         }
 }
 
+/* Whether some vertex has a neighbour twice. */
+static bool has_repeats(const sc_network *g) {
+    for (int64_t k = 1, v = 0; k < g->start[g->n]; k++) {
+        if (g->to[k] != g->to[k - 1]) continue;
+        while (g->start[v] < k) v++;
+        if (g->start[v] > k) return true;
+    }
+    return false;
+}
+
 static void merge_repeats(sc_run *run, sc_network *g) {
     int64_t kept = 0;
     for (int32_t v = 0; v < g->n; v++) {
@@ -77,8 +87,6 @@ static void merge_repeats(sc_run *run, sc_network *g) {
             }
         }
         g->higher[v] = g->start[v] + lower;
-        g->max_degree = (int32_t)SC_MAX(g->max_degree, kept - g->start[v]);
-        g->max_higher = (int32_t)SC_MAX(g->max_higher, kept - g->higher[v]);
     }
     g->start[g->n] = kept;
 }
@@ -102,7 +110,11 @@ sc_network sc_network_of(sc_run *run, int32_t n, const int32_t *edges, int64_t m
         transpose(run, &g, g.higher, g.start + 1, next); /* The lower neighbours, sorted. */
     }
     if (!sc_outcome(run)) transpose(run, &g, g.start, g.higher, next); /* The higher ones. */
-    if (!sc_outcome(run)) merge_repeats(run, &g);
+    if (!sc_outcome(run) && has_repeats(&g)) merge_repeats(run, &g);
+    for (int32_t v = 0; v < n && !sc_outcome(run); v++) {
+        g.max_degree = SC_MAX(g.max_degree, sc_degree(&g, v));
+        g.max_higher = (int32_t)SC_MAX(g.max_higher, g.start[v + 1] - g.higher[v]);
+    }
     free(rank);
     free(next);
     return g;
@@ -150,7 +162,8 @@ static void sweep_task(void *context, int64_t index, int worker_index) {
 }
 
 int sc_sweep_workers(const sc_run *run, const sc_network *network) {
-    return sc_workers(run, count_tasks(network) / 4);
+    int64_t steps = network->start[network->n] * network->max_higher / THREAD_STEPS;
+    return sc_workers(run, SC_MIN(count_tasks(network), steps));
 }
 
 void sc_sweep(sc_run *run, const sc_network *network, const size_t bytes[SC_SCRATCHES],
