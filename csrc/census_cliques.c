@@ -6,7 +6,7 @@
 #include "census_directed.h"
 #include "census_terms.h"
 
-enum { PLACE, MATRIX, LINKS, SECONDS, THIRDS, COMMON, SUMS };
+enum { PLACE, MATRIX, LINKS, SECONDS, THIRDS, COMMON, SUMS, TIPS };
 
 typedef struct {
     sc_tally *tally;
@@ -23,12 +23,17 @@ typedef struct {
     uint8_t *links; /* From the lower of two vertices to the higher, if they are joined. */
 } neighbourhood;
 
-SC_INLINE neighbourhood above(const sc_network *g, int32_t s, sc_worker *worker) {
+/* Given the triangles on each entry, it also adds to the scratch TIPS, for each vertex of each
+ * triangle at s, those on the opposite edge. The last place there is that of s. */
+SC_INLINE neighbourhood above(const sc_network *g, int32_t s, const uint32_t *triangles,
+                              sc_worker *worker) {
     int64_t size = g->start[s + 1] - g->higher[s];
     neighbourhood near = {g->to + g->higher[s],  size, sc_words(size), 0, worker->scratch[MATRIX],
                           worker->scratch[LINKS]};
     if (size < 2) return near;
     int32_t *place = worker->scratch[PLACE], *hits = worker->scratch[SECONDS];
+    uint64_t *tips = worker->scratch[TIPS];
+    if (triangles) memset(tips, 0, (size_t)(size + 1) * sizeof *tips);
     memset(near.matrix, 0, (size_t)(size * near.words) * sizeof *near.matrix);
     for (int32_t i = 0; i < size; i++) {
         place[near.vertices[i]] = i + 1;
@@ -48,6 +53,10 @@ SC_INLINE neighbourhood above(const sc_network *g, int32_t s, sc_worker *worker)
             sc_set_bit(near.matrix + i * near.words, j);
             sc_set_bit(near.matrix + j * near.words, i);
             if (near.links) near.links[i * size + j] = (uint8_t)g->link[first + hits[h]];
+            if (!triangles) continue;
+            tips[i] += triangles[g->higher[s] + j];
+            tips[j] += triangles[g->higher[s] + i];
+            tips[size] += triangles[first + hits[h]];
         }
     }
     for (int32_t i = 0; i < size; i++) place[near.vertices[i]] = 0;
@@ -104,12 +113,18 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
     for (int64_t k = g->higher[s]; c->triangles && k < g->start[s + 1]; k++)
         in_triangles += c->triangles[k] != 0;
     if (c->triangles && in_triangles < 2) return;
-    neighbourhood near = above(g, s, worker);
+    bool with_tips = c->triangles && tally->per_vertex;
+    neighbourhood near = with_tips ? above(g, s, c->triangles, worker) : above(g, s, NULL, worker);
     if (!near.n_edges) return;
+    const uint64_t *tips = worker->scratch[TIPS];
+    if (with_tips) sc_credit(tally, worker, s, DIAMOND_TIP, tips[near.size]);
     sc_credit(tally, worker, s, TRIANGLE, (sc_count)near.n_edges);
     for (int64_t i = 0; tally->per_vertex && i < near.size; i++) {
         const uint64_t *row = near.matrix + i * near.words;
-        sc_credit(tally, worker, near.vertices[i], TRIANGLE, sc_in_both(row, row, near.words));
+        uint64_t triangles = sc_in_both(row, row, near.words);
+        if (!triangles) continue;
+        sc_credit(tally, worker, near.vertices[i], TRIANGLE, triangles);
+        if (with_tips) sc_credit(tally, worker, near.vertices[i], DIAMOND_TIP, tips[i]);
     }
     if (c->order < 4 || near.n_edges < 3) return;
 
@@ -147,7 +162,7 @@ static void visit_directed(void *context, int32_t s, sc_worker *worker) {
     const sc_tally *tally = c->tally;
     const sc_network *g = tally->network;
     if (g->start[s + 1] - g->higher[s] < 3) return;
-    neighbourhood near = above(g, s, worker);
+    neighbourhood near = above(g, s, NULL, worker);
     const sc_link *from_s = g->link + g->higher[s];
     int32_t *seconds = worker->scratch[SECONDS], *thirds = worker->scratch[THIRDS];
     for (int64_t i = 0; near.n_edges >= 3 && i < near.size; i++) {
@@ -185,6 +200,7 @@ static void sweep_cliques(cliques c, sc_visit visit) {
         [THIRDS] = size * sizeof(int32_t),
         [COMMON] = words * sizeof(uint64_t),
         [SUMS] = size * sizeof(sums),
+        [TIPS] = (size + 1) * sizeof(uint64_t),
     };
     sc_sweep(c.tally->run, g, bytes, visit, &c);
 }

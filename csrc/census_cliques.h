@@ -4,8 +4,8 @@
 
 #include "tally.h"
 
-/* Adds the terms of the cliques of 3 to `order` vertices, and of the lollipop. The number of
- * triangles on each entry saves work; it may be NULL. */
+/* Adds the terms of the cliques of 3 to `order` vertices, of the diamond's tip and of the
+ * lollipop. From order 4 it needs the number of triangles on each entry; below that, NULL. */
 void sc_clique_terms(sc_tally *tally, int order, const uint32_t *triangles);
 
 /* Adds every 4-clique of a directed network, by the table of census_directed.h. */

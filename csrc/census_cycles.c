@@ -51,7 +51,7 @@ SC_INLINE void count_squares(const cycles *c, int32_t h, bool per_vertex, sc_wor
             if (per_vertex && (before - floor) / 2 == 1) ends[n_ends++] = x; /* Its second wedge. */
         }
         if (per_vertex) lengths[k - first] = below;
-        if (!triangles && !c->edges->squares) continue;
+        if (!triangles && !c->edges->back) continue;
         int64_t mirror = start[to[k]] + below;
         c->edges->triangles[k] = c->edges->triangles[mirror] = triangles;
         if (!c->edges->back) continue;

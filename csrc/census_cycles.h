@@ -16,11 +16,8 @@ SC_INLINE int64_t sc_mirror(const sc_network *g, const sc_edge_counts *edges, in
     return g->start[g->to[k]] + edges->back[k];
 }
 
-/* Adds the term of the 4-cycle, and fills `triangles`, which starts as zeros, and `back`. Where
- * there are no `squares`, it passes over the edges that lie in no triangle. Per vertex, a cycle
- * goes to the tally for its highest vertex alone, and to `shares`, which fits a cache, for the
- * rest.
- */
+/* Adds the term of the 4-cycle, and fills `triangles`, which starts as zeros, and `back`. Per
+ * vertex, the tally takes a cycle's highest vertex, and `shares`, which is smaller, the rest. */
 void sc_square_terms(sc_tally *tally, sc_edge_counts *edges, uint64_t *shares);
 
 /* Adds the terms of the 5-cycle and those that weigh a 4-cycle by its far side. Fills `squares`,

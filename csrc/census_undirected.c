@@ -85,12 +85,11 @@ static void add_spread(void *context, int32_t v, sc_worker *worker) {
         sc_count near = c->spread[k], far = c->spread[sc_mirror(g, &c->edges, k)];
         switch (c->stage) {
         case TRIANGLES:
-            if (c->order == 5) ADD(GEM_CENTRE, near * t);
-            if (c->tally->per_vertex)
-                ADD(DIAMOND_TIP, far);
-            else
+            ADD(GEM_CENTRE, near * t);
+            if (!c->tally->per_vertex) {
                 ADD(KITE_HOLDER, near * du);
-            if (c->order < 5 || !c->tally->per_vertex) break;
+                break;
+            }
             ADD(GEM_INNER, far * t);
             ADD(DART_TIP, far * du);
             break;
@@ -203,15 +202,15 @@ void sc_undirected_terms(sc_tally *tally, int order) {
     if (sc_outcome(run)) return;
     const sc_network *g = tally->network;
     int64_t entries = g->start[g->n];
-    int stages = order == 5 && tally->per_vertex ? N_STAGES : order + tally->per_vertex >= 5;
+    int stages = order < 5 ? 0 : tally->per_vertex ? N_STAGES : 1;
     census c = {.tally = tally, .order = order};
     if (order >= 4) c.edges.triangles = sc_zeros(run, entries, sizeof *c.edges.triangles);
-    if (order == 5) c.edges.squares = sc_zeros(run, entries, sizeof *c.edges.squares);
     if (order >= 4 && tally->per_vertex) {
         c.around = sc_alloc(run, g->n, sizeof *c.around);
         c.shares = sc_zeros(run, g->n, sizeof *c.shares);
     }
-    if (stages) {
+    if (order == 5) {
+        c.edges.squares = sc_zeros(run, entries, sizeof *c.edges.squares);
         c.edges.back = sc_alloc(run, entries, sizeof *c.edges.back);
         c.values = sc_zeros(run, entries, sizeof *c.values);
         c.spread = sc_alloc(run, entries, sizeof *c.spread);

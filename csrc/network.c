@@ -149,19 +149,22 @@ static int32_t vertex_at(const sc_network *g, int64_t cost) {
     return low;
 }
 
+static int64_t task_cost(const sc_network *g) { return g->slow_visits ? 16 : TASK_ENTRIES; }
+
 static int64_t count_tasks(const sc_network *g) {
-    return SC_CEIL_DIV(g->start[g->n] + g->n, TASK_ENTRIES);
+    return SC_CEIL_DIV(g->start[g->n] + g->n, task_cost(g));
 }
 
 static void sweep_task(void *context, int64_t index, int worker_index) {
     sweep *s = context;
     sc_worker worker = s->workers[worker_index];
-    int64_t cost = (s->n_tasks - 1 - index) * TASK_ENTRIES; /* The long tasks, of hubs, go first. */
-    int32_t first = vertex_at(s->network, cost), last = vertex_at(s->network, cost + TASK_ENTRIES);
+    int64_t step = task_cost(s->network), cost = (s->n_tasks - 1 - index) * step; /* Hubs first. */
+    int32_t first = vertex_at(s->network, cost), last = vertex_at(s->network, cost + step);
     for (int32_t v = first; v < last && !worker.stopped; v++) s->visit(s->context, v, &worker);
 }
 
 int sc_sweep_workers(const sc_run *run, const sc_network *network) {
+    if (network->slow_visits) return sc_workers(run, count_tasks(network) / 16);
     int64_t steps = network->start[network->n] * network->max_higher / THREAD_STEPS;
     return sc_workers(run, SC_MIN(count_tasks(network), steps));
 }

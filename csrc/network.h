@@ -13,11 +13,12 @@ enum { SC_OUT = 1, SC_IN = 2, SC_BOTH = 3 };
 
 typedef struct {
     int32_t n, max_degree, max_higher;
-    int32_t *vertex; /* The caller's number for each vertex. */
-    int64_t *start;  /* The entries of v run from start[v] to start[v + 1], */
-    int64_t *higher; /* and those of its higher neighbours from higher[v]. */
-    int32_t *to;     /* Each entry's neighbour. */
-    sc_link *link;   /* Each entry's link; NULL if undirected and without layers. */
+    bool slow_visits; /* The caller sets it where even a small network keeps threads busy. */
+    int32_t *vertex;  /* The caller's number for each vertex. */
+    int64_t *start;   /* The entries of v run from start[v] to start[v + 1], */
+    int64_t *higher;  /* and those of its higher neighbours from higher[v]. */
+    int32_t *to;      /* Each entry's neighbour. */
+    sc_link *link;    /* Each entry's link; NULL if undirected and without layers. */
 } sc_network;
 
 /* Edges that join the same two vertices merge. `layers` holds numbers below 16, or is NULL.

@@ -132,6 +132,9 @@ def test_threads_do_not_change_the_counts(size, directed, per_vertex):
     graph = random_graph(900, 0.03, 1, directed, 0.5)
     one, many = (sc.count_motifs(graph, size, True, per_vertex, threads=t) for t in (1, 3))
     assert all(np.array_equal(one[atom], many[atom]) for atom in one)
+    densest = [atom for atom, total in one.totals().items() if total][-1]
+    found = count_copies(graph, densest, True, per_vertex, None, 3)
+    assert np.array_equal(found, np.atleast_2d(one[densest]))
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="needs the shared data")

@@ -8,7 +8,7 @@ import numpy as np
 
 cdef extern from "tally.h" nogil:
     ctypedef struct sc_network:
-        pass
+        bint slow_visits
     ctypedef struct sc_tally:
         void *cells
     ctypedef struct sc_combination:
@@ -44,7 +44,7 @@ cdef extern from "matcher.h" nogil:
 cdef class Counter:
     cdef sc_combination combination
     cdef const int64_t[::1] first, target, weight, divisor
-    cdef bint directed, per_vertex
+    cdef bint directed, per_vertex, searches
 
     def __init__(self, weights, divisors, bint directed, bint per_vertex):
         terms, results = np.nonzero(weights)
@@ -77,6 +77,7 @@ cdef class Counter:
         with nogil:
             network = sc_network_of(&run, n_vertices, &edges[0, 0], edges.shape[0], self.directed,
                                     layer)
+            network.slow_visits = self.searches
             tally = sc_tally_of(&run, &network, self.first.shape[0] - 1, self.per_vertex)
             self.add_terms(&tally, label)
             wide = sc_combine(&tally, &self.combination, <uint64_t *> &low_view[0, 0],
@@ -117,6 +118,7 @@ cdef class Matcher(Counter):
         width = plan.orbits.max() + 1 if per_vertex else 1
         Counter.__init__(self, np.eye(width, dtype=np.int64), np.ones(width, np.int64), directed,
                          per_vertex)
+        self.searches = True
         self.links, self.below, self.twins = plan.links, plan.below, plan.twins
         self.labels, self.orbits = plan.labels, plan.orbits
         self.pattern = sc_pattern(
