@@ -211,6 +211,8 @@ def test_columns_and_layers(tmp_path):
         {"columns": (-1, 0)},
         {"delimiter": "ab"},
         {"format": "excel"},
+        {"columns": 1.5},
+        {"comments": True},
     ):
         with pytest.raises(sc.SubconfError):
             sc.read(path, **options)

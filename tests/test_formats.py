@@ -180,6 +180,7 @@ def test_pajek_sections(tmp_path):
         ),
         ("coordinate pattern general\n2 2 1\n2 1", (True, list("12"), [("2", "1")])),
         ("coordinate pattern general\n1 2 1\n1 2", (False, ["L1", "R1", "R2"], [("L1", "R2")])),
+        ("array real general\n0 0", (False, [], [])),
         ("array integer general\n2 2\n0\n1\n0\n0", (True, list("12"), [("2", "1")])),
     ],
 )
@@ -212,6 +213,8 @@ def test_undirected_edges_read_as_directed_go_both_ways(tmp_path):
         ),
         ("a.graphml", "<graphml><graph/><graph/></graphml>", "not 2"),
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n1 x\n", "Line 4"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2.5\n", "Line 3"),
+        ("a.mtx", "%%MatrixMarket matrix array real symmetric\n3 3\n1\n", "truncated"),
         ("a.json", '{"nodes": [], "links": []}', "not HIF"),
         ("a.json", '{"incidences": [{"edge": 1}]}', "entry 0"),
     ],

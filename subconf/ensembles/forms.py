@@ -82,6 +82,8 @@ def stated_constraints(
             "give degrees as a mapping from atoms, such as {'edge': degrees}, or give counts"
         )
     elif pools is not None:
+        if not isinstance(pools, Iterable):
+            raise SubconfError(f"pools must be a list of Pool objects, not {pools!r}")
         atoms = AtomTable(counts)
         position_pool, stated = _listed_pools(atoms, list(pools))
     else:
@@ -166,7 +168,7 @@ def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[NDArray[np.int32
     for number, pool in enumerate(pools):
         if not isinstance(pool, Pool):
             raise SubconfError(f"pools must hold Pool objects, not {type(pool).__name__}")
-        for pair in pool.positions:
+        for pair in pool.positions if isinstance(pool.positions, Iterable) else [pool.positions]:
             if not isinstance(pair, tuple | list) or len(pair) != 2:
                 raise SubconfError(f"a pool lists (atom, position) pairs, not {pair!r}")
             atom = atoms.resolve(pair[0])

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
 from subconf.io.dataset import holds_parts, read_parts
@@ -106,7 +108,7 @@ def read(
         Whether the two columns name separate sets of vertices.
     """
     path = as_path(path)
-    if columns is not None and (isinstance(columns, str | int) or len(columns) != 2):
+    if columns is not None and np.array(columns, object).shape != (2,):
         raise SubconfError(f"columns must be a pair, the source's and the target's: {columns!r}")
     options = Options(columns, layer, header, delimiter, comments or "", bipartite)
     name = format_name(path, format)

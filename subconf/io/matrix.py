@@ -21,6 +21,7 @@ from subconf.structure.graph import Graph, simplify
 _NAME = "% name: "
 _DIRECTED = "% subconf: directed"
 _FROM_ZERO = "% subconf: the names count from 0"
+_NOT_AN_ENTRY = re.compile(r"\n(?![ \t]*(?:[%\n]|\d+[ \t]+\d+(?!\S)))")
 _COMMENTS = re.compile(r"((?:\s*%.*)*+)")
 
 
@@ -33,13 +34,15 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
     comments = [line.strip() for line in _COMMENTS.split(text, 1)[1].splitlines()]
     data = text.encode() + b"\n"
     try:
-        n_rows, n_columns, n_entries, _, _, symmetry = mminfo(io.BytesIO(data))
+        n_rows, n_columns, n_entries, layout, _, symmetry = mminfo(io.BytesIO(data))
         if n_entries > len(data):
             raise ValueError(f"it is truncated, as it declares {n_entries:,} entries")
         n_vertices = vertex_count(n_rows + n_columns * (n_rows != n_columns))
         if symmetry != "general" and n_rows != n_columns:
             raise ValueError(f"a {symmetry} matrix must be square")
-        matrix = coo_array(mmread(io.BytesIO(data)))
+        _check_entries(text, layout, n_rows * (n_rows + 1) // 2 * (symmetry == "symmetric"))
+        empty = not n_rows or not n_columns  # SciPy's reader would divide by zero, and abort.
+        matrix = coo_array((n_rows, n_columns) if empty else mmread(io.BytesIO(data)))
         listed = [json.loads(line[len(_NAME) :]) for line in comments if line.startswith(_NAME)]
     except (ValueError, OverflowError, RuntimeError) as error:
         raise SubconfError(f"it is not valid Matrix Market: {error}") from None
@@ -61,6 +64,15 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
         records.names = value_array(map(str, listed))
         vertex_names(records.names, n_vertices)
     return records
+
+
+def _check_entries(text: str, layout: str, triangle: int) -> None:
+    """Refuse what SciPy would pass over: an index such as 2.5, or a triangle that is cut short."""
+    if layout == "coordinate" and (bad := _NOT_AN_ENTRY.search(text)):
+        line = text.count("\n", 0, bad.end()) + 1
+        raise ValueError(f"Line {line}: An entry must start with two whole numbers")
+    if layout == "array" and len(_COMMENTS.sub("", text, 1).split()) < 2 + triangle:
+        raise ValueError("it is truncated")
 
 
 def write_matrix_market(graph: Graph, stream: IO[bytes], threads: int) -> None:

@@ -70,6 +70,8 @@ class Text:
     def __init__(
         self, stream: IO[bytes], delimiter: str | None = None, comments: str = COMMENTS
     ) -> None:
+        if not isinstance(comments, str):
+            raise SubconfError(f"comments must be the characters that start one, not {comments!r}")
         self._marks = tuple(comments)
         self._rest = _blocks(stream)
         self._seen: list[Block] = []

@@ -156,7 +156,8 @@ def as_atom(atom: AtomLike) -> Atom:
 def _parse(name: str) -> Atom:
     family, *sizes = name.split("-")
     n_sizes = 2 if family == "biclique" else 1
-    if family in _FAMILIES and len(sizes) == n_sizes and all(map(str.isdecimal, sizes)):
+    numeric = all(size.isdecimal() and len(size) < 20 for size in sizes)
+    if family in _FAMILIES and len(sizes) == n_sizes and numeric:
         return _FAMILIES[family](*map(int, sizes))
     parts = [_SPELLED_EDGE.fullmatch(part.strip()) for part in _NAMED.get(name, name).split(",")]
     links = [(int(part[1]), part[2], int(part[3])) for part in parts if part]
