@@ -30,7 +30,6 @@ def main(n_edges, parent):
     few = min(n_edges, 10**8)
     models = {
         "UBCM": sc.models.ubcm(degrees(2 * few)),
-        "fixed count": sc.Microcanonical(counts={"edge": few // 2}, n_vertices=few // 50),
         "triangles, merged": sc.Canonical({"triangle": degrees(few // 2)}),
     }
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}

@@ -24,6 +24,11 @@ static void index_chain(sc_sampler *s, int32_t empty, int32_t last) {
     }
 }
 
+static double size_of_copy(const sc_diagram *d, int64_t i) {
+    const sc_shape *shape = sc_shape_of(d->model->atoms, d->atoms[i]);
+    return SC_MAX(shape->n_edges, shape->order / 2.0);
+}
+
 static void add_chunk(sc_run *run, sc_sampler *s, sc_chunk made) {
     sc_chunk *room = made.first < made.end ? sc_append(run, &s->chunks, sizeof *room) : NULL;
     if (room) *room = made;
@@ -45,7 +50,7 @@ static void cut_atom(sc_run *run, sc_sampler *s, int64_t i) {
         copies += SC_MIN(sc_narrowed(sc_times(paths, rest)),
                          pick->row_size * d->model->terms[pick->term].degree);
         if (copies < CHUNK_COPIES && at > empty + 1) continue;
-        add_chunk(run, s, (sc_chunk){i, i + 1, at - 1, high});
+        add_chunk(run, s, (sc_chunk){i, i + 1, at - 1, high, copies * size_of_copy(d, i)});
         high = at - 1, copies = 0;
     }
 }
@@ -69,17 +74,18 @@ sc_sampler *sc_sampler_new(sc_run *run, const sc_canonical *model, const int64_t
         for (int64_t last = d->n_nodes - 1; last > SC_FILLED; last = d->nodes[last].empty - 1)
             index_chain(s, d->nodes[last].empty, (int32_t)last);
         int64_t first = 0;
-        double copies = 0;
+        double copies = 0, size = 0;
         for (int64_t i = 0; i < n_atoms; i++) {
             double count = model->pools.counts[atoms[i]];
             s->atom_weights[i] = sc_wide_exp(parameters[n_terms + i]);
             s->max_order = SC_MAX(s->max_order, sc_shape_of(model->atoms, atoms[i])->order);
+            size += count < CHUNK_COPIES ? count * size_of_copy(d, i) : 0;
             if ((copies += count + 1) < CHUNK_COPIES) continue;
-            add_chunk(run, s, (sc_chunk){first, count < CHUNK_COPIES ? i + 1 : i, 0, 0});
+            add_chunk(run, s, (sc_chunk){first, count < CHUNK_COPIES ? i + 1 : i, 0, 0, size});
             if (count >= CHUNK_COPIES) cut_atom(run, s, i);
-            first = i + 1, copies = 0;
+            first = i + 1, copies = size = 0;
         }
-        add_chunk(run, s, (sc_chunk){first, n_atoms, 0, 0});
+        add_chunk(run, s, (sc_chunk){first, n_atoms, 0, 0, size});
     }
     if (!sc_outcome(run)) return s;
     sc_sampler_free(s);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     int64_t first, end; /* Atoms, by their place in the diagram. */
     int32_t low, high;  /* If they differ, the one atom's paths start at a node in (low, high]. */
+    double size;        /* About its edges, or half its slots if that is more. */
 } sc_chunk;
 
 /* Where weights are too many to tabulate, the diagram has them rounded up, and copies are thinned.

@@ -49,11 +49,18 @@ def test_shards_hold_the_sample_of_the_same_seed(name, tmp_path):
     sample, found = model.sample(5), sc.read(tmp_path / "out")
     graph = sample.project()
     assert written[:3] == (4000, sample.counts.sum(), graph.n_edges)
-    assert written.n_files > 2
+    assert written.n_files > 1
     assert (found.n_vertices, found.directed) == (4000, graph.directed)
     assert pq.read_table(tmp_path / "out").num_rows == graph.n_edges
     assert named_edges(found) == named_edges(graph)
     assert os.listdir(tmp_path) == ["out"]
+
+
+def test_hubs_do_not_crowd_into_one_shard(tmp_path):
+    degrees = np.append(np.full(20, 40_000), np.full(100_000, 24))
+    sc.write_shards(sc.models.ubcm(degrees), tmp_path / "out", 0, shard_size=200_000)
+    rows = [pq.read_metadata(path).num_rows for path in (tmp_path / "out").iterdir()]
+    assert max(rows) < 260_000
 
 
 def test_copies_of_a_fixed_count_model(tmp_path):

@@ -70,6 +70,9 @@ class Sampler:
         vertices: NDArray[np.int32],
         log_weights: NDArray[np.float64],
     ) -> None: ...
+    def chunk_sizes(self) -> NDArray[np.float64]:
+        """About the edges of each chunk, or half its slots if that is more."""
+
     def draw(
         self, seed: int, first: int, end: int, threads: int
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

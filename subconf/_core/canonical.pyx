@@ -60,6 +60,8 @@ cdef extern from "draw.h" nogil:
         const int64_t *pool_start
         const int32_t *vertices
         const double *log_weights
+    ctypedef struct sc_chunk:
+        double size
     ctypedef struct sc_sampler:
         sc_list chunks
     sc_sampler *sc_sampler_new(sc_run *, const sc_canonical *, const int64_t *, int64_t,
@@ -234,6 +236,10 @@ cdef class Sampler:
 
     def __dealloc__(self):
         sc_sampler_free(self.sampler)
+
+    def chunk_sizes(self):
+        cdef const sc_chunk *chunks = <const sc_chunk *> self.sampler.chunks.items
+        return np.array([chunks[i].size for i in range(self.n_chunks)], np.float64)
 
     def draw(self, uint64_t seed, int64_t first, int64_t end, int threads):
         counts = np.zeros(self.n_atoms, np.int64)

@@ -97,10 +97,11 @@ def plan_for(
 
 
 def _independent(model: Canonical, random: np.random.Generator, size: int) -> Plan:
-    atoms, n_chunks = model.atoms, model.source.sampler.n_chunks
-    load = float((model.constraints.counts * np.maximum(atoms.edge_counts, atoms.orders / 2)).sum())
-    n_shards = max(1, min(math.ceil(load / size), n_chunks))
-    bounds = [n_chunks * shard // n_shards for shard in range(n_shards + 1)]
+    ends = model.source.sampler.chunk_sizes().cumsum()  # A hub's chunk is far larger than most.
+    total = ends[-1] if len(ends) else 0
+    n_shards = max(1, math.ceil(min(total / size, len(ends))))
+    cuts = ends.searchsorted(total * np.arange(1, n_shards) / n_shards * (1 + 1e-9))
+    bounds = [0, *np.unique(cuts[cuts > 0]).tolist(), len(ends)]
     return Plan(model.source, draw_seed(random), bounds)
 
 
