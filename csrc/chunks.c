@@ -3,6 +3,7 @@
 /* These are not round, so that the last bit of a fitted weight decides nothing. */
 #define CHUNK_COPIES 8190.7
 #define ROW_STUBS 8193.3
+#define CACHED_ROWS 20011.1
 
 static void index_chain(sc_sampler *s, int32_t empty, int32_t last) {
     const sc_node *nodes = s->diagram.nodes;
@@ -61,9 +62,13 @@ sc_sampler *sc_sampler_new(sc_run *run, const sc_canonical *model, const int64_t
     sc_sampler *s = sc_zeros(run, 1, sizeof *s);
     if (!s) return NULL;
     int32_t *scratch = sc_zeros(run, model->pools.n_pools, sizeof *scratch);
+    double stubs = 0;
+    for (int64_t i = 0; i < n_atoms; i++)
+        stubs += model->pools.counts[atoms[i]] * sc_shape_of(model->atoms, atoms[i])->order;
+    double row_stubs = SC_MAX(ROW_STUBS, SC_MIN(stubs / CACHED_ROWS, 16 * ROW_STUBS));
     sc_diagram *d = &s->diagram;
     *d = sc_diagram_of(run, model, atoms, n_atoms,
-                       (sc_diagram_options){ROW_STUBS, max_nodes, scratch});
+                       (sc_diagram_options){row_stubs, max_nodes, scratch});
     free(scratch);
     s->members = members, s->rounding = rounding;
     s->atom_weights = sc_alloc(run, n_atoms, sizeof *s->atom_weights);
