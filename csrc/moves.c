@@ -161,11 +161,27 @@ static uint64_t reshape(sc_window *w, sc_piece *piece) {
     return before;
 }
 
+/* Adds vertices that are joined to every member, for as long as there are any. */
+static void complete(sc_window *w, sc_subgraph *g) {
+    uint64_t common = UINT64_MAX;
+    SC_EACH_BIT(v, g->members) common &= neighbours(w, w->edges, v);
+    for (int room = w->search->max_order - sc_size(g->members); common && room > 0; room--) {
+        int v = tournament(w, common, common | g->members, 1);
+        join(w, g, w->edges, v);
+        common &= neighbours(w, w->edges, v);
+    }
+}
+
 static void grow(sc_window *w, int first) {
     sc_subgraph g;
     g.members = sc_bit(first), g.links[SC_SENT][first] = g.links[SC_RECEIVED][first] = 0;
     rows source = chance(w, OVERLAP) ? w->edges : w->single;
-    if (chance(w, 0.3)) {
+    if (chance(w, 0.2)) {
+        if (add_vertex(w, &g, w->edges, 0)) complete(w, &g);
+        sc_put_parts(w, &g);
+        return;
+    }
+    if (chance(w, 0.4)) {
         bool closed = add_vertex(w, &g, source, 0) && add_ear(w, &g, source);
         while (closed && chance(w, 0.5)) add_ear(w, &g, source);
         if (closed) sc_put_parts(w, &g);
@@ -225,12 +241,14 @@ static void embed(sc_window *w, int first, uint64_t region) {
 
 /* Adds the best of some copies that start in `region`, while that shortens the description. */
 static void pack(sc_window *w, uint64_t region, int attempts) {
+    const double growth =
+        w->search->menu.count ? GROWTH + w->search->ledger.outlook.discount / 8 : 1;
     for (double length = sc_window_length(w);;) {
         sc_motif *best = NULL;
         uint8_t member_at[SC_LARGEST_SHAPE];
         for (int left = attempts, kept = w->n_steps; left--; sc_undo(w, kept)) {
             int first = tournament(w, region, region, 1);
-            if (!w->search->only_given && chance(w, GROWTH))
+            if (!w->search->only_given && chance(w, growth))
                 grow(w, first);
             else
                 embed(w, first, chance(w, 0.7) ? region : UINT64_MAX);

@@ -13,6 +13,7 @@ from subconf.errors import SubconfError, SubconfWarning
 from subconf.inference.decompose import Fit, decompose
 from subconf.inference.length import description_length
 from subconf.inference.look_alike import LookAlike, look_alike
+from subconf.inference.selection import Ranking, rank_models
 from subconf.io.formats import read, read_hypergraph, write
 from subconf.io.tables import read_blocks, read_degrees
 from subconf.motifs.counts import MotifCounts, count_motifs
@@ -41,6 +42,7 @@ __all__ = [
     "Microcanonical",
     "MotifCounts",
     "Pool",
+    "Ranking",
     "SubconfError",
     "SubconfWarning",
     "as_graph",
@@ -53,6 +55,7 @@ __all__ = [
     "look_alike",
     "models",
     "random_degrees",
+    "rank_models",
     "read",
     "read_blocks",
     "read_degrees",

@@ -24,6 +24,7 @@ COMMANDS = [
     "generate",
     "count",
     "compare",
+    "fit",
     "convert",
 ]
 

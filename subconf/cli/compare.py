@@ -21,6 +21,7 @@ from subconf.cli.options import (
     reads_network,
 )
 from subconf.errors import SubconfError
+from subconf.motifs.drawing import figure_format
 from subconf.significance import comparison
 from subconf.significance.nulls import NULLS
 from subconf.significance.scores import ALTERNATIVES
@@ -54,8 +55,6 @@ def compare(
     """Test a network's motif counts against samples of a null model."""
     one_format(as_json, as_csv)
     if plot is not None:
-        from subconf.significance.figure import figure_format
-
         figure_format(plot)
     saved = null not in _NAMES and os.path.isfile(null)
     if saved and blocks is not None:

@@ -51,7 +51,12 @@ Keep = Annotated[
 
 
 def model_like(
-    network: Graph, keep: str | None, blocks: str | None, canonical: bool, seed: int
+    network: Graph,
+    keep: str | None,
+    blocks: str | None,
+    canonical: bool,
+    seed: int,
+    threads: int | None,
 ) -> Ensemble:
     """The model for `generate --like`. A bipartite network's sides are its default blocks."""
     keep = keep or ("degrees" if canonical or network.hyperedges is not None else CLIQUES)
@@ -65,8 +70,8 @@ def model_like(
     if canonical:
         raise SubconfError("--keep cliques keeps every degree exactly, so it cannot be --canonical")
     if blocks is None:
-        return look_alike(network, rng=seed)
-    labels = _labels(network, blocks)
+        return look_alike(network, seed, threads)
+    labels = block_labels(network, blocks)
     cover = clique_cover(network, generator(seed))
     return Microcanonical.from_configuration(cover, blocks=labels, disjoint=True)
 
@@ -101,12 +106,13 @@ def _keeping(network: Graph, keep: str, blocks: str | None, canonical: bool) -> 
         if find_clash(data, False):
             say("some hyperedges are repeated, so samples may repeat hyperedges too")
             options = {"multi": True}
-    labels = None if blocks is None else _labels(network, blocks)
+    labels = None if blocks is None else block_labels(network, blocks)
     ensemble = Canonical if canonical else Microcanonical
     return ensemble.from_configuration(data, constrain, labels, **options)
 
 
-def _labels(network: Graph, source: str) -> NDArray[Any]:
+def block_labels(network: Graph, source: str) -> NDArray[Any]:
+    """The blocks that `--blocks` names."""
     if source in network.vertex_attributes:
         return network.vertex_attributes[source]
     if not os.path.exists(source):

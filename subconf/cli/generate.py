@@ -24,6 +24,7 @@ from subconf.ensembles.ensemble import Ensemble
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.ensembles.shards import write_shards
 from subconf.errors import SubconfError
+from subconf.inference.look_alike import LookAlike
 from subconf.io.dataset import check_replaceable
 from subconf.io.formats import format_name, writable_format, write
 from subconf.io.streams import check_writable, suffix
@@ -37,7 +38,9 @@ def generate(
     network: Annotated[
         Graph | None,
         typer.Option(
-            "--like", metavar="NETWORK", help=f"Keep its degrees and cliques. {NETWORK_HELP}"
+            "--like",
+            metavar="NETWORK",
+            help=f"Keep its degrees, and about its motif counts. {NETWORK_HELP}",
         ),
     ] = None,
     degrees: Annotated[
@@ -89,7 +92,7 @@ def generate(
     keeps_hyperedges = writable_format(output, to).hyperedges
     seed = secrets.randbelow(2**32) if seed is None else seed
     if network is not None:
-        ensemble = model_like(network, keep, blocks, canonical, seed)
+        ensemble = model_like(network, keep, blocks, canonical, seed, threads)
     else:
         ensemble = load_model(model) if model else _from_degrees(str(degrees), disjoint, canonical)
     ensemble = ensemble if scale == 1 else ensemble.scaled(scale)
@@ -101,6 +104,7 @@ def generate(
             say(f"seed {seed}; method exact")
         return
     sample = ensemble.sample(seed, threads)
+    notes = [ensemble.report.copying] if isinstance(ensemble, LookAlike) else []
     del ensemble  # Each step frees the one before it, as each may fill the memory.
     method, placed = sample.method, int(sample.counts @ sample.atoms.edge_counts)
     graph = sample.project(threads=threads)
@@ -109,7 +113,7 @@ def generate(
     write(result, output, format=to, threads=threads)
     if not quiet:
         shown = {"generated": graph} if network is None else {"real": network, "generated": graph}
-        for line in summary(shown, seed, threads).text().splitlines():
+        for line in summary(shown, seed, threads).text().splitlines() + notes:
             say(line)
         merged = f"; {placed - graph.n_edges:,} shared edges merged" * (placed > graph.n_edges)
         say(f"seed {seed}; method {method}{merged}")

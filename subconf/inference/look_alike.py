@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -106,6 +107,7 @@ class _Fitter:
         self._graph, self._rng, self._threads = graph, rng, threads
         self._original, self._real = Original(graph, rng), profile([graph], graph, threads)
         self._fresh: _Trial | None = None  # The closest of those that copy little.
+        self._thrifty: _Trial | None = None
 
     def best(self) -> _Trial:
         edges, best = self._graph.edges, None
@@ -114,16 +116,19 @@ class _Fitter:
             if not best.distance:
                 break
         assert best is not None
-        variations = min(_VARIED_EDGES // len(edges), 20)
-        for mend, times in (
-            (self._vary, variations),
-            (self._widen, 3),
-            (self._pin, 2),
-            (self._plant, 4),
-        ):
-            for _ in range(times):
-                best = _closer(best, mend(best)) if best.distance > _GOOD_ENOUGH else best
+        for mend in [self._vary] * min(_VARIED_EDGES // len(edges), 16) + [self._widen] * 3:
+            best = self._mended(best, mend)
+        # Pins add to the copying, so a model that copies less may be the better one to start from.
+        for trial in [best] + [self._thrifty] * (self._thrifty is not best):
+            assert trial is not None
+            for mend in [self._pin] * 2 + [self._plant] * 4:
+                trial = self._mended(trial, mend)
+            if (best := _closer(best, trial)).distance < 2 * _GOOD_ENOUGH:
+                break
         return best if best.profile.copied < 0.497 or self._fresh is None else self._fresh
+
+    def _mended(self, trial: _Trial, mend: Callable[[_Trial], _Trial]) -> _Trial:
+        return _closer(trial, mend(trial)) if trial.distance > _GOOD_ENOUGH else trial
 
     def _vary(self, trial: _Trial) -> _Trial:
         """Change a recipe at random, with finer communities if there is room to copy more."""
@@ -155,6 +160,9 @@ class _Fitter:
         trial = _Trial(far, recipe, edges, pinned, parts, spare, model, found, self._real)
         if found.copied <= MOST_COPIED:
             self._fresh = _closer(self._fresh, trial)
+        self._thrifty = min(
+            self._thrifty or trial, trial, key=lambda t: t.distance + 6 * t.profile.copied
+        )
         return trial
 
     def _shortfall(self, trial: _Trial, figure: str) -> float:
@@ -207,6 +215,8 @@ def _closer(best: _Trial | None, other: _Trial) -> _Trial:
 
 
 def _model(graph: Graph, parts: list[Pooled]) -> LookAlike:
+    if not parts:
+        return LookAlike.from_configuration(graph, disjoint=True)
     constraints, start = pooled_constraints(graph, parts)
     model = LookAlike(
         constraints=constraints,
@@ -217,6 +227,6 @@ def _model(graph: Graph, parts: list[Pooled]) -> LookAlike:
 
 
 def _measure(model: LookAlike, real: Graph, rng: np.random.Generator, threads: int) -> Profile:
-    count = min(8, 1 + _MEASURED_EDGES // (real.n_edges + 1))
+    count = min(4, 1 + _MEASURED_EDGES // (real.n_edges + 1))
     samples = (s.project(layers=False, threads=threads) for s in model.samples(count, rng, threads))
     return profile(samples, real, threads)

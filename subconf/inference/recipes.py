@@ -112,6 +112,9 @@ class Original:
     @cached_property
     def _sides(self) -> NDArray[np.int64]:
         """Each vertex's side if the graph is bipartite, else zeros."""
+        given = self.graph.vertex_attributes.get("bipartite")
+        if given is not None and np.not_equal(*(given == given[0])[self.graph.edges].T).all():
+            return (given != given[0]).astype(np.int64)
         bipartite, sides = self._igraph.is_bipartite(return_types=True)
         return np.array(sides if bipartite else [0] * len(self.degrees), np.int64)
 
@@ -127,7 +130,7 @@ class Original:
         m, ends = len(support), self.weights[self.plain.edges].sum(axis=1)
         by_chance = (d[self.plain.edges] - 1).prod(axis=1) * (d @ (d - 1)) / (2 * m) ** 2
         order = np.lexsort((by_chance, support * (ends + ends.mean())))
-        allowed = 0.02 * support.sum() + 0.015 * len(d)
+        allowed = 0.01 * support.sum() + 0.015 * len(d)
         free = (support[order] == 0) & (np.cumsum(by_chance[order]) <= allowed) & freely
         mixed = np.zeros(m, bool)
         mixed[order[: max(free.sum(), int(_LEAST_MIXED * m) + 2)]] = True

@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
 # Covers with many single edges and with few are separate valleys, so several runs look for the
 # right one before the best is reheated.
 _SCOUTING = (
-    Schedule(1.3, copies=1, edges=0.1, discount=0.7, margin=10, reach=1),
+    Schedule(1, copies=1, edges=0.1, discount=0.85, haste=0.8, margin=10, reach=1),
     Schedule(2, copies=0.1, edges=0.2, discount=0.7, haste=2, margin=10, reach=1),
     Schedule(2, copies=0.1, edges=0.1, discount=0.7, haste=2, margin=10),
     Schedule(2, copies=0.01, edges=0.1, discount=0.5, margin=10, reach=1.25),
@@ -149,7 +149,7 @@ class Search:
         prices = priors.atom_prices(self._max_order, self._graph.directed)
         log_shapes = prices[priors.ANY] - prices[priors.CLIQUE]
         if self._given is not None:
-            log_shapes = math.log(8 * len(self._given) + 1)
+            log_shapes = 5 + math.log(len(self._given) + 1)
         work = max(_WORK_PER_EDGE * m, min(15 * _WORK_PER_EDGE * m, _SMALL_GRAPH_WORK))
         return work * min(1, max(log_shapes, 1.8) / 9) ** 2.5
 

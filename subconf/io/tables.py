@@ -21,7 +21,7 @@ from subconf.structure.atom import Atom
 from subconf.structure.atoms import as_atom
 from subconf.structure.convert import as_graph, is_graph
 
-__all__ = ["DegreeTable", "read_blocks", "read_degrees"]
+__all__ = ["DegreeTable", "read_blocks", "read_degrees", "read_memberships"]
 
 _NAME_HEADINGS = re.compile("(?:vertex|node)?(?:name|id|label|index)?")
 _BLOCK_HEADINGS = ("block", "community", "group", "class", "cluster", "partition", "module")
@@ -215,12 +215,25 @@ def read_blocks(
     Each row holds a vertex's name and its block. A single column lists the blocks in the order of
     the vertices. `column` chooses the blocks' column, by heading or counting from 0.
     """
+    return np.array([own[0] for own in _blocks_of(path, network, column, delimiter, False)], TEXT)
+
+
+def read_memberships(
+    path: PathLike, network: Any, *, column: int | str | None = None, delimiter: str | None = None
+) -> list[list[str]]:
+    """Read the blocks of each vertex from a table with a row for each vertex and block."""
+    return _blocks_of(path, network, column, delimiter, True)
+
+
+def _blocks_of(
+    path: PathLike, network: Any, column: int | str | None, delimiter: str | None, overlapping: bool
+) -> list[list[str]]:
     names = vertex_texts(as_graph(network) if is_graph(network) else network)
-    blocks: dict[str, str | None] = dict.fromkeys(names)
+    blocks: dict[str, list[str]] = {name: [] for name in names}
     with reading(as_path(path)) as stream:
         rows = list(Text(stream, delimiter).rows())
         if all(len(_trimmed(row.cells)) == 1 for row in rows):
-            return _listed_blocks([row.cells[0] for row in rows], len(names))
+            return _listed_blocks([row.cells[0] for row in rows], len(names))[:, None].tolist()
         top = _block_header(rows, blocks)
         name, block = _block_columns(None if top is None else rows[top].cells, column)
         for number, cells, _ in rows[0 if top is None else top + 1 :]:
@@ -228,13 +241,14 @@ def read_blocks(
                 raise SubconfError(f"line {number} needs a vertex and its block")
             if cells[name] not in blocks:
                 raise SubconfError(f"line {number} names {cells[name]!a}, which is not a vertex")
-            if blocks[cells[name]] not in (None, cells[block]):
+            if not overlapping and blocks[cells[name]] not in ([], [cells[block]]):
                 raise SubconfError(f"line {number} gives {cells[name]!r} a second block")
-            blocks[cells[name]] = cells[block]
-        if missing := [vertex for vertex, found in blocks.items() if found is None]:
+            if cells[block] not in blocks[cells[name]]:
+                blocks[cells[name]].append(cells[block])
+        if missing := [vertex for vertex, found in blocks.items() if not found]:
             others = f", nor have {len(missing) - 1:,} others" * (len(missing) > 1)
             raise SubconfError(f"the vertex {missing[0]!r} has no block{others}")
-    return np.array(list(blocks.values()), TEXT)
+    return list(blocks.values())
 
 
 def _listed_blocks(blocks: list[str], n_vertices: int) -> NDArray[Any]:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf.errors import SubconfError
+from subconf.io.streams import PathLike, as_path, suffix
 from subconf.structure.atom import Atom
 
 INK = "#333333"
@@ -28,9 +30,12 @@ class Picture(NamedTuple):
 
 
 def picture(
-    atom: Atom, labels: Sequence[Hashable] = (), layers: Sequence[Hashable] = ()
+    atom: Atom, labels: Sequence[Hashable] = (), layers: Sequence[Hashable] = (), size: float = 1
 ) -> Picture:
-    """The atom on a circle. A label or layer is coloured by its place in the given list."""
+    """The atom on a circle. A label or layer is coloured by its place in the given list.
+
+    `size` is a factor on the room for vertices and arrowheads.
+    """
     points = _arrange(atom).tolist()
     labels = labels or sorted(set(atom.vertex_labels or ()), key=repr)
     layers = layers or sorted({edge[2] for edge in atom.edges if atom.layered}, key=repr)
@@ -45,7 +50,7 @@ def picture(
             colour = colour_of(layer, layers)
             shift = (i - (len(strands) - 1) / 2) * 2 * STROKE * along * 1j
             ends = []
-            for end, inward in ((u, along), (v, -along)):
+            for end, inward in ((u, size * along), (v, -size * along)):
                 point = points[end] + shift
                 if atom.directed and end in targets:
                     tip, point = point + RADIUS * inward, point + (RADIUS + _HEAD_LENGTH) * inward
@@ -98,3 +103,15 @@ def svg(atom: Atom) -> str:
     body = "".join(shapes).replace(INK, "currentColor")
     frame = 'width="40" height="40" viewBox="-1.2 -1.2 2.4 2.4"'
     return f'<svg {frame} stroke-width="{STROKE}">{body}</svg>'
+
+
+def figure_format(path: PathLike) -> str:
+    """The format that a path's suffix names."""
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    name, known = suffix(as_path(path))[1:], FigureCanvasBase.get_supported_filetypes()
+    if name not in known:
+        raise SubconfError(
+            f"a figure's file must end in .png, .pdf, .svg or the like, not {path!r}"
+        )
+    return name

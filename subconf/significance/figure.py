@@ -8,7 +8,6 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -17,9 +16,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
-from subconf.io.streams import PathLike, as_path, suffix, writing
+from subconf.io.streams import PathLike, writing
 from subconf.io.text import printable
-from subconf.motifs.drawing import INK, RADIUS, STROKE, colour_of, picture
+from subconf.motifs.drawing import INK, RADIUS, STROKE, colour_of, figure_format, picture
 from subconf.motifs.tables import amount
 from subconf.significance.result import DISCOVERY_RATE, z_text
 
@@ -37,16 +36,6 @@ WIDTH, HEIGHT, MARGIN = 2.35, 1.05, 0.1  # Of a panel, and around the figure.
 GLYPH, BARS, FLOOR, LINE = 0.22, 0.42, 0.25, 0.14  # Half a picture, a histogram, below it, a line.
 _BINS = 20
 _DOTS_PER_INCH, _MAX_DOTS = 300, 6000
-
-
-def figure_format(path: PathLike) -> str:
-    """The format that a path's suffix names."""
-    name, known = suffix(as_path(path))[1:], FigureCanvasBase.get_supported_filetypes()
-    if name not in known:
-        raise SubconfError(
-            f"a figure's file must end in .png, .pdf, .svg or the like, not {path!r}"
-        )
-    return name
 
 
 def draw(rows: Sequence[Row], caption: str, path: PathLike | None) -> Figure:
