@@ -4,13 +4,7 @@
 
 #include "run.h"
 
-/* Marks a function that counts bits: it is built twice, and the loader picks the one that this
- * processor can run. ThreadSanitizer cannot start a program that has such functions. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define SC_COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#else
-#define SC_COUNTS_BITS
-#endif
+#define SC_COUNTS_BITS SC_CLONED("popcnt")
 
 SC_INLINE int64_t sc_words(int64_t bits) { return SC_CEIL_DIV(bits, 64); }
 SC_INLINE void sc_set_bit(uint64_t *set, int64_t i) { set[i >> 6] |= UINT64_C(1) << (i & 63); }

@@ -12,6 +12,13 @@ static int64_t find_key(const sc_draft *d, int64_t *key) {
     return d->part->first_atom + at;
 }
 
+SC_CLONED("avx2")
+static void hash_pairs(const int32_t *restrict rows, int64_t n, bool ordered, uint64_t tag,
+                       uint64_t *restrict out) {
+    for (int64_t i = 0; i < n; i++)
+        out[i] = sc_edge_hash(rows[2 * i], rows[2 * i + 1], ordered, tag);
+}
+
 void sc_list_keys(const sc_draft *d, int64_t first, int64_t n, uint64_t *restrict out) {
     for (int64_t i = find_key(d, &first); n; i++, first = 0) {
         const int32_t atom = d->plan->atoms[i];
@@ -19,7 +26,9 @@ void sc_list_keys(const sc_draft *d, int64_t first, int64_t n, uint64_t *restric
         const int64_t taken = SC_MIN(n, d->plan->key_start[i + 1] - d->plan->key_start[i] - first);
         sc_place at = sc_place_in(d, atom, first ? first / form.n_keys : 0, 0);
         at.form = &form;
-        if (form.n_keys == 1) {
+        if (form.order == 2 && form.n_keys == 1 && !form.ranges && !form.links[0].from) {
+            hash_pairs(at.row, taken, form.ordered, sc_link_tag(&form, atom, 0), out);
+        } else if (form.n_keys == 1) {
             for (int64_t j = 0; j < taken; j++, at.row += form.order) out[j] = sc_key(at, 0);
         } else {
             for (int64_t j = 0, k = first % form.n_keys; j < taken; j++) {

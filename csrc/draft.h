@@ -80,16 +80,25 @@ SC_INLINE int32_t sc_occurrences(const int32_t *row, int32_t order, int32_t vert
     return n;
 }
 
+SC_INLINE uint64_t sc_in_range(const sc_form *form, int32_t atom, uint64_t hash) {
+    if (!form->ranges) return hash;
+    return form->ranges[atom].first + (uint64_t)((__uint128_t)hash * form->ranges[atom].size >> 64);
+}
+
+SC_INLINE uint64_t sc_link_tag(const sc_form *form, int32_t atom, int32_t link) {
+    return (uint64_t)form->links[link].layer + ((uint64_t)~atom & form->atom_mask);
+}
+
 SC_INLINE uint64_t sc_link_key(const sc_form *form, int32_t atom, int32_t link, int32_t u,
                                int32_t v) {
-    return sc_edge_hash(u, v, form->ordered,
-                        (uint64_t)form->links[link].layer + ((uint64_t)~atom & form->atom_mask));
+    return sc_in_range(form, atom,
+                       sc_edge_hash(u, v, form->ordered, sc_link_tag(form, atom, link)));
 }
 
 /* Two copies whose keys collide are only kept from occurring together. */
 SC_INLINE uint64_t sc_copy_key(sc_place at, int32_t changed, int32_t vertex) {
-    return (uint64_t)at.atom * SC_GOLDEN +
-           sc_copy_hash(at.form->shape, at.form->directed, at.row, changed, vertex);
+    const uint64_t hash = sc_copy_hash(at.form->shape, at.form->directed, at.row, changed, vertex);
+    return sc_in_range(at.form, at.atom, hash + (uint64_t)at.atom * SC_GOLDEN);
 }
 
 /* Key number k of the copy. */

@@ -29,6 +29,7 @@ static void add_vertices(moments *m, sc_pool *pool, int32_t degree, int64_t coun
 }
 
 static moments measure(sc_pool *pool, bool shared) {
+    pool->squared_bias = shared ? -1 : 0;
     if (!pool->degrees) {
         const double q = 1.0 / SC_MAX(pool->n_entries, 1), q2 = q * q;
         return (moments){q, q2, q2 * q2, q2 * q2, 0};
@@ -67,6 +68,7 @@ static double overlap(const sc_pool *a, const sc_pool *b) {
 typedef struct {
     const sc_plan *plan;
     const moments *moments; /* By pool. */
+    const int32_t *clan;
     bool shared;
     int64_t budget; /* For `overlap`. Past it, the estimate of the defects is too low. */
     double contractions, crowding;
@@ -77,35 +79,44 @@ static const moments *moments_at(const tally *t, int64_t atom, int32_t position)
     return &t->moments[sc_pool_of(t->plan, atom, position) - t->plan->pools];
 }
 
-static void add_contractions(tally *t, int64_t atom, double copies) {
+static bool may_meet(const tally *t, const sc_pool *a, const sc_pool *b) {
+    return !t->clan || t->clan[a - t->plan->pools] == t->clan[b - t->plan->pools];
+}
+
+/* Returns the squared bias that they add. */
+static double add_contractions(tally *t, int64_t atom, double copies) {
     const int32_t order = sc_form_of(t->plan, atom)->order;
-    if (!sc_pool_of(t->plan, atom, 0)->degrees) return;
+    const sc_pool *first = sc_pool_of(t->plan, atom, 0);
+    if (!first->degrees || (order == 2 && !may_meet(t, first, sc_pool_of(t->plan, atom, 1))))
+        return 0;
     double third = 0;
-    for (int32_t i = 0; i < order; i++) third = fmax(third, moments_at(t, atom, i)->third);
-    /* Refusing a second stub in a copy skews how hubs spread over copies, unless a copy is a pair.
-     */
-    third *= (double)order * order * order;
-    t->crowding += copies * third * (order > 2 ? 1.0 / 16 : third);
+    for (int32_t i = 0; i < order; i++) third = SC_MAX(third, moments_at(t, atom, i)->third);
+    /* Refusing a second stub in a copy skews how hubs spread over copies: at first order if the
+     * copy has further vertices, else at second. */
+    const double crowding =
+        copies * third * (order > 2 ? (double)order * order * order / 16 : 4 * third);
+    t->crowding += crowding;
     for (int32_t i = 1; i < order && t->budget > 0; i++)
         for (int32_t j = 0; j < i; j++) {
             const sc_pool *a = sc_pool_of(t->plan, atom, i), *b = sc_pool_of(t->plan, atom, j);
-            t->budget -= a == b ? 1 : a->n_entries + b->n_entries;
+            t->budget--;
             if (a == b)
                 t->contractions +=
                     copies * (moments_at(t, atom, i)->second - (double)t->shared / a->n_stubs);
-            else if (t->budget > 0)
+            else if (may_meet(t, a, b) && (t->budget -= a->n_entries + b->n_entries) > 0)
                 t->contractions += copies * overlap(a, b);
         }
+    return crowding;
 }
 
-/* A copy's rate is the count, times the automorphisms, times the product of its vertices' q. */
-static void add_copy_rates(tally *t, int64_t atom, double copies) {
-    const sc_shape *shape = sc_form_of(t->plan, atom)->shape;
-    if (copies < 2) return;
-    const double scale = exp(shape->log_automorphisms / shape->order), scale4 = pow(scale, 4);
+/* A copy's rate is the count, times the automorphisms, times the product of its vertices' q.
+ * Returns the squared bias that the atom adds. */
+static double add_copy_rates(tally *t, int64_t atom, double copies) {
+    const sc_form *form = sc_form_of(t->plan, atom);
+    const double scale = form->symmetry, scale4 = scale * scale * scale * scale;
     const double others = copies - 1, lead = copies * others * others * others * others;
     moments m = {.second = copies * others, .fifth = lead, .fifth_off_hubs = lead};
-    for (int32_t i = 0; i < shape->order; i++) {
+    for (int32_t i = 0; i < form->order; i++) {
         const moments *at = moments_at(t, atom, i);
         m.second *= scale * at->second;
         m.fifth *= scale4 * at->fifth;
@@ -114,6 +125,7 @@ static void add_copy_rates(tally *t, int64_t atom, double copies) {
     t->rates.second += m.second;
     t->rates.fifth += m.fifth;
     t->rates.fifth_off_hubs += m.fifth_off_hubs;
+    return m.fifth / 4;
 }
 
 /* A pair's rate is a sum over the atoms' links, so Minkowski's inequality bounds its norms. */
@@ -138,14 +150,22 @@ static void add_link_rates(tally *t, int64_t atom, double copies) {
     }
 }
 
-static void forecast_part(const sc_plan *plan, const moments *by_pool, bool shared, sc_part *part) {
-    tally t = {plan, by_pool, shared, .budget = 4096 + 2 * part->n_stubs};
+static void forecast_part(tally t, sc_part *part) {
+    const sc_plan *plan = t.plan;
+    const bool shared = t.shared;
+    t.budget = 4096 + 2 * part->n_stubs;
     for (int64_t i = part->first_atom; i < part->first_atom + part->n_atoms; i++) {
         const int32_t atom = plan->atoms[i];
         const double copies = (double)plan->model.atoms->copies[atom];
-        add_contractions(&t, atom, copies);
-        if (plan->model.rule != SC_MULTI)
-            (shared ? add_link_rates : add_copy_rates)(&t, atom, copies);
+        double squared_bias = add_contractions(&t, atom, copies);
+        if (shared) {
+            add_link_rates(&t, atom, copies);
+            continue;
+        }
+        if (plan->model.rule != SC_MULTI && copies > 1)
+            squared_bias += add_copy_rates(&t, atom, copies);
+        for (int32_t at = 0; squared_bias && at < sc_form_of(plan, atom)->order; at++)
+            ((sc_pool *)sc_pool_of(plan, atom, at))->squared_bias += squared_bias;
     }
     if (shared)
         t.rates = (moments){.second = pow(t.rates.second, 2),
@@ -158,7 +178,29 @@ static void forecast_part(const sc_plan *plan, const moments *by_pool, bool shar
     part->bias_off_hubs = sqrt(fmin(t.rates.fifth_off_hubs / 4, most) +
                                (part->pairs ? 0 : fmin(t.crowding, (double)part->n_stubs)));
     for (int64_t p = part->first_pool; p < part->first_pool + part->n_pools; p++)
-        part->hub_stubs += by_pool[p].hub_stubs;
+        part->hub_stubs += t.moments[p].hub_stubs;
+}
+
+/* A number for each pool, such that pools with different numbers have no vertex in common; or NULL
+ * where comparing the pools themselves is cheaper. */
+static int32_t *find_clans(sc_run *run, const sc_plan *plan) {
+    const sc_model *model = &plan->model;
+    if (model->n_pools <= 8 || model->n_vertices / 16 > model->pool_start[model->n_pools])
+        return NULL;
+    int32_t *clan = sc_alloc(run, model->n_pools, sizeof *clan);
+    int32_t *holder = sc_zeros(run, model->n_vertices, sizeof *holder); /* One more than a pool. */
+    for (int32_t p = 0; clan && holder && p < model->n_pools; p++) {
+        const sc_pool *pool = &plan->pools[p];
+        clan[p] = p;
+        for (int64_t i = 0; pool->degrees && i < pool->n_entries; i++) {
+            int32_t *earlier = &holder[pool->vertices[i]];
+            if (*earlier) clan[sc_root(clan, *earlier - 1)] = p;
+            *earlier = p + 1;
+        }
+    }
+    for (int32_t p = 0; clan && holder && p < model->n_pools; p++) clan[p] = sc_root(clan, p);
+    free(holder);
+    return clan;
 }
 
 void sc_forecast(sc_run *run, sc_plan *plan) {
@@ -166,7 +208,9 @@ void sc_forecast(sc_run *run, sc_plan *plan) {
     moments *by_pool = sc_alloc(run, plan->model.n_pools, sizeof *by_pool);
     if (!by_pool) return;
     for (int64_t p = 0; p < plan->model.n_pools; p++) by_pool[p] = measure(&plan->pools[p], shared);
-    for (int64_t i = 0; i < plan->n_parts; i++)
-        forecast_part(plan, by_pool, shared, &plan->parts[i]);
+    int32_t *clan = find_clans(run, plan);
+    for (int64_t i = 0; i < plan->n_parts && !sc_outcome(run); i++)
+        forecast_part((tally){plan, by_pool, clan, shared}, &plan->parts[i]);
+    free(clan);
     free(by_pool);
 }

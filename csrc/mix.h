@@ -8,8 +8,10 @@
 #include "draft.h"
 
 typedef struct {
-    double folds;  /* A bias in the start should shrink by e to this power. */
-    double rounds; /* The fewest rounds to make. Two rounds propose one swap for every stub. */
+    double folds;     /* A bias in the start should shrink by e to this power. */
+    double rounds;    /* The fewest rounds to make. Two rounds propose one swap for every stub. */
+    double tolerance; /* If not 0, a pool is done once its own bias is this times the root of its
+                         stubs. */
 } sc_effort;
 
 /* Swaps each stub in turn with a random partner. Returns the share of swaps accepted. */
@@ -17,9 +19,5 @@ double sc_mix(sc_draft *d, sc_effort effort);
 
 /* The same for the hubs' stubs alone. Returns the e-folds that this gave the other stubs. */
 double sc_mix_hubs(sc_draft *d, double folds);
-
-/* Walks through states with defects, at a penalty for each, and counts only the visits to valid
- * ones. This joins classes that swaps leave apart, in a small part or in its small components. */
-void sc_tunnel(sc_draft *d, double steps_per_stub);
 
 #endif

@@ -1,7 +1,5 @@
 #include "obstacle.h"
 
-#include <math.h>
-
 #include "plain.h"
 
 static sc_obstacle pool_obstacle(const sc_plan *plan, const sc_pool *pool) {
@@ -19,14 +17,13 @@ static sc_obstacle atom_obstacle(const sc_plan *plan, int32_t atom, int32_t *tak
     const int32_t order = sc_form_of(plan, atom)->order;
     sc_obstacle found = {0};
     const int64_t copies = plan->model.atoms->copies[atom];
-    double log_places = -sc_form_of(plan, atom)->shape->log_automorphisms;
+    double places = 1 + 1e-9; /* Rounding must not refuse a full set. */
     for (int32_t i = 0; i < order; i++) {
         const sc_pool *pool = sc_pool_of(plan, atom, i);
-        const int64_t left = pool->n_entries - taken[pool - plan->pools]++;
-        if (copies > 1) log_places += log((double)left);
+        places *=
+            (pool->n_entries - taken[pool - plan->pools]++) / sc_form_of(plan, atom)->symmetry;
     }
-    const double places = copies > 1 ? exp(log_places) * (1 + 1e-12) + 1e-6 : 1;
-    if (plan->model.rule != SC_MULTI && places < (double)copies)
+    if (plan->model.rule != SC_MULTI && places > 0 && places < (double)copies && copies > 1)
         found = (sc_obstacle){SC_FEW_PLACES, atom, 0, (int64_t)places};
     for (int32_t i = 0; i < order; i++) {
         const sc_pool *pool = sc_pool_of(plan, atom, i);

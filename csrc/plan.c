@@ -1,6 +1,10 @@
 #include "plan.h"
 
+#include <math.h>
+
 #include "forecast.h"
+
+enum { MANY_ATOMS = 64 };
 
 static int by_ends(const void *a, const void *b) {
     const sc_edge *x = a, *y = b;
@@ -30,6 +34,7 @@ static void make_form(sc_run *run, sc_plan *plan, const sc_shape *shape, sc_form
                       .order = shape->order,
                       .directed = plan->model.atoms->directed,
                       .atom_mask = by_copy ? ~UINT64_C(0) : 0};
+    form->symmetry = exp(shape->log_automorphisms / shape->order);
     form->links = sc_alloc(run, shape->n_edges + 1, sizeof *form->links);
     form->incident = sc_alloc(run, 2 * (int64_t)shape->n_edges + 2, sizeof *form->incident);
     int32_t *start = form->incident_start = sc_zeros(run, shape->order + 2, sizeof *start);
@@ -39,6 +44,10 @@ static void make_form(sc_run *run, sc_plan *plan, const sc_shape *shape, sc_form
     form->n_keys = form->whole ? 1 : n_links;
     form->ordered = by_copy ? shape->orbit[0] != shape->orbit[shape->order - 1]
                             : rule == SC_DISTINCT_EDGES && plan->model.atoms->directed;
+    if (shape->order == 2 && n_links && form->ordered) {
+        form->lead[form->links[0].from] = INT64_C(1) << 32;
+        form->lead[form->links[0].to] = -(INT64_C(1) << 32);
+    }
     for (int32_t l = 0; l < n_links; l++) {
         start[form->links[l].from + 2]++;
         start[form->links[l].to + 2]++;
@@ -52,11 +61,6 @@ static void make_form(sc_run *run, sc_plan *plan, const sc_shape *shape, sc_form
         form->incident[start[form->links[l].to + 1]++] = l;
     }
     plan->max_order = SC_MAX(plan->max_order, shape->order);
-}
-
-static int32_t root(int32_t *parent, int32_t pool) {
-    while (parent[pool] != pool) pool = parent[pool] = parent[parent[pool]];
-    return pool;
 }
 
 /* Whether the atom's pools take part in swaps, rather than just lend their vertices. */
@@ -73,22 +77,22 @@ static void order_pools(sc_run *run, sc_plan *plan) {
     for (int32_t p = 0; parent && p < model->n_pools; p++) parent[p] = p;
     for (int64_t atom = 0; parent && atom < model->atoms->count; atom++) {
         if (!model->atoms->copies[atom] || !is_pooled(model, atom)) continue;
-        int32_t joint = root(parent, model->position_pool[model->position_start[atom]]);
+        int32_t joint = sc_root(parent, model->position_pool[model->position_start[atom]]);
         for (int64_t i = model->position_start[atom] + 1; i < model->position_start[atom + 1]; i++)
-            parent[root(parent, model->position_pool[i])] = joint;
+            parent[sc_root(parent, model->position_pool[i])] = joint;
     }
     if (!sc_outcome(run)) {
-        for (int32_t p = 0; p < model->n_pools; p++) next[root(parent, p) + 1]++;
+        for (int32_t p = 0; p < model->n_pools; p++) next[sc_root(parent, p) + 1]++;
         for (int32_t p = 0; p < model->n_pools; p++) next[p + 1] += next[p];
         for (int32_t p = 0; p < model->n_pools; p++) {
             const int64_t first = model->pool_start[p];
             const int kind = model->pool_kind[p];
-            plan->pools[plan->pool_at[p] = next[root(parent, p)]++] = (sc_pool){
+            plan->pools[plan->pool_at[p] = next[sc_root(parent, p)]++] = (sc_pool){
                 .vertices = kind == SC_EVERYONE ? NULL : model->vertices + first,
                 .degrees = kind == SC_FIXED ? model->degrees + first : NULL,
                 .n_entries =
                     kind == SC_EVERYONE ? model->n_vertices : model->pool_start[p + 1] - first,
-                .component = root(parent, p),
+                .component = sc_root(parent, p),
             };
         }
     }
@@ -198,6 +202,22 @@ static void begin_plan(sc_run *run, const sc_model *model, sc_plan *plan) {
         make_form(run, plan, &atoms->shapes[i], &plan->forms[i]);
 }
 
+/* Where there are many atoms, each gets a range of keys in proportion to its copies. Its keys then
+ * lie together in a table, which stays in the cache while one of its pools is mixed. */
+static void share_out_keys(sc_run *run, sc_plan *plan) {
+    const sc_atoms *atoms = plan->model.atoms;
+    if (plan->model.rule != SC_DISTINCT_COPIES || atoms->count < MANY_ATOMS) return;
+    if (!(plan->ranges = sc_alloc(run, atoms->count, sizeof *plan->ranges))) return;
+    for (const sc_part *part = plan->parts; part < plan->parts + plan->n_parts; part++) {
+        const uint64_t unit = ~UINT64_C(0) / (uint64_t)part->n_keys;
+        for (int64_t i = part->first_atom; i < part->first_atom + part->n_atoms; i++)
+            plan->ranges[plan->atoms[i]] =
+                (sc_key_range){unit * (uint64_t)(plan->key_start[i] - part->first_key),
+                               unit * (uint64_t)(plan->key_start[i + 1] - plan->key_start[i])};
+    }
+    for (int64_t i = 0; i < plan->n_forms; i++) plan->forms[i].ranges = plan->ranges;
+}
+
 void sc_make_plan(sc_run *run, const sc_model *model, sc_plan *plan) {
     begin_plan(run, model, plan);
     plan->pools = sc_alloc(run, model->n_pools, sizeof *plan->pools);
@@ -207,6 +227,7 @@ void sc_make_plan(sc_run *run, const sc_model *model, sc_plan *plan) {
     if (!sc_outcome(run)) list_parts(run, plan);
     if (sc_outcome(run)) return;
     for (int64_t i = 0; i < plan->n_parts; i++) measure_part(plan, &plan->parts[i]);
+    share_out_keys(run, plan);
     sc_forecast(run, plan);
 }
 
@@ -233,4 +254,5 @@ void sc_free_plan(sc_plan *plan) {
     free(plan->atoms);
     free(plan->key_start);
     free(plan->parts);
+    free(plan->ranges);
 }

@@ -24,13 +24,21 @@ typedef struct {
     sc_rule rule;
 } sc_model;
 
+typedef struct {
+    uint64_t first, size;
+} sc_key_range;
+
 /* How a shape's copies give their keys: one for each link, or one for the whole copy. */
 typedef struct {
     const sc_shape *shape;
     int32_t order, n_keys;
     bool whole, directed;
-    bool ordered;       /* The two ends of a link differ. */
-    uint64_t atom_mask; /* All ones if a link's key includes its atom. */
+    bool ordered;               /* The two ends of a link differ. */
+    uint64_t atom_mask;         /* All ones if a link's key includes its atom. */
+    const sc_key_range *ranges; /* By atom, or NULL if all keys share one range. */
+    double symmetry;            /* The root of the automorphisms that falls to each position. */
+    int64_t lead[2]; /* In a pair, a position comes first if its vertex is below the other's plus
+                        this. */
     sc_edge *links;
     int32_t *incident_start, *incident; /* The links at each position. */
 } sc_form;
@@ -45,7 +53,8 @@ typedef struct {
     int64_t n_entries;
     int64_t first_segment, n_segments;
     int64_t first_stub, n_stubs;
-    int32_t component; /* Pools that atoms join share it, and are adjacent. */
+    double squared_bias; /* Of the atoms that use it; negative if only the part's is known. */
+    int32_t component;   /* Pools that atoms join share it, and are adjacent. */
     int32_t max_degree;
     int32_t hub_degree; /* Above it, a vertex is a hub. */
 } sc_pool;
@@ -74,6 +83,7 @@ typedef struct {
     int64_t *segment_start; /* The first stub of each. */
     int32_t *atoms;         /* Those with copies, ordered by part. */
     int64_t *key_start;     /* The first key of each of those. */
+    sc_key_range *ranges;
     sc_part *parts;
     int64_t n_parts;
 } sc_plan;
@@ -92,6 +102,12 @@ SC_INLINE const sc_pool *sc_pool_of(const sc_plan *plan, int64_t atom, int32_t p
     const sc_model *model = &plan->model;
     return &plan->pools
                 [plan->pool_at[model->position_pool[model->position_start[atom] + position]]];
+}
+
+/* Union-find, with path halving. */
+SC_INLINE int32_t sc_root(int32_t *parent, int32_t item) {
+    while (parent[item] != item) item = parent[item] = parent[parent[item]];
+    return item;
 }
 
 #endif

@@ -19,6 +19,14 @@
 #define SC_CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
 #define SC_MAX_THREADS 256
 
+/* Builds a function twice, and the loader picks the one that this processor can run.
+ * ThreadSanitizer cannot start a program that has such functions. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+#define SC_CLONED(instructions) __attribute__((target_clones(instructions, "default")))
+#else
+#define SC_CLONED(instructions)
+#endif
+
 typedef enum { SC_OK, SC_INTERRUPTED, SC_NO_MEMORY, SC_GAVE_UP } sc_status;
 typedef int (*sc_poll)(void); /* Non-zero interrupts the run. */
 

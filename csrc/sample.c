@@ -7,6 +7,7 @@
 #include "plain.h"
 #include "repair.h"
 #include "scan.h"
+#include "tunnel.h"
 #include "turn.h"
 #include "twins.h"
 
@@ -16,7 +17,10 @@ enum {
     SCATTER_ROUNDS = 12,
 };
 
-static const double TOLERANCE = 0.02;   /* The bias, in standard deviations, that may remain. */
+static const double TOLERANCE = 0.02; /* The bias, in standard deviations, that may remain. */
+/* One scatter and then a search leave this share of the forecast, at most. Block models with a
+ * tenth to a fifth of their inner pairs joined measure a third. */
+static const double SEARCHED_BIAS = 0.5;
 static const double LEAST_FOLDS = 6;    /* For a tiny part, or when a chain is asked for. */
 static const double SPARE_SWAPS = 8000; /* Made in any case, shared among all parts. */
 static const double SPARE_STEPS = 4e4;  /* The same for tunnels, and for exact matching. */
@@ -104,6 +108,14 @@ static double find_valid(sc_draft *d, const int32_t *start) {
     return sqrt((double)stubs);
 }
 
+/* Whether the bias lies so much in a minority of hubs that they are worth sweeping apart. */
+static bool hubs_dominate(const sc_draft *d) {
+    const sc_part *part = d->part;
+    const double folds = folds_for(d, part->bias), held = (double)part->hub_stubs / part->n_stubs;
+    return part->n_stubs > SC_MAX(TINY_PART, d->plan->model.n_vertices / 64) && held > 0 &&
+           held < 0.5 && folds - folds_for(d, part->bias_off_hubs) > fmin(3, 4 * held * folds);
+}
+
 static void run_chain(sc_draft *d, const sc_request *request, double least_folds) {
     const sc_part *part = d->part;
     const double stubs = (double)part->n_stubs, start_bias = find_valid(d, request->start);
@@ -113,12 +125,14 @@ static void run_chain(sc_draft *d, const sc_request *request, double least_folds
         return;
     }
     double folds = folds_for(d, fmax(part->bias, start_bias));
-    if (!start_bias && part->n_stubs > TINY_PART && part->hub_stubs &&
-        part->hub_stubs < stubs / 2 && stubs >= d->plan->model.n_vertices / 64 &&
-        folds > folds_for(d, part->bias_off_hubs))
+    if (!start_bias && hubs_dominate(d))
         folds = folds_for(d, part->bias_off_hubs) - sc_mix_hubs(d, folds);
-    const sc_effort effort = {fmax(folds, least_folds),
-                              fmin(floor(2 * SPARE_SWAPS * share(d) / stubs), 100)};
+    const sc_effort effort = {
+        .folds = fmax(folds, least_folds),
+        .rounds = fmin(floor(2 * SPARE_SWAPS * share(d) / stubs), 100),
+        .tolerance =
+            start_bias || least_folds ? 0 : TOLERANCE / SEARCHED_BIAS * sqrt(share(d) / stubs),
+    };
     if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, 4));
     const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
     if (acceptance < CROWDED && d->plan->model.rule != SC_MULTI && !part->plain && sc_has_arcs(d)) {

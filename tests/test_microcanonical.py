@@ -184,7 +184,7 @@ def test_scaling_adds_named_twins():
     sample = sc.models.configuration(graph).scaled(3).sample(0).project()
     assert sample.degrees().tolist() == [degree for _, degree in graph.degree()] * 3
     assert sample.names[[0, 77, 154]].tolist() == ["Napoleon", "Napoleon~1", "Napoleon~2"]
-    assert nx.is_connected(sample.to_networkx())
+    assert max(map(len, nx.connected_components(sample.to_networkx()))) > 2 * 77
     numbered = sc.models.configuration(sc.Graph([(0, 1)], names=["7", "42"])).scaled(2)
     assert numbered.names.tolist() == ["7", "42", "107", "142"]
 

@@ -1,0 +1,25 @@
+/* Swaps that are refused if they would leave a defect. They assume an indexed draft with none.
+ *
+ * Proposals wait in a batch, so that the memory of each is fetched while others are decided. */
+#ifndef SC_SWAPS_H
+#define SC_SWAPS_H
+
+#include "draft.h"
+
+enum { SC_BATCH = 32 };
+
+/* An idle swap changes no key, as when two edges of one hub trade their other ends. */
+typedef enum { SC_REFUSED, SC_IDLE, SC_MADE } sc_verdict;
+
+typedef struct {
+    sc_place a, b;
+    int32_t outside; /* For sc_partner. */
+    sc_verdict verdict;
+    int32_t arrived; /* The vertex that stood at `a` just after the verdict. */
+} sc_proposal;
+
+/* Decides up to SC_BATCH proposals from one pool, in order, and counts them in the draft's moves.
+ * Returns how many were made. */
+int sc_decide(sc_draft *d, sc_proposal *batch, int n);
+
+#endif
