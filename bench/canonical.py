@@ -51,6 +51,7 @@ def thousand_degrees():
 
 def fits():
     inputs = {
+        "10 vertices": np.array([7, 3, 2, 2, 2, 2, 2, 2, 1, 1]),
         "karate club": np.array([d for _, d in networkx.karate_club_graph().degree()]),
         "Poisson, 100 vertices": poisson(100, 6),
         "power law, 1,000 vertices": power_law(1000, 2.5, 2),

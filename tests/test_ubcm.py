@@ -191,6 +191,8 @@ def test_vertices_are_matched_by_name():
     ("call", "cause"),
     [
         (lambda: sc.models.ubcm(nx.DiGraph([(0, 1)])), "use dbcm"),
+        (lambda: sc.models.ubcm([1, np.nan, 1]), "vertex 1 .*NaN"),
+        (lambda: sc.models.ubcm([1, 1, -1]), "vertex 2 .*negative"),
         (lambda: sc.models.dbcm(KARATE), "use ubcm"),
         (lambda: sc.models.dbcm([1, 1]), r"\(N, 2\)"),
         (lambda: sc.models.bicm(KARATE), "bipartite"),

@@ -100,7 +100,8 @@ def generate(
         with cluster(scheduler) as client:
             done = write_shards(ensemble, output, seed, threads, executor=client)
         if not quiet:
-            say(f"{done.n_vertices:,} vertices and {done.n_rows:,} edges in {done.n_files:,} files")
+            files = f"{done.n_files:,} file{'s' * (done.n_files > 1)}"
+            say(f"{done.n_vertices:,} vertices and {done.n_rows:,} edges in {files}")
             say(f"seed {seed}; method exact")
         return
     sample = ensemble.sample(seed, threads)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf.ensembles.canonical import Canonical
+from subconf.ensembles.constraints import FIXED, MAX_DEGREE, Constraints, checked_counts
 from subconf.ensembles.forms import Pool, stated_constraints
 from subconf.errors import SubconfError
-from subconf.structure.arrays import describe_vertex, numbers
+from subconf.structure.arrays import check_amounts, describe_vertex, numbers, vertex_count
 from subconf.structure.atom import Atom
 from subconf.structure.convert import GraphLike, as_graph, is_graph
 from subconf.structure.graph import Graph
+from subconf.structure.table import AtomTable
 
 __all__ = ["bicm", "dbcm", "ubcm"]
 
@@ -32,7 +35,32 @@ def ubcm(graph_or_degrees: GraphLike | ArrayLike) -> Canonical:
         raise SubconfError(
             f"ubcm takes degrees of the shape (N,), not {degrees.shape}; dbcm takes out and in"
         )
-    return _fitted(Canonical({"edge": degrees}, names=names))
+    # On a small graph, the general forms of constraints would take longer than the fit.
+    check_amounts(
+        degrees,
+        lambda v: f"the degree of {describe_vertex(v, names)}",
+        whole=False,
+        limit=MAX_DEGREE,
+    )
+    n_vertices, vertices = vertex_count(len(degrees)), degrees.nonzero()[0]
+    held = degrees[vertices].astype(np.float64)
+    constraints = Constraints(
+        _only_edges(),
+        checked_counts(_only_edges(), np.array([held.sum() / 2]), whole=False),
+        position_pool=np.zeros(2, np.int32),
+        pool_kind=np.array([FIXED], np.int8),
+        pool_start=np.array([0, len(held)]),
+        vertices=vertices.astype(np.int32),
+        degrees=held,
+        n_vertices=n_vertices,
+        names=names,
+    )
+    return _fitted(Canonical(constraints=constraints))
+
+
+@cache
+def _only_edges() -> AtomTable:
+    return AtomTable(["edge"])
 
 
 def dbcm(graph_or_degrees: GraphLike | ArrayLike, in_degrees: ArrayLike | None = None) -> Canonical:
