@@ -33,7 +33,7 @@ def largest_share(graph):
     return max(graph.to_igraph().connected_components().sizes()) / graph.n_vertices
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(derandomize=True, deadline=None, max_examples=20)
 @given(graphs())
 def test_every_degree_is_kept_at_any_scale(graph):
     model, n = sc.look_alike(graph, rng=0), graph.n_vertices

@@ -29,10 +29,11 @@ _RECIPES = (
     Recipe(0.5, by_degree=False, groups=10),
     Recipe(0.3, by_degree=True, groups=10, cliques=False),
     Recipe(0, by_degree=False, groups=5),
+    Recipe(1, by_degree=True, groups=3, by_links=True),
     Recipe(3, by_degree=True, cliques=False, loose=False),
 )
 _GOOD_ENOUGH = 0.12
-_VARIED_EDGES = 80_000  # A smaller graph has time for variations on its best recipe.
+_SMALL_GRAPH = 80_000  # With fewer edges, there is time for many atoms and for varied recipes.
 _MEASURED_EDGES = 10_000  # A smaller graph is measured on several samples.
 
 
@@ -107,16 +108,18 @@ class _Fitter:
         self._graph, self._rng, self._threads = graph, rng, threads
         self._original, self._real = Original(graph, rng), profile([graph], graph, threads)
         self._fresh: _Trial | None = None  # The closest of those that copy little.
-        self._thrifty: _Trial | None = None
+        self._thrifty: _Trial | None = None  # The closest, if copying counts too.
 
     def best(self) -> _Trial:
         edges, best = self._graph.edges, None
         for recipe in _RECIPES:
+            if recipe.by_links and len(edges) > _SMALL_GRAPH:
+                continue
             best = _closer(best, self._try(recipe, edges, np.zeros(len(edges), bool)))
-            if not best.distance:
+            if best.distance < _GOOD_ENOUGH / 2:
                 break
         assert best is not None
-        for mend in [self._vary] * min(_VARIED_EDGES // len(edges), 16) + [self._widen] * 3:
+        for mend in [self._vary] * min(_SMALL_GRAPH // len(edges), 10) + [self._widen] * 3:
             best = self._mended(best, mend)
         # Pins add to the copying, so a model that copies less may be the better one to start from.
         for trial in [best] + [self._thrifty] * (self._thrifty is not best):

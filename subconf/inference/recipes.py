@@ -17,6 +17,7 @@ from subconf.inference.cliques import clique_copies
 from subconf.inference.covers import Copies, Rows, dyads, edges_of
 from subconf.inference.pooling import Pooled
 from subconf.inference.resemblance import clustering_weights, undirected
+from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph
 
@@ -36,6 +37,7 @@ class Recipe(NamedTuple):
     resolution: float  # Of the communities within which stubs are pooled; 0 for one in all.
     by_degree: bool  # Whether a pool spans only an octave of degrees.
     groups: float = 0  # The resolution of small communities that become atoms; 0 for none.
+    by_links: bool = False  # Whether those are communities of edges, joined by triangles.
     cliques: bool = True  # Whether the other edges form cliques.
     loose: bool = True  # Whether edges in no triangle may leave their communities.
 
@@ -94,12 +96,10 @@ class Original:
         for chosen, pools in ((pinned, own), (mixed, -1 - by_degree), (loose, by_degree)):
             parts += [Pooled(a, r, pools[r]) for a, r in self._cliques(edges[chosen], 2)]
         if recipe.groups:
-            group = self.communities(recipe.groups, for_clustering=True)
-            u, v = group[self.graph.edges].T
-            size = np.bincount(group)[u]
-            largest = min(_LARGEST_GROUP, len(group) // 6)  # So that no atom is most of the graph.
-            inside = rest & (u == v) & (size > 2) & (size <= largest)
-            parts += [Pooled(a, r, whole[r], True) for a, r in self._components(edges[inside])]
+            group = self._groups(recipe.groups, recipe.by_links)
+            inside = rest & (group >= 0)
+            copies = self._components(edges[inside], group[inside])
+            parts += [Pooled(a, r, whole[r], True) for a, r in copies]
             rest &= ~inside
         found = self._cliques(edges[rest], None if recipe.cliques else 2)
         parts += [Pooled(a, r, classes[r]) for a, r in found]
@@ -140,15 +140,46 @@ class Original:
         part = Graph.trusted(edges, self.graph.n_vertices, self.graph.directed)
         return list(clique_copies(part, self._rng, max_order))
 
-    def _components(self, edges: Rows) -> Iterator[Copies]:
-        """Each connected part of these edges, as one copy of an atom."""
+    def _groups(self, resolution: float, by_links: bool) -> NDArray[np.int64]:
+        """For each edge, the small community of vertices or of edges that it lies in, or -1."""
+        ends, n = self.plain.edges, self.graph.n_vertices
+        if by_links:
+            links, weights = self._shared_triangles
+            group = _leiden(links, resolution, weights, draw_seed(self._rng))
+        else:
+            u, v = self.communities(resolution, for_clustering=True)[ends].T
+            group = np.where(u == v, u, -1)
+        orders = np.bincount(np.unique((group[:, None] + 1) * n + ends) // n)[group + 1]
+        largest = min(_LARGEST_GROUP, n // 6)  # So that no atom is most of the graph.
+        return np.where((orders > 2) & (orders <= largest), group, -1)[self._dyad]
+
+    @cached_property
+    def _shared_triangles(self) -> tuple[Any, NDArray[np.float64]]:
+        """The edges as vertices, linked by triangles at vertices of low degree, with weights."""
+        ends, keys = self.plain.edges, dyads(self.plain.edges)
+        by_key, stubs = np.argsort(keys), np.argsort(ends.ravel(), kind="stable")
+        first, sides, weights = starts(self.degrees), [], []
+        for degree in range(2, LOW_DEGREE + 1):
+            pairs = np.column_stack(np.triu_indices(degree, 1))
+            wedges = stubs[first[:-1][self.degrees == degree, None, None] + pairs].reshape(-1, 2)
+            sought = dyads(ends.ravel()[wedges ^ 1])
+            third = by_key.take(np.searchsorted(keys, sought, sorter=by_key), mode="clip")
+            triangles = np.column_stack([wedges >> 1, third])[keys[third] == sought]
+            sides.append(triangles[:, [0, 1, 0, 2, 1, 2]].reshape(-1, 2))
+            weights.append(np.full(3 * len(triangles), 1 / degree))
+        links = Graph.trusted(np.concatenate(sides).astype(np.int32), len(ends), False)
+        return links.to_igraph(), np.concatenate(weights)
+
+    def _components(self, edges: Rows, group: NDArray[np.int64]) -> Iterator[Copies]:
+        """Each connected part of each group of edges, as one copy of an atom."""
         from scipy.sparse.csgraph import connected_components
 
-        links = Graph.trusted(edges, self.graph.n_vertices, self.graph.directed).to_scipy()
-        part = connected_components(links, directed=False)[1][edges[:, 0]]
+        members, ends = np.unique(group[:, None] << 31 | edges, return_inverse=True)
+        links = Graph.trusted(ends.reshape(-1, 2).astype(np.int32), len(members), True)
+        part = connected_components(links.to_scipy(), directed=False)[1][links.edges[:, 0]]
         order = np.argsort(part, kind="stable")
-        for ends in np.split(edges[order], np.flatnonzero(np.diff(part[order])) + 1)[: len(edges)]:
-            vertices, positions = np.unique(ends, return_inverse=True)
+        for own in np.split(edges[order], np.flatnonzero(np.diff(part[order])) + 1)[: len(edges)]:
+            vertices, positions = np.unique(own, return_inverse=True)
             yield Atom(positions.reshape(-1, 2).tolist(), self.graph.directed), vertices[None]
 
 
