@@ -2,7 +2,10 @@
 
 import json
 import multiprocessing
+import os
+import signal
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import networkx as nx
@@ -107,6 +110,10 @@ def test_losing_a_worker_changes_nothing(client):
     model = sc.models.configuration(KARATE)
     remote = model.samples(300, 1, executor=client)
     drawn = [next(remote)]
-    client.restart_workers(list(client.nthreads())[:1])
+    address, pid = min(client.run(os.getpid).items())
+    os.kill(pid, signal.SIGKILL)
+    while address in client.nthreads():  # Else a fetch from it waits for Dask's timeout.
+        time.sleep(0.05)
     for ours, theirs in zip(model.samples(300, 1), [*drawn, *remote], strict=True):
         assert np.array_equal(ours.slots, theirs.slots)
+    client.wait_for_workers(2)

@@ -8,7 +8,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from subconf._core.runtime import check_cancelled, ordered_map, thread_count
@@ -110,9 +112,10 @@ class _Dispatch(Generic[Result]):
 
     def __init__(self, job: Job[Result], executor: Any, threads: int) -> None:
         self.job, self.threads, self.key = job, threads, os.urandom(16).hex()
-        self.executor, self.client = _unwrap_dask(executor)
+        self.submit, self.on_dask = _submitter(executor)
         self.payload: Any = None
-        self.running: dict[Future[Any], tuple[range, _Lacking | None]] = {}
+        self.running: dict[range, tuple[Future[Any], _Lacking | None]] = {}
+        self.ended: SimpleQueue[range] = SimpleQueue()
         self.refused: deque[range] = deque()
 
     def results(self, batches: Iterator[range], most: int) -> Generator[Result, None, None]:
@@ -131,41 +134,45 @@ class _Dispatch(Generic[Result]):
                 yield from finished.pop(awaited.popleft())
         finally:
             del _started[self.key]
-            for future in self.running:
-                future.cancel()
+            for future, _ in self.running.values():
+                # Dask's cancel waits for the scheduler, which may be gone.
+                getattr(future, "release" if self.on_dask else "cancel")()
 
     def _submit(self, batch: range, asker: _Lacking | None = None) -> None:
-        if self.payload is None and (asker or self.client):
+        if self.payload is None and (asker or self.on_dask):
             self.payload = _pickled(self.job)
-            if self.client:  # The scheduler keeps it, so it outlives any worker.
-                self.payload = self.client.submit(bytes, self.payload, key=f"job-{self.key}")
-        payload = self.payload if asker or self.client else None
-        future = self.executor.submit(_work, self.key, payload, batch, self.threads)
-        self.running[future] = batch, asker
+            if self.on_dask:  # The scheduler keeps it, so it outlives any worker.
+                self.payload = self.submit(bytes, self.payload)
+        payload = self.payload if asker or self.on_dask else None
+        future = self.submit(_work, self.key, payload, batch, self.threads)
+        self.running[batch] = future, asker
+        future.add_done_callback(lambda _: self.ended.put(batch))
 
     def _collect(self, finished: dict[range, list[Result]]) -> None:
-        from concurrent.futures import FIRST_COMPLETED, wait
-
-        for future in wait(self.running, return_when=FIRST_COMPLETED).done:
-            batch, asker = self.running.pop(future)
-            answer = future.result()
-            if not isinstance(answer, _Lacking):
-                finished[batch] = answer
-            elif any(answer == waiting for _, waiting in self.running.values()):
-                self.refused.append(batch)  # The job is on its way to that worker.
-            else:
-                self._submit(batch, answer)
-            while asker and self.refused:
-                self._submit(self.refused.popleft())
+        batch = self.ended.get()
+        future, asker = self.running.pop(batch)
+        answer = future.result()
+        if not isinstance(answer, _Lacking):
+            finished[batch] = answer
+        elif any(answer == waiting for _, waiting in self.running.values()):
+            self.refused.append(batch)  # The job is on its way to that worker.
+        else:
+            self._submit(batch, answer)
+        while asker and self.refused:
+            self._submit(self.refused.popleft())
 
 
-def _unwrap_dask(executor: Any) -> tuple[Any, Any]:
-    """The executor, and the Dask client behind it if there is one. A client itself will do."""
+def _submitter(executor: Any) -> tuple[Callable[..., Future[Any]], bool]:
+    """How to submit a task, and whether it goes to Dask.
+
+    Dask's executor fails a task whose worker dies while the result is fetched. The futures of the
+    client behind it have the task run again.
+    """
     dask = sys.modules.get("distributed")
-    if dask and isinstance(executor, dask.Client):
-        return executor.get_executor(pure=False), executor
-    behind = getattr(executor, "_client", None)
-    return executor, behind if dask and isinstance(behind, dask.Client) else None
+    client = getattr(executor, "_client", executor)
+    if dask and isinstance(client, dask.Client):
+        return partial(client.submit, **getattr(executor, "_kwargs", {}) | {"pure": False}), True
+    return executor.submit, False
 
 
 def _pickled(job: Job[Any]) -> bytes:
