@@ -2,12 +2,13 @@
 
 #include <math.h>
 
-#include "cells.h"
+#include "local.h"
 #include "swaps.h"
 
 enum {
     POLL_WORK = 1 << 17,
     ROUNDS_PER_TURN = 4,
+    LONGEST_TURN = 1 << 20,
     SEARCHED_SEGMENTS = 4, /* A pool with more, and at most LISTED_STUBS, has its places listed. */
     LISTED_STUBS = 1 << 15,
 };
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
     sc_draft *draft;
-    bool *cells; /* If not NULL, the rounds use it in place of the keys. */
+    bool is_local, is_listed; /* How the pool being visited is held. */
+    sc_local local;
     sc_place *places;
     tally *tally;
     int64_t work;
@@ -31,13 +33,16 @@ typedef struct {
     sc_proposal batch[SC_BATCH];
 } chain;
 
+static void spend(chain *c, int64_t work) {
+    if ((c->work += work) > POLL_WORK && !sc_stopped(c->draft->run)) c->work = 0;
+}
+
 /* Returns whether to go on. */
 static bool flush(chain *c) {
     if (!c->size) return true;
     c->tally->tried += c->size;
     c->tally->made += sc_decide(c->draft, c->batch, c->size);
-    if ((c->work += c->size * c->batch[0].a.form->order) > POLL_WORK && !sc_stopped(c->draft->run))
-        c->work = 0;
+    spend(c, c->size * c->batch[0].a.form->order);
     c->size = 0;
     return !sc_outcome(c->draft->run);
 }
@@ -86,16 +91,28 @@ static void run_round(chain *c, const sc_pool *pool, int64_t round) {
     }
 }
 
+static void enter(chain *c, const sc_pool *pool) {
+    if (c->is_local)
+        sc_local_load(c->draft, pool, &c->local);
+    else
+        c->is_listed = list_places(c, pool);
+}
+
+static void leave(chain *c, const sc_pool *pool) {
+    if (c->is_local) sc_local_store(c->draft, pool, &c->local);
+}
+
 static void run_rounds(chain *c, const sc_pool *pool, int64_t first, int64_t last) {
-    sc_draft *d = c->draft;
-    const bool listed = first < last && list_places(c, pool);
-    for (int64_t round = first; round < last && !sc_outcome(d->run); round++) {
-        if (c->cells)
-            sc_swap_cells(d, c->cells, pool, round, &c->tally->tried, &c->tally->made);
-        else if (listed)
+    for (int64_t round = first; round < last && !sc_outcome(c->draft->run); round++) {
+        if (c->is_local) {
+            c->tally->tried += (pool->n_stubs + 1 - round % 2) / 2;
+            c->tally->made += sc_local_round(c->draft, &c->local, (int)(round % 2));
+            spend(c, pool->n_stubs);
+        } else if (c->is_listed) {
             run_listed_round(c, pool->n_stubs, round);
-        else
+        } else {
             run_round(c, pool, round);
+        }
     }
     flush(c);
 }
@@ -137,33 +154,46 @@ static double folds_of(const sc_pool *pool, sc_effort effort) {
                : fmin(effort.folds, log(pool->squared_bias / allowed) / 2);
 }
 
+/* The pools take turns, of a few rounds each while their copies are in the cache. A pool's first
+ * turn begins with its warm-up. */
 double sc_mix(sc_draft *d, sc_effort effort) {
     const sc_pool *pools = d->plan->pools + d->part->first_pool;
     const int64_t n_pools = d->part->n_pools;
     const int64_t warm_up = effort.folds > 0 ? 1 + (int64_t)fmin(effort.rounds / 4, 8) : 0;
-    double *rounds = sc_zeros(d->run, n_pools, sizeof *rounds), most = 0;
+    double *left = sc_zeros(d->run, n_pools, sizeof *left), most = 0;
     tally all = {0};
-    chain c = {.draft = d, .cells = sc_cells_of(d)};
+    chain c = {.draft = d};
+    c.is_local = sc_local_begin(d, &c.local);
+    /* The pools of a plain part make the same moves, so they need not alternate. */
+    const double per_turn = d->part->plain ? LONGEST_TURN : ROUNDS_PER_TURN;
     for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++) {
         const double folds = folds_of(&pools[p], effort);
         if ((folds <= 0 && !effort.rounds) || is_frozen(d, &pools[p])) continue;
         tally own = {0};
         c.tally = &own;
+        enter(&c, &pools[p]);
         run_rounds(&c, &pools[p], 0, warm_up);
         const double rate = FOLDS_PER_ROUND * pace(d, &pools[p]) * planned_acceptance(d, own);
-        most = fmax(most, rounds[p] = ceil(fmax(effort.rounds, folds / rate - 1)));
+        const double rounds = ceil(fmax(effort.rounds, folds / rate - 1));
+        run_rounds(&c, &pools[p], warm_up, warm_up + (int64_t)fmin(rounds, per_turn));
+        leave(&c, &pools[p]);
+        most = fmax(most, left[p] = fmax(rounds - per_turn, 0));
         all = (tally){all.tried + own.tried, all.made + own.made};
     }
-    /* The pools take turns, of a few rounds each while their copies are in the cache. */
-    const double turns = ceil(most / ROUNDS_PER_TURN);
     c.tally = &all;
-    for (double turn = 0; turn < turns && !sc_stopped(d->run); turn++)
-        for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++)
-            run_rounds(&c, &pools[p], warm_up + (int64_t)(rounds[p] * turn / turns),
-                       warm_up + (int64_t)(rounds[p] * (turn + 1) / turns));
-    free(c.cells);
+    for (double turn = 0, turns = ceil(most / per_turn); turn < turns && !sc_stopped(d->run);
+         turn++)
+        for (int64_t p = 0; p < n_pools && !sc_outcome(d->run); p++) {
+            const int64_t first = (int64_t)(left[p] * turn / turns),
+                          last = (int64_t)(left[p] * (turn + 1) / turns);
+            if (first == last) continue;
+            enter(&c, &pools[p]);
+            run_rounds(&c, &pools[p], warm_up + first, warm_up + last);
+            leave(&c, &pools[p]);
+        }
+    sc_local_end(&c.local);
     free(c.places);
-    free(rounds);
+    free(left);
     return all.tried ? (double)all.made / all.tried : 1;
 }
 

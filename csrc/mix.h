@@ -14,7 +14,8 @@ typedef struct {
                          stubs. */
 } sc_effort;
 
-/* Swaps each stub in turn with a random partner. Returns the share of swaps accepted. */
+/* Swaps each stub in turn with a random partner. Returns the share of swaps accepted. The
+ * draft may have to be indexed again. */
 double sc_mix(sc_draft *d, sc_effort effort);
 
 /* The same for the hubs' stubs alone. Returns the e-folds that this gave the other stubs. */

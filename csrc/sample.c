@@ -136,6 +136,7 @@ static void run_chain(sc_draft *d, const sc_request *request, double least_folds
     if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, 4));
     const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
     if (acceptance < CROWDED && d->plan->model.rule != SC_MULTI && !part->plain && sc_has_arcs(d)) {
+        free(sc_index(d).items);
         sc_turn_cycles(d, 3 * folds_for(d, sqrt(stubs)));
         if (!sc_outcome(d->run)) sc_mix(d, effort);
     }
