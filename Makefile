@@ -16,6 +16,7 @@ $(VENV)/installed: pyproject.toml $(SOURCES)
 demo: install
 	mkdir -p build
 	$(BIN)/subconf generate --like les-miserables --scale 10 --seed 1 -o build/demo.txt
+	$(BIN)/subconf compare les-miserables --size 4 --seed 1
 
 test: install
 	$(BIN)/python -m pytest -q -n $(JOBS)

@@ -103,13 +103,13 @@ def main(folder):
         for name in DIRECTED:
             directed(name.split(".")[0], sc.read(folder / name, directed=True))
         whole_test(sc.read(folder / E_COLI, directed=True, columns=(1, 0)))
-        look_alike_summary("email-Enron", sc.read(folder / "email-Enron.txt.gz"), 10)
+        look_alike_summary("ca-GrQc", sc.read(folder / "ca-GrQc.txt"), 20)
 
     def drawn(degrees):
         return sc.models.configuration(degrees).sample(rng=1).project()
 
     undirected("Poisson, 1M edges", drawn(poisson(200_000, 10)))
-    undirected("Poisson, mean degree 4", drawn(poisson(100_000, 4)))
+    undirected("Poisson, mean 4", drawn(poisson(100_000, 4)))
     undirected("power law 2.5", drawn(power_law(100_000, 2.5, 3)))
     look_alike_summary("Poisson", drawn(poisson(100_000, 8)), 10)
     for name, out in (("Poisson", poisson(20_000, 4)), ("power law 2.5", power_law(700, 2.5, 2))):
