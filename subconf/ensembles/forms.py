@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,10 +85,10 @@ def stated_constraints(
     elif pools is not None:
         if not isinstance(pools, Iterable):
             raise SubconfError(f"pools must be a list of Pool objects, not {pools!r}")
-        atoms = AtomTable(counts)
+        atoms = _table(counts)
         position_pool, stated = _listed_pools(atoms, list(pools))
     else:
-        atoms = AtomTable(counts)
+        atoms = _table(counts)
         position_pool = np.zeros(atoms.position_start[-1], np.int32)
         stated = [_Stated("the pool", _flat(degrees, "degrees"))]
 
@@ -115,6 +116,17 @@ def stated_constraints(
     ).checked()
 
 
+def _table(atoms: Iterable[AtomLike]) -> AtomTable:
+    listed = tuple(atoms)
+    return _named_table(listed) if all(type(atom) is str for atom in listed) else AtomTable(listed)
+
+
+@lru_cache(64)
+def _named_table(names: tuple[str, ...]) -> AtomTable:
+    """Shared between models: setting one up takes longer than drawing a small sample."""
+    return AtomTable(names)
+
+
 def _joined(arrays: list[NDArray[Any]], dtype: type) -> NDArray[Any]:
     return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, dtype), *arrays])
 
@@ -139,7 +151,7 @@ def _pools_by_atom(
     degrees: Mapping[Any, ArrayLike], counts: Mapping[Any, float]
 ) -> tuple[AtomTable, NDArray[np.int32], list[_Stated]]:
     """A pool for each column of degrees, and one open to all for the atoms that have none."""
-    atoms = AtomTable(degrees)
+    atoms = _table(degrees)
     stated: list[_Stated] = []
     position_pool: list[int] = []
     for atom, values in zip(atoms, degrees.values(), strict=True):

@@ -26,7 +26,7 @@ def frozen(array: NDArray[Scalar]) -> NDArray[Scalar]:
 def starts(sizes: NDArray[Any]) -> NDArray[np.int64]:
     """Where each of a row of runs starts, and then where the last one ends."""
     result = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=result[1:])
+    sizes.cumsum(out=result[1:])
     return result
 
 
