@@ -26,7 +26,7 @@ void sc_list_keys(const sc_draft *d, int64_t first, int64_t n, uint64_t *restric
         const int64_t taken = SC_MIN(n, d->plan->key_start[i + 1] - d->plan->key_start[i] - first);
         sc_place at = sc_place_in(d, atom, first ? first / form.n_keys : 0, 0);
         at.form = &form;
-        if (form.order == 2 && form.n_keys == 1 && !form.ranges && !form.links[0].from) {
+        if (form.pair && !form.ranges && !form.links[0].from) {
             hash_pairs(at.row, taken, form.ordered, sc_link_tag(&form, atom, 0), out);
         } else if (form.n_keys == 1) {
             for (int64_t j = 0; j < taken; j++, at.row += form.order) out[j] = sc_key(at, 0);

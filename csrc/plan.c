@@ -42,6 +42,7 @@ static void make_form(sc_run *run, sc_plan *plan, const sc_shape *shape, sc_form
     int32_t n_links = rule == SC_MULTI ? 0 : list_links(shape, rule, form->links);
     form->whole = rule != SC_MULTI && !n_links;
     form->n_keys = form->whole ? 1 : n_links;
+    form->pair = shape->order == 2 && form->n_keys == 1;
     form->ordered = by_copy ? shape->orbit[0] != shape->orbit[shape->order - 1]
                             : rule == SC_DISTINCT_EDGES && plan->model.atoms->directed;
     if (shape->order == 2 && n_links && form->ordered) {
@@ -182,7 +183,7 @@ static void measure_part(sc_plan *plan, sc_part *part) {
         const sc_form *form = sc_form_of(plan, plan->atoms[i]);
         const int64_t copies = plan->model.atoms->copies[plan->atoms[i]];
         part->n_stubs += copies * form->order;
-        part->pairs &= form->order == 2 && form->n_keys == 1;
+        part->pairs &= form->pair;
         plan->key_start[i + 1] = key += copies * form->n_keys;
     }
     part->n_keys = key - part->first_key;

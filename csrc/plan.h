@@ -33,6 +33,7 @@ typedef struct {
     const sc_shape *shape;
     int32_t order, n_keys;
     bool whole, directed;
+    bool pair;                  /* It has two positions and one key. */
     bool ordered;               /* The two ends of a link differ. */
     uint64_t atom_mask;         /* All ones if a link's key includes its atom. */
     const sc_key_range *ranges; /* By atom, or NULL if all keys share one range. */
@@ -65,7 +66,7 @@ typedef struct {
     int64_t first_stub, n_stubs;
     int64_t first_key, n_keys;
     int64_t hub_stubs;
-    bool pairs;     /* Every atom has two positions and one key. */
+    bool pairs;     /* Every form is a pair. */
     bool plain;     /* One such atom, with a pool for each orbit: a simple graph or digraph. */
     double defects; /* Expected in a random matching. */
     double bias;    /* The most that repair may shift a statistic, in standard deviations. */

@@ -15,6 +15,7 @@ enum {
     SMALL_PART = 1 << 16, /* Up to this many stubs and keys, a part is the work of one thread. */
     TINY_PART = 1 << 12,  /* Up to this many stubs, the forecast's series is not trusted. */
     SCATTER_ROUNDS = 12,
+    MANY_POOLS = 64,
 };
 
 static const double TOLERANCE = 0.02; /* The bias, in standard deviations, that may remain. */
@@ -93,19 +94,32 @@ static void draw_free_atoms(sc_draft *d) {
     if (!done) sc_draw_distinct(d);
 }
 
-/* Leaves a valid, indexed draft. Returns the bias that it may have, or NAN if none was found. */
-static double find_valid(sc_draft *d, const int32_t *start) {
-    const bool can_fall_back = start || d->part->plain;
-    const int64_t stubs = d->part->n_stubs;
-    if (sc_repair(d, can_fall_back ? 1000 + stubs / 8 : 4000000 + 8 * stubs)) return 0;
-    if (!can_fall_back) give_up(d);
-    if (sc_outcome(d->run)) return NAN;
+/* Leaves a valid, indexed draft without any search. Returns the bias that it may have. */
+static double fall_back(sc_draft *d, const int32_t *start) {
     if (d->part->plain)
         sc_construct(d);
     else
         sc_copy_with_twins_shuffled(d, start);
     if (!sc_outcome(d->run)) free(sc_index(d).items);
-    return sqrt((double)stubs);
+    return sqrt((double)d->part->n_stubs);
+}
+
+/* The same from the matching in the draft, if it can be repaired: that adds nothing to the
+ * forecast. */
+static double find_valid(sc_draft *d, const int32_t *start) {
+    const bool can_fall_back = start || d->part->plain;
+    const int64_t stubs = d->part->n_stubs;
+    if (sc_repair(d, can_fall_back ? 1000 + stubs / 8 : 4000000 + 8 * stubs)) return 0;
+    if (!can_fall_back) give_up(d);
+    return sc_outcome(d->run) ? 0 : fall_back(d, start);
+}
+
+/* Among many pools one is nearly always too tight to repair. If the forecast asks as much mixing
+ * after a repair as after the start, nothing is lost by not trying. */
+static bool repair_is_wasted(const sc_draft *d) {
+    const sc_part *part = d->part;
+    return d->plan->model.rule >= SC_DISTINCT_EDGES && part->n_pools > MANY_POOLS &&
+           part->n_stubs > TINY_PART && part->bias >= sqrt((double)part->n_stubs);
 }
 
 /* Whether the bias lies so much in a minority of hubs that they are worth sweeping apart. */
@@ -116,9 +130,10 @@ static bool hubs_dominate(const sc_draft *d) {
            held < 0.5 && folds - folds_for(d, part->bias_off_hubs) > fmin(3, 4 * held * folds);
 }
 
-static void run_chain(sc_draft *d, const sc_request *request, double least_folds) {
+static void run_chain(sc_draft *d, const sc_request *request, double start_bias,
+                      double least_folds) {
     const sc_part *part = d->part;
-    const double stubs = (double)part->n_stubs, start_bias = find_valid(d, request->start);
+    const double stubs = (double)part->n_stubs;
     if (sc_outcome(d->run)) return;
     if (request->sweeps >= 0) {
         sc_mix(d, (sc_effort){.rounds = 2 * request->sweeps});
@@ -163,6 +178,10 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
                      set ? 2 * request->sweeps : 0);
         return SC_CHAIN;
     }
+    if (asked != SC_EXACT && request->start && repair_is_wasted(d)) {
+        run_chain(d, request, fall_back(d, request->start), 0);
+        return SC_CHAIN;
+    }
 
     sc_list defects = {0};
     do {
@@ -184,7 +203,8 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
     else if (scatter_away(d, &defects, SCATTER_ROUNDS))
         used = SC_REPAIRED;
     free(defects.items);
-    if (used == SC_CHAIN && !sc_outcome(d->run)) run_chain(d, request, least_folds);
+    if (used == SC_CHAIN && !sc_outcome(d->run))
+        run_chain(d, request, find_valid(d, request->start), least_folds);
     return used;
 }
 

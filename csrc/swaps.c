@@ -117,7 +117,10 @@ static void decide_pairs(sc_draft *d, sc_proposal *batch, int n) {
 }
 
 int sc_decide(sc_draft *d, sc_proposal *batch, int n) {
-    (d->part->pairs && batch->b.atom >= 0 ? decide_pairs : decide_any)(d, batch, n);
+    bool pairs = true;
+    for (const sc_proposal *p = batch; p < batch + n; p++)
+        pairs &= p->a.form->pair & p->b.form->pair;
+    (pairs ? decide_pairs : decide_any)(d, batch, n);
     int made = 0;
     for (const sc_proposal *p = batch; p < batch + n; p++) {
         made += p->verdict == SC_MADE;
