@@ -43,6 +43,8 @@ static bool is_small(const sc_part *part) {
     return SC_MAX(part->n_stubs, part->n_keys) <= SMALL_PART;
 }
 
+static bool is_sparse(const sc_part *part) { return part->defects < part->n_keys / 100.0; }
+
 static void give_up(const sc_draft *d) { sc_give_up_on(d, d->plan->atoms[d->part->first_atom]); }
 
 /* The part's share of the work that is too little to notice. */
@@ -85,7 +87,7 @@ static bool scatter_away(sc_draft *d, sc_list *defects, int rounds) {
 static void draw_free_atoms(sc_draft *d) {
     const sc_part *part = d->part;
     bool done = !part->n_keys;
-    if (done || (!is_small(part) && part->defects < part->n_keys / 100.0)) {
+    if (done || (!is_small(part) && is_sparse(part))) {
         sc_match(d);
         sc_list defects = sc_find_defects(d, NULL);
         done = scatter_away(d, &defects, SCATTER_ROUNDS);
@@ -242,6 +244,20 @@ static void draw_small_parts(void *context, int64_t task, int worker) {
     const int64_t n_parts = s->plan->n_parts;
     draw_parts(s, n_parts * task / s->n_tasks, n_parts * (task + 1) / s->n_tasks, true);
     (void)worker;
+}
+
+double sc_working_memory(const sc_plan *plan) {
+    const double shuffled_stub = 4, scanned_key = 8, indexed_key = 22;
+    double most = 0;
+    for (const sc_part *part = plan->parts; part < plan->parts + plan->n_parts; part++) {
+        if (is_small(part)) continue;
+        const bool indexed =
+            part->n_pools ? folds_for(&(sc_draft){.plan = plan, .part = part}, part->bias) > 0
+                          : !is_sparse(part);
+        most = fmax(most, part->n_keys * (indexed ? indexed_key : scanned_key));
+        most = fmax(most, part->n_pools + part->n_atoms > 2 ? part->n_stubs * shuffled_stub : 0);
+    }
+    return most;
 }
 
 sc_drawn sc_sample(sc_run *run, const sc_plan *plan, const sc_request *request) {

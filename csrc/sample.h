@@ -21,6 +21,9 @@ typedef struct {
     int64_t atom;     /* If the run gave up, an atom of the part concerned. */
 } sc_drawn;
 
+/* About the most bytes that drawing a sample holds at once, beside its slots. */
+double sc_working_memory(const sc_plan *plan);
+
 /* Assumes that sc_find_obstacle found none. */
 sc_drawn sc_sample(sc_run *run, const sc_plan *plan, const sc_request *request);
 

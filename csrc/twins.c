@@ -1,5 +1,7 @@
 #include "twins.h"
 
+enum { MAX_STUBS = 1 << 17 };
+
 typedef struct {
     uint64_t signature; /* A sum of hashes of (pool, degree). */
     int32_t vertex, image;
@@ -38,19 +40,19 @@ static sc_list permute_twins(sc_draft *d) {
             members[n++] = members[i];
     }
     list.count = n;
-    if (!sc_stopped(d->run)) qsort(members, (size_t)n, sizeof *members, by_signature);
+    qsort(members, (size_t)n, sizeof *members, by_signature);
     for (int64_t i = 0, first = 0; i < n; i++) {
         if (members[i].signature != members[first].signature) first = i;
         members[i].image = members[i].vertex;
         sc_exchange(&members[i].image,
                     &members[first + (int64_t)sc_below(&d->rng, (uint64_t)(i - first + 1))].image);
     }
-    if (!sc_stopped(d->run)) qsort(members, (size_t)n, sizeof *members, by_vertex);
+    qsort(members, (size_t)n, sizeof *members, by_vertex);
     return list;
 }
 
 void sc_copy_with_twins_shuffled(sc_draft *d, const int32_t *start) {
-    const sc_list twins = permute_twins(d);
+    const sc_list twins = d->part->n_stubs <= MAX_STUBS ? permute_twins(d) : (sc_list){0};
     for (int64_t i = 0; i < d->part->n_atoms; i++) {
         const int64_t *bounds =
             d->plan->model.atoms->slot_start + d->plan->atoms[d->part->first_atom + i];

@@ -18,6 +18,9 @@ class Sampler:
         n_vertices: int,
         rule: int,
     ) -> None: ...
+    def working_memory(self) -> float:
+        """About the most bytes that a draw holds at once, beside its slots."""
+
     def obstacle(self) -> tuple[int, int, int, int]:
         """The kind, atom, position and amount of csrc/obstacle.h; the kind is 0 for none."""
 

@@ -36,6 +36,7 @@ cdef extern from "sample.h" nogil:
     ctypedef struct sc_drawn:
         sc_method method
         int64_t atom
+    double sc_working_memory(const sc_plan *)
     sc_drawn sc_sample(sc_run *, const sc_plan *, const sc_request *)
 
 cdef extern from "anneal.h" nogil:
@@ -80,6 +81,9 @@ cdef class Sampler:
 
     def __dealloc__(self):
         sc_free_plan(&self.plan)
+
+    def working_memory(self):
+        return sc_working_memory(&self.plan)
 
     def obstacle(self):
         cdef sc_obstacle found

@@ -250,8 +250,8 @@ def _entries(
         whole=whole,
         limit=MAX_DEGREE,
     )
-    held = degrees > 0
-    return np.arange(n_vertices, dtype=np.int32)[held], degrees.astype(dtype, copy=False)[held]
+    held = np.flatnonzero(degrees > 0)
+    return held.astype(np.int32), degrees.take(held).astype(dtype, copy=False)
 
 
 def _implied_counts(

@@ -168,7 +168,8 @@ class Microcanonical(Ensemble):
                 raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
             method = "chain"
         n_stubs = int(self._slot_start[-1])
-        require_memory(8 * n_stubs, f"a sample with {n_stubs:,} stubs")
+        needed = 4 * n_stubs + self._sampler.working_memory() + 2 * self.constraints.vertices.nbytes
+        require_memory(needed, f"a sample with {n_stubs:,} stubs")
         slots, moves = np.empty(n_stubs, np.int32), np.zeros((len(self.atoms), 2), np.int64)
         used, failed = self._sampler.draw(
             draw_seed(rng),
