@@ -4,7 +4,7 @@
  * Let r be the expected number of times that a matching holds a given key. A uniform sample holds
  * it with probability near r / (1 + r) = r - r^2 + r^3. Repair moves both holders of a doubled
  * key, which leaves r - r^2 + r^3 / 2. The chi-square distance between the two laws, the sum of
- * r^5 / 4, bounds the squared shift of any statistic in its own standard deviations. */
+ * r^5 / 4, estimates the largest squared shift of any statistic in its own standard deviations. */
 #ifndef SC_FORECAST_H
 #define SC_FORECAST_H
 

@@ -132,34 +132,36 @@ static bool hubs_dominate(const sc_draft *d) {
            held < 0.5 && folds - folds_for(d, part->bias_off_hubs) > fmin(3, 4 * held * folds);
 }
 
-static void run_chain(sc_draft *d, const sc_request *request, double start_bias,
-                      double least_folds) {
-    const sc_part *part = d->part;
-    const double stubs = (double)part->n_stubs;
-    if (sc_outcome(d->run)) return;
-    if (request->sweeps >= 0) {
-        sc_mix(d, (sc_effort){.rounds = 2 * request->sweeps});
-        return;
-    }
-    double folds = folds_for(d, fmax(part->bias, start_bias));
+/* Sweeps the hubs if that pays, and returns what is left to do. */
+static sc_effort begin_mixing(sc_draft *d, double start_bias, double least_folds) {
+    const double stubs = (double)d->part->n_stubs;
+    double folds = folds_for(d, fmax(d->part->bias, start_bias));
     if (!start_bias && hubs_dominate(d))
-        folds = folds_for(d, part->bias_off_hubs) - sc_mix_hubs(d, folds);
-    const sc_effort effort = {
+        folds = folds_for(d, d->part->bias_off_hubs) - sc_mix_hubs(d, folds);
+    return (sc_effort){
         .folds = fmax(folds, least_folds),
         .rounds = fmin(floor(2 * SPARE_SWAPS * share(d) / stubs), 100),
         .tolerance =
             start_bias || least_folds ? 0 : TOLERANCE / SEARCHED_BIAS * sqrt(share(d) / stubs),
     };
-    if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, 4));
+}
+
+static void run_chain(sc_draft *d, double sweeps, double start_bias, double least_folds) {
+    const sc_part *part = d->part;
+    const double stubs = (double)part->n_stubs;
+    if (!sweeps || sc_outcome(d->run)) return;
+    const sc_effort effort =
+        sweeps > 0 ? (sc_effort){.rounds = 2 * sweeps} : begin_mixing(d, start_bias, least_folds);
+    if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, fmax(sweeps, 4)));
     const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
     if (acceptance < CROWDED && d->plan->model.rule != SC_MULTI && !part->plain && sc_has_arcs(d)) {
         free(sc_index(d).items);
-        sc_turn_cycles(d, 3 * folds_for(d, sqrt(stubs)));
+        sc_turn_cycles(d, fmax(3 * folds_for(d, sqrt(stubs)), sweeps));
         if (!sc_outcome(d->run)) sc_mix(d, effort);
     }
     if (part->plain && acceptance < TIGHT && sc_plain_cells(d->plan, part) <= MAX_CELLS &&
         !sc_outcome(d->run))
-        sc_trade(d, folds_for(d, sqrt(stubs)), 0);
+        sc_trade(d, folds_for(d, sqrt(stubs)), effort.rounds);
 }
 
 static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stubs) {
@@ -181,7 +183,7 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
         return SC_CHAIN;
     }
     if (asked != SC_EXACT && request->start && repair_is_wasted(d)) {
-        run_chain(d, request, fall_back(d, request->start), 0);
+        run_chain(d, request->sweeps, fall_back(d, request->start), 0);
         return SC_CHAIN;
     }
 
@@ -206,7 +208,7 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
         used = SC_REPAIRED;
     free(defects.items);
     if (used == SC_CHAIN && !sc_outcome(d->run))
-        run_chain(d, request, find_valid(d, request->start), least_folds);
+        run_chain(d, request->sweeps, find_valid(d, request->start), least_folds);
     return used;
 }
 

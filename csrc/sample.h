@@ -10,7 +10,7 @@ typedef enum { SC_EXACT, SC_REPAIRED, SC_CHAIN } sc_method;
 typedef struct {
     uint64_t seed;
     sc_method method;
-    double sweeps;        /* If not negative, the chain's whole length. */
+    double sweeps;        /* If not negative, the chain's swaps for each stub. */
     const int32_t *start; /* The slots of a valid configuration, or NULL. */
     int32_t *slots;
     int64_t *moves; /* For each atom, the chain's proposals and then those that it accepted. */

@@ -51,7 +51,7 @@ static void tunnel(sc_draft *d, const sc_pool *first, int64_t n_stubs, double bu
 void sc_tunnel(sc_draft *d, double steps_per_stub) {
     const sc_pool *pool = d->plan->pools + d->part->first_pool, *end = pool + d->part->n_pools;
     step *log = NULL;
-    while (pool < end && !sc_outcome(d->run)) {
+    while (pool < end && !sc_stopped(d->run)) {
         const sc_pool *first = pool;
         int64_t n_stubs = 0;
         for (; pool < end &&
