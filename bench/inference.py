@@ -1,7 +1,8 @@
 """Covers and times beside Wegner and Olhede's: python bench/inference.py INFERENCE_FOLDER [ENRON]
 
 The folder holds their networks, targets.json and the scorer description_length.py. With
---unlimited, atoms may have any order; that scorer then takes some minutes.
+--unlimited, atoms may have any order. The scorer's search for the symmetries of a large
+atom does not end, so subconf then supplies those.
 """
 
 import argparse
@@ -33,9 +34,27 @@ def load(folder: Path, target: dict[str, Any]) -> sc.Graph:
     )
 
 
+def supply_symmetries(scorer: Any) -> None:
+    describe = scorer._atom
+
+    def described(edges: Any, directed: bool) -> Any:
+        atom = sc.Atom(edges, directed)
+        if atom.order <= 8:
+            return describe(edges, directed)
+        tails, heads = map(set, zip(*edges, strict=True))
+        orbits = [atom.orbits[orbit][0] for orbit in atom.orbit_of]
+        roles = [(v in tails) + 2 * (v in heads) for v in range(atom.order)]
+        rank = scorer._rank(scorer._graph(edges, directed))
+        return scorer._Atom(atom.order, len(edges), atom.automorphisms, orbits, roles, rank)
+
+    scorer._atom = described
+
+
 def covers(folder: Path, targets: dict[str, Any], unlimited: bool, seed: int) -> None:
     sys.path.insert(0, str(folder))
     scorer, ratios = importlib.import_module("description_length"), []
+    if unlimited:
+        supply_symmetries(scorer)
     print(f"{'':27} seconds  atoms  variant     ours  theirs  uncorrected  theirs  saving")
     for name, target in targets.items():
         graph, variants = load(folder, target), target["variants"].values()

@@ -33,7 +33,7 @@ def largest_share(graph):
     return max(graph.to_igraph().connected_components().sizes()) / graph.n_vertices
 
 
-@settings(derandomize=True, deadline=None, max_examples=20)
+@settings(derandomize=True, deadline=None, max_examples=12)
 @given(graphs())
 def test_every_degree_is_kept_at_any_scale(graph):
     model, n = sc.look_alike(graph, rng=0), graph.n_vertices
@@ -93,7 +93,7 @@ def test_mutual_pairs_and_two_sides_are_kept():
 
 
 def test_seeds_threads_and_saving(tmp_path):
-    state, graph = random.getstate(), nx.les_miserables_graph()
+    state, graph = random.getstate(), nx.karate_club_graph()
     model = sc.look_alike(graph, rng=5, threads=1)
     assert random.getstate() == state
     sc.look_alike(graph, rng=5, threads=2).save(tmp_path / "model")

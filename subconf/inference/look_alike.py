@@ -26,7 +26,7 @@ _RECIPES = (
     Recipe(0, by_degree=True, cliques=False),
     Recipe(1, by_degree=True, cliques=False),
     Recipe(1, by_degree=True),
-    Recipe(0.5, by_degree=False, groups=10),
+    Recipe(1, by_degree=False, groups=10),
     Recipe(0.3, by_degree=True, groups=10, cliques=False),
     Recipe(0, by_degree=False, groups=5),
     Recipe(1, by_degree=True, groups=3, by_links=True),
@@ -119,7 +119,9 @@ class _Fitter:
             if best.distance < _GOOD_ENOUGH / 2:
                 break
         assert best is not None
-        for mend in [self._vary] * min(_SMALL_GRAPH // len(edges), 10) + [self._widen] * 3:
+        for mend in [self._vary] * min(_SMALL_GRAPH // len(edges), len(edges) // 20, 10) + [
+            self._widen
+        ] * 3:
             best = self._mended(best, mend)
         # Pins add to the copying, so a model that copies less may be the better one to start from.
         for trial in [best] + [self._thrifty] * (self._thrifty is not best):
@@ -196,14 +198,15 @@ class _Fitter:
         total = self._shortfall(trial, "triangle")
         if total <= 0:
             return trial
-        # The order at which a clique has as many 4-cliques for each triangle as are missing.
-        order = 3 + round(4 * self._shortfall(trial, "clique-4") / total)
+        # A clique of this order has as many 4-cliques for each triangle as are missing, or usual.
+        usual = self._real.figures["clique-4"] / self._real.figures["triangle"]
+        order = 3 + round(4 * max(self._shortfall(trial, "clique-4") / total, usual))
         pairs = planned_pairs(
-            self._real.triangles - trial.profile.triangles,
+            1.25 * self._real.triangles - trial.profile.triangles,  # Some make up for others.
             tally(trial.edges[trial.spare].ravel(), self._graph.n_vertices),
             self._original.communities(trial.recipe.resolution),
             order,
-            1.3 * total,
+            1.5 * total,  # The edges given up lose some.
         )
         if not len(pairs):
             return trial

@@ -108,5 +108,5 @@ def distance(model: Profile, real: Profile) -> float:
         floor = min(noise, 0.01) if name == "clustering" else noise + 0.002
         gap = abs(math.log((model.figures[name] + floor) / (figure + floor)))
         chief = name in ("clustering", "triangle")
-        total += 3 * max(0, gap - _CLOSE) if chief else 0.3 * math.log1p(max(0, gap - _NEAR))
+        total += 3 * max(0, gap - _CLOSE) if chief else 0.5 * math.log1p(max(0, gap - _NEAR))
     return total
