@@ -42,7 +42,9 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
             raise ValueError(f"a {symmetry} matrix must be square")
         _check_entries(text, layout, n_rows * (n_rows + 1) // 2 * (symmetry == "symmetric"))
         empty = not n_rows or not n_columns  # SciPy's reader would divide by zero, and abort.
-        matrix = coo_array((n_rows, n_columns) if empty else mmread(io.BytesIO(data)))
+        matrix = coo_array(
+            (n_rows, n_columns) if empty else mmread(io.BytesIO(data), spmatrix=False)
+        )
         listed = [json.loads(line[len(_NAME) :]) for line in comments if line.startswith(_NAME)]
     except (ValueError, OverflowError, RuntimeError) as error:
         raise SubconfError(f"it is not valid Matrix Market: {error}") from None
