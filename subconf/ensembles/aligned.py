@@ -18,7 +18,7 @@ from subconf.ensembles.blocks import (
 )
 from subconf.ensembles.constraints import EVERYONE, Constraints
 from subconf.errors import SubconfError
-from subconf.structure.arrays import starts
+from subconf.structure.arrays import match_names, starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike
@@ -27,7 +27,6 @@ from subconf.structure.table import AtomTable
 
 def renumbered(config: Configuration, constraints: Constraints) -> Configuration:
     """The same copies on the model's vertices, which are matched by name if both have names."""
-    ours, theirs = constraints.names, config.names
     if config.n_vertices != constraints.n_vertices:
         raise SubconfError(
             f"the data has {config.n_vertices:,} vertices, and the model {constraints.n_vertices:,}"
@@ -35,15 +34,13 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     if config.counts.any() and config.atoms.directed != constraints.atoms.directed:
         directed, other = ("data", "model") if config.atoms.directed else ("model", "data")
         raise SubconfError(f"the {directed} is directed, and the {other} is not")
-    if ours is None or theirs is None or ours is theirs:
+    vertices = match_names(config.names, constraints.names, "the model has no vertex named {!r}")
+    if vertices is None:
         return config
-    number = {name: vertex for vertex, name in enumerate(ours.tolist())}
-    try:
-        vertices = np.array([number[name] for name in theirs.tolist()], np.int32)
-    except KeyError as error:
-        raise SubconfError(f"the model has no vertex named {error.args[0]!r}") from None
     slots = vertices[config.slots]
-    return Configuration.trusted(config.atoms, config.counts, slots, config.n_vertices, ours)
+    return Configuration.trusted(
+        config.atoms, config.counts, slots, config.n_vertices, constraints.names
+    )
 
 
 def only_cover(

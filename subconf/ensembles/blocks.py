@@ -23,8 +23,7 @@ def vertex_blocks(
 ) -> NDArray[Any]:
     """One label for each vertex, from a sequence or from a mapping of names or numbers."""
     if hasattr(blocks, "to_dict") and getattr(blocks, "ndim", 0) == 1:  # A pandas Series.
-        by_index = blocks.to_dict()
-        blocks = list(blocks) if list(by_index) == list(range(len(by_index))) else by_index
+        blocks = _series_blocks(blocks, names)
     if isinstance(blocks, Mapping):
         count = len(blocks) if n_vertices is None else n_vertices
         vertices = list(range(count)) if names is None else names.tolist()
@@ -48,6 +47,20 @@ def vertex_blocks(
     return labels.astype(np.int64) if labels.dtype.kind in "bf" else labels
 
 
+def _series_blocks(series: Any, names: NDArray[Any] | None) -> list[Any] | dict[Any, Any]:
+    """By its index, unless that only counts the rows."""
+    by_index, in_order = series.to_dict(), list(series)
+    if list(by_index) != list(range(len(by_index))):
+        return dict(by_index)
+    vertices = [] if names is None else names.tolist()
+    if set(vertices) == by_index.keys() and [by_index[v] for v in vertices] != in_order:
+        raise SubconfError(
+            "the blocks' index may count the vertices or name them, and their names come in "
+            "another order; pass blocks.to_dict() for names, or blocks.tolist() for the order"
+        )
+    return in_order
+
+
 def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuration:
     """The same copies, each under the atom whose labels are its vertices' blocks.
 
@@ -63,6 +76,9 @@ def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuratio
             families.append(AtomFamily(shape, names[labels]))
             counts.append(sizes)
             slots.append(np.take(rows, order, axis=0).ravel())
+    if not families:  # A family without members still says whether edges have directions.
+        shapes = (shape.labelled([0] * shape.order) for shape in config.atoms.shapes[:1])
+        families = [AtomFamily(shape, names[:0, None]) for shape in shapes]
     return Configuration.trusted(
         AtomTable(families),
         np.concatenate(counts),

@@ -261,9 +261,8 @@ class Constraints:
         step = np.repeat(sizes, sizes)
         vertices = np.empty(factor * len(first), np.int32)
         degrees = np.empty(len(vertices), self.degrees.dtype)
-        for twins in np.array_split(
-            np.arange(factor)[:, None], 1 + min(factor, len(vertices) >> 20)
-        ):
+        every = np.arange(factor if len(first) else 0)[:, None]
+        for twins in np.array_split(every, 1 + min(factor, len(vertices) >> 20)):
             at = first + twins * step
             vertices[at], degrees[at] = self.vertices + twins * self.n_vertices, self.degrees
         grown = replace(

@@ -47,7 +47,8 @@ class Pool:
     degrees : array_like, optional
         How many of these positions each vertex takes. Without it the pool is free.
     vertices : array_like, optional
-        The only vertices that may take the positions; `degrees` then lists theirs alone.
+        The only vertices that may take the positions, as numbers or as a boolean array; `degrees`
+        then lists theirs alone.
     """
 
     positions: Sequence[tuple[AtomLike, int]]
@@ -134,10 +135,21 @@ def _joined(arrays: list[NDArray[Any]], dtype: type) -> NDArray[Any]:
 def _flat(values: Any, what: str) -> NDArray[Any] | None:
     if values is None:
         return None
-    array = numbers(sorted(values) if isinstance(values, set | frozenset) else values, what)
+    array = numbers(values, what)
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise SubconfError(f"{what} must be one flat sequence, not of shape {array.shape}")
     return array.reshape(-1)
+
+
+def _vertices(pool: Pool, what: str) -> NDArray[Any] | None:
+    vertices: Any = pool.vertices
+    if isinstance(vertices, set | frozenset):
+        if pool.degrees is not None:
+            raise SubconfError(f"the vertices of {what} are a set, which has no order for degrees")
+        vertices = list(vertices)
+    if getattr(vertices, "dtype", None) == np.dtype(bool):
+        vertices = np.flatnonzero(vertices)
+    return _flat(vertices, f"the vertices of {what}")
 
 
 def _counts(values: list[Any]) -> NDArray[Any]:
@@ -193,7 +205,7 @@ def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[NDArray[np.int32
             position_pool[orbit] = number
         what = f"pool {number}"
         degrees = _flat(pool.degrees, f"the degrees of {what}")
-        stated.append(_Stated(what, degrees, _flat(pool.vertices, f"the vertices of {what}")))
+        stated.append(_Stated(what, degrees, _vertices(pool, what)))
     if len(missing := np.flatnonzero(position_pool < 0)):
         index = int(np.searchsorted(atoms.position_start, missing[0], side="right")) - 1
         position = missing[0] - atoms.position_start[index]

@@ -125,7 +125,7 @@ class Microcanonical(Ensemble):
             Each vertex's block, or the name of a graph's vertex attribute. Atoms are then
             labelled by the blocks of their vertices, and each labelled atom keeps its count.
         """
-        constraints, start = observed_constraints(config, constrain, blocks)
+        constraints, start = observed_constraints(config, constrain, blocks, multi)
         refuse_clashes(start, multi, _checked_disjoint(disjoint, multi))
         model = cls(constraints=constraints, multi=multi, disjoint=disjoint)
         model.start = start

@@ -13,8 +13,8 @@ from subconf.ensembles.constraints import EVERYONE, FIXED, FREE, Constraints, po
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, starts
 from subconf.structure.atom import Atom
-from subconf.structure.configuration import Configuration, as_configuration
-from subconf.structure.convert import GraphLike, as_graph
+from subconf.structure.configuration import Configuration, single_edges
+from subconf.structure.convert import GraphLike, as_graph, with_parallel_edges
 from subconf.structure.graph import tally
 
 
@@ -43,18 +43,22 @@ CONSTRAINTS = (*POOLINGS, "labels", "inside", "by-block")
 
 
 def observed_constraints(
-    data: Configuration | GraphLike, constrain: str, blocks: Iterable[Any] | str | None = None
+    data: Configuration | GraphLike,
+    constrain: str,
+    blocks: Iterable[Any] | str | None = None,
+    multi: bool = False,
 ) -> tuple[Constraints, Configuration]:
     """The constraints, and the configuration with its atoms listed as theirs are.
 
-    `blocks` may name a vertex attribute of a graph.
+    `blocks` may name a vertex attribute of a graph. With `multi`, its parallel edges are kept.
     """
-    data = data if isinstance(data, Configuration) else as_graph(data)
+    if not isinstance(data, Configuration):
+        data = with_parallel_edges(data) if multi else as_graph(data)
     if isinstance(blocks, str):
         if isinstance(data, Configuration) or blocks not in data.vertex_attributes:
             raise SubconfError(f"there is no vertex attribute {blocks!r} to take blocks from")
         blocks = data.vertex_attributes[blocks]
-    config = as_configuration(data)
+    config = data if isinstance(data, Configuration) else single_edges(data, distinct=not multi)
     if not isinstance(constrain, str) or constrain not in CONSTRAINTS:
         raise SubconfError(f"constrain must be one of {', '.join(CONSTRAINTS)}, not {constrain!r}")
     if blocks is None and constrain in ("inside", "by-block"):

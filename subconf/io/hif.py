@@ -31,7 +31,7 @@ def read_hif(stream: IO[bytes], options: Options) -> Hyperedges:
     incidences = _entries(document, "incidences", "edge", "node")
     nodes, edges = _entries(document, "nodes", "node"), _entries(document, "edges", "edge")
     found = Hyperedges(directed=document.get("network-type") == "directed")
-    found.vertices = text_names(value_array({e["node"]: None for e in (*nodes, *incidences)}))
+    found.vertices = text_names(value_array({e["node"]: 0 for e in (*nodes, *incidences)}.keys()))
     for entry in nodes:
         for key, value in entry.get("attrs", {}).items():
             found.vertex_attributes.setdefault(key, {})[str(entry["node"])] = value

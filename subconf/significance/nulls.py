@@ -13,6 +13,7 @@ from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
 from subconf.inference.decompose import decompose
 from subconf.models.expected import bicm, dbcm, ubcm
+from subconf.structure.arrays import match_names
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
 
@@ -97,16 +98,5 @@ def null_model(null: Model | str, graph: Graph, rng: Seed) -> Model:
 
 def vertices_in(graph: Graph, model: Model) -> NDArray[np.int32] | None:
     """The graph's number for each vertex of the model, where their names come in another order."""
-    if graph.names is None or model.names is None or graph.names is model.names:
-        return None
-    ours, theirs = graph.names.tolist(), model.names.tolist()
-    if ours == theirs:
-        return None
-    if set(ours) != set(theirs):  # Names that went through a file have become text.
-        ours, theirs = list(map(str, ours)), list(map(str, theirs))
-    number = {name: i for i, name in enumerate(ours)}
-    if unknown := [name for name in theirs if name not in number]:
-        raise SubconfError(
-            f"the null model is on other vertices than the graph, which has no {unknown[0]!r}"
-        )
-    return np.array([number[name] for name in theirs], np.int32)
+    fault = "the null model is on other vertices than the graph, which has no {!r}"
+    return match_names(model.names, graph.names, fault)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, ValuesView
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,11 +39,11 @@ def vertex_count(value: object) -> int:
 
 
 def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
-    """`values` as an array of integers or floats, which may be the caller's own."""
+    """`values` as an array of integers or 64-bit floats, which may be the caller's own."""
     try:
-        array = np.asarray(values)
-        if array.dtype == object:
-            array = array.astype(np.float64)
+        array = np.asarray(list(values) if isinstance(values, Iterator | ValuesView) else values)
+        if array.dtype.kind in "Of":  # Sums of narrower floats would be rounded.
+            array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):
         array = None
     if array is None or array.dtype.kind not in "biuf":
@@ -88,10 +88,17 @@ def vertex_rows(values: Any, width: int, n_vertices: int, what: str) -> NDArray[
     return np.array(rows, np.int32, order="C").reshape(-1, width)
 
 
+def refuse_mapping(values: object, what: str) -> None:
+    """Where a sequence is asked for, a mapping's keys would pass for its values."""
+    if isinstance(values, Mapping):
+        raise SubconfError(f"expected a sequence of {what}, not a mapping; list them in order")
+
+
 def value_array(values: Iterable[Any]) -> NDArray[Any]:
     """A new flat array that keeps each value as it is: text, an integer or any other object."""
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind != "O":
         return values.astype(np.dtypes.StringDType() if values.dtype.kind == "U" else values.dtype)
+    refuse_mapping(values, "values")
     if not isinstance(values, Iterable):
         raise SubconfError(f"expected a sequence of values, not {values!r}")
     items = [value.item() if isinstance(value, np.generic) else value for value in values]
@@ -148,10 +155,13 @@ def twin_names(names: NDArray[Any], factor: int) -> NDArray[Any]:
     """The names, then those of each vertex's first twin, second twin and so on.
 
     Where every name is a plain integer, twin t adds t times the next power of ten, so that 42
-    among names below 1000 has the twins 1042, 2042. Other names gain the suffix ~1, ~2.
+    among names below 1000 has the twins 1042, 2042. Other names gain the suffix ~1, ~2. Names that
+    are the vertices' own numbers stay so.
     """
     if factor == 1 or not len(names):
         return names
+    if are_own_numbers(names):
+        return np.arange(factor * len(names))
     texts = [str(name) for name in names.tolist()]
     text, twins = np.dtypes.StringDType(), np.arange(factor)[:, None]
     if len(set(texts)) < len(texts):  # Such as 7 and "7": pairs keep them apart.
@@ -168,6 +178,35 @@ def twin_names(names: NDArray[Any], factor: int) -> NDArray[Any]:
     return np.concatenate([names.astype(kind), suffixed.ravel().astype(kind)])
 
 
+def are_own_numbers(names: NDArray[Any]) -> bool:
+    """Whether the name of each vertex v is the integer v."""
+    return names.dtype.kind in "iu" and np.array_equal(names, np.arange(len(names)))
+
+
+def match_names(
+    names: NDArray[Any] | None, among: NDArray[Any] | None, fault: str
+) -> NDArray[np.int32] | None:
+    """Where each name is among as many others; None if either has none, or the order is the same.
+
+    `fault` is the message for a name that is not there, with a place for that name.
+    """
+    if names is None or among is None or names is among:
+        return None
+    wanted, known = names.tolist(), among.tolist()
+    if wanted == known:
+        return None
+    if set(wanted) != set(known):  # Names that went through a file have become text.
+        wanted, known = list(map(str, wanted)), list(map(str, known))
+    number = {name: i for i, name in enumerate(known)}
+    try:
+        return np.array([number.pop(name) for name in wanted], np.int32)
+    except KeyError as error:
+        if are_own_numbers(names) or are_own_numbers(among):
+            return None
+        raise SubconfError(fault.format(error.args[0])) from None
+
+
 def describe_vertex(vertex: int, names: NDArray[Any] | None) -> str:
     """How messages refer to a vertex."""
-    return f"vertex {vertex}" + ("" if names is None else f" ({names.item(vertex)!r})")
+    name = vertex if names is None else names.item(vertex)
+    return f"vertex {vertex}" + ("" if name == vertex else f" ({name!r})")

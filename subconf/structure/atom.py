@@ -11,6 +11,7 @@ import numpy as np
 from subconf._core.caching import cached_property
 from subconf._core.runtime import whole_number
 from subconf.errors import SubconfError
+from subconf.structure.arrays import refuse_mapping
 from subconf.structure.symmetry import Symmetry, symmetry
 
 __all__ = ["MAX_EDGES", "MAX_ORDER", "Atom", "Label"]
@@ -53,6 +54,7 @@ class Atom:
         *,
         order: int | None = None,
     ) -> None:
+        refuse_mapping(vertex_labels, "vertex labels")
         try:
             self._edges = tuple(map(_edge, edges))
             self._labels = None if vertex_labels is None else tuple(map(as_label, vertex_labels))

@@ -213,9 +213,11 @@ class Configuration:
 
 def as_configuration(data: Configuration | GraphLike) -> Configuration:
     """A configuration itself, or a graph as one of single edges, with an atom for each layer."""
-    if isinstance(data, Configuration):
-        return data
-    graph = as_graph(data)
+    return data if isinstance(data, Configuration) else single_edges(as_graph(data), distinct=True)
+
+
+def single_edges(graph: Graph, distinct: bool) -> Configuration:
+    """A copy for each listed edge. `distinct` promises that none is listed twice."""
     atoms = [as_atom("arc" if graph.directed else "edge")]
     counts, edges = np.array([graph.n_edges], np.int64), graph.edges
     if graph.layers is not None and graph.n_edges:
@@ -223,7 +225,12 @@ def as_configuration(data: Configuration | GraphLike) -> Configuration:
         atoms = [Atom([(0, 1, layer)], graph.directed) for layer in layers.tolist()]
         counts, edges = np.bincount(codes), edges[np.argsort(codes, kind="stable")]
     return Configuration.trusted(
-        AtomTable(atoms), counts, edges.ravel(), graph.n_vertices, graph.names, distinct_edges=True
+        AtomTable(atoms),
+        counts,
+        edges.ravel(),
+        graph.n_vertices,
+        graph.names,
+        distinct_edges=distinct,
     )
 
 

@@ -49,6 +49,21 @@ def as_graph(graph: GraphLike) -> Graph:
     )
 
 
+def with_parallel_edges(graph: GraphLike) -> Graph:
+    """Like `as_graph`, but repeated edges stay, so the result need not be a valid `Graph`."""
+    library = _library(graph)
+    if library is None:
+        return as_graph(graph)
+    raw = _RECORDS[library](graph)
+    keep = raw.edges[:, 0] != raw.edges[:, 1]
+    if loops := raw.n_edges - np.count_nonzero(keep):
+        warnings.warn(f"dropped {loops} loops of the graph", SubconfWarning, stacklevel=4)
+    layers = None if raw.layers is None else raw.layers[keep]
+    return Graph.trusted(
+        raw.edges[keep], raw.n_vertices, raw.directed, raw.names, layers, raw.vertex_attributes
+    )
+
+
 def _library(value: object) -> str | None:
     for name in ("networkx", "igraph"):
         if name in sys.modules and isinstance(value, sys.modules[name].Graph):
@@ -72,13 +87,12 @@ def networkx_records(graph: Any) -> Graph:
     index = {node: i for i, node in enumerate(graph)}
     records = list(iter(graph.edges(data="layer")))
     edges = _pairs((index[end] for record in records for end in record[:2]), len(records))
-    numbered = all(type(node) is int and node == i for node, i in index.items())
     keys = dict.fromkeys(key for _, data in graph.nodes(data=True) for key in data)
     return Graph.trusted(
         edges,
         len(index),
         graph.is_directed(),
-        None if numbered else value_array(index),
+        value_array(graph),
         _layers([record[2] for record in records]),
         {key: value_array(data.get(key) for _, data in graph.nodes(data=True)) for key in keys},
     )

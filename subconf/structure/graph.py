@@ -76,6 +76,8 @@ class Graph:
         self.n_vertices = int(self.edges.max(initial=-1)) + 1 if count is None else count
         self.directed = bool(directed)
         self.layers = None if layers is None else _column(layers, self.n_edges, "layers", "edges")
+        if not isinstance(vertex_attributes, Mapping | None):
+            raise SubconfError("vertex_attributes must map each attribute's name to its values")
         self.vertex_attributes = {
             key: _column(values, self.n_vertices, f"values of {key!r}", "vertices")
             for key, values in (vertex_attributes or {}).items()

@@ -129,7 +129,7 @@ class AtomTable(Sequence[Atom]):
     def layers(self) -> NDArray[Any]:
         """The layers of the atoms' edges, in order of appearance."""
         found = (edge[2] for shape in self.shapes if shape.layered for edge in shape.edges)
-        return value_array(dict.fromkeys(found))
+        return value_array(list(dict.fromkeys(found)))
 
     def spans(self) -> Iterator[tuple[Atom, slice]]:
         """Each family's shape, and the indices of its atoms."""

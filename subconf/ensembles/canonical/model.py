@@ -74,7 +74,7 @@ class Canonical(Ensemble):
 
         The arguments are those of `Microcanonical.from_configuration`.
         """
-        constraints, observed = observed_constraints(config, constrain, blocks)
+        constraints, observed = observed_constraints(config, constrain, blocks, multi)
         if isinstance(config, Configuration):
             refuse_clashes(observed, multi, False)
         return cls(constraints=constraints, multi=multi)
