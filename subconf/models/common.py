@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
-from subconf.structure.arrays import numbers
+from subconf.structure.arrays import numbers, vertex_names
 
 Either: TypeAlias = Microcanonical | Canonical
 
@@ -18,9 +21,27 @@ def ensemble(canonical: bool, **arguments: Any) -> Either:
     """The constraints in `arguments`, held on average or exactly."""
     if not canonical:
         return Microcanonical(**arguments)
-    if arguments.pop("disjoint", False):
-        raise SubconfError("a canonical model's copies are independent, so they cannot be disjoint")
+    refuse_disjoint(arguments.pop("disjoint", False))
     return Canonical(**arguments)
+
+
+def refuse_disjoint(disjoint: object) -> None:
+    """For a canonical model."""
+    if disjoint:
+        raise SubconfError("a canonical model's copies are independent, so they cannot be disjoint")
+
+
+def named_degrees(degrees: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Degrees, and the names that a mapping, a Series or NetworkX's ``G.degree`` has for them."""
+    views, names = sys.modules.get("networkx.classes.reportviews"), None
+    if views and isinstance(degrees, views.DiDegreeView):
+        degrees = dict(degrees)
+    if isinstance(degrees, Mapping):
+        degrees, names = degrees.values(), degrees.keys()
+    elif hasattr(degrees, "iloc") and degrees.index.is_unique:
+        counts_rows = np.array_equal(degrees.index, np.arange(len(degrees)))
+        names = None if counts_rows else degrees.index
+    return numbers(degrees, "the degrees"), vertex_names(names, None)
 
 
 def sequence(values: ArrayLike, what: str) -> NDArray[Any]:

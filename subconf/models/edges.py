@@ -2,27 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from numpy.typing import ArrayLike
 
+from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.microcanonical import Microcanonical
 from subconf.errors import SubconfError
-from subconf.structure.arrays import numbers
+from subconf.models.common import Either, ensemble, named_degrees, refuse_disjoint
 from subconf.structure.convert import GraphLike, is_graph
 
 __all__ = ["configuration"]
 
 
 def configuration(
-    graph_or_degrees: GraphLike | ArrayLike, *, multi: bool = False
-) -> Microcanonical:
+    graph_or_degrees: GraphLike | ArrayLike,
+    *,
+    canonical: bool = False,
+    names: Iterable[Any] | None = None,
+    **options: Any,
+) -> Either:
     """All simple graphs with these degrees, each as likely as any other.
 
     Parameters
     ----------
-    graph_or_degrees : graph or array_like
-        Degrees have the shape (N,), or (N, 2) for out- and in-degrees.
-    multi : bool
-        Allow parallel edges, though still no loops.
+    graph_or_degrees : graph, array_like or mapping
+        Degrees have the shape (N,), or (N, 2) for out- and in-degrees. A mapping's keys name the
+        vertices.
+    canonical : bool
+        Keep the degrees only on average.
+    options
+        `multi` allows parallel edges, though still no loops. ``disjoint="dyads"`` forbids mutual
+        pairs of arcs.
 
     Examples
     --------
@@ -30,10 +42,18 @@ def configuration(
     [4, 3, 3, 2, 1, 1]
     """
     if is_graph(graph_or_degrees):
-        return Microcanonical.from_configuration(graph_or_degrees, multi=multi)
-    degrees = numbers(graph_or_degrees, "the degrees")
-    if degrees.ndim != 1 and degrees.shape[1:] != (2,):
+        if names is not None:
+            raise SubconfError("a graph brings its own names; names= goes with degrees")
+        if not canonical:
+            return Microcanonical.from_configuration(graph_or_degrees, **options)
+        refuse_disjoint(options.pop("disjoint", False))
+        return Canonical.from_configuration(graph_or_degrees, **options)
+    degrees, keys = named_degrees(graph_or_degrees)
+    if not degrees.ndim or degrees.shape[1:] not in ((), (1,), (2,)):
         raise SubconfError(
             f"degrees must have the shape (N,), or (N, 2) for out and in, not {degrees.shape}"
         )
-    return Microcanonical({"edge" if degrees.ndim == 1 else "arc": degrees}, multi=multi)
+    atom = "arc" if degrees.shape[1:] == (2,) else "edge"
+    return ensemble(
+        canonical, degrees={atom: degrees}, names=keys if names is None else names, **options
+    )

@@ -13,6 +13,7 @@ from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.constraints import FIXED, MAX_DEGREE, Constraints, checked_counts
 from subconf.ensembles.forms import Pool, stated_constraints
 from subconf.errors import SubconfError
+from subconf.models.common import named_degrees
 from subconf.structure.arrays import check_amounts, describe_vertex, numbers, vertex_count
 from subconf.structure.atom import Atom
 from subconf.structure.convert import GraphLike, as_graph, is_graph
@@ -122,7 +123,7 @@ def _fitted(model: Canonical) -> Canonical:
 
 def _observed(data: Any, model: str, directed: bool) -> tuple[NDArray[Any], NDArray[Any] | None]:
     if not is_graph(data):
-        return numbers(data, "the degrees"), None
+        return named_degrees(data)
     graph = as_graph(data)
     if graph.directed != directed:
         kind, other = ("directed", "dbcm") if graph.directed else ("undirected", "ubcm")
