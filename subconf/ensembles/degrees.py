@@ -21,6 +21,7 @@ Draw: TypeAlias = Callable[[int], NDArray[np.int64]]
 
 _BATCH = 512
 _PATIENCE = 200  # Batches in a row that bring the sums no closer.
+_TRUNCATION = 0.1  # The probability that a table may have lost to rounding, or with its tail.
 
 
 def random_degrees(
@@ -114,6 +115,9 @@ def _settle(
 def _drawer(distribution: Any, atom: Atom, random: np.random.Generator) -> Draw:
     what = f"the distribution of {atom.name!r}"
 
+    if hasattr(distribution, "to_dict"):  # A pandas Series, such as that of value_counts.
+        distribution = distribution.to_dict()
+
     def raw(size: int) -> Any:
         if hasattr(distribution, "rvs"):
             return distribution.rvs(size=size, random_state=random)
@@ -124,7 +128,14 @@ def _drawer(distribution: Any, atom: Atom, random: np.random.Generator) -> Draw:
         if isinstance(distribution, Mapping):
             return _weighted(numbers(list(distribution), what), [*distribution.values()], size)
         table = numbers(distribution, what)
-        return _weighted(np.arange(len(table)), table, size) if table.ndim else np.full(size, table)
+        if not table.ndim:
+            return np.full(size, table)
+        if (table >= 0).all() and abs(table.sum() - 1) > _TRUNCATION:
+            raise SubconfError(
+                f"{what} must list the probability of each degree from 0, but sums to "
+                f"{table.sum():g}; other weights go in a mapping from degrees"
+            )
+        return _weighted(np.arange(len(table)), table, size)
 
     def _weighted(values: NDArray[Any], weights: Any, size: int) -> NDArray[Any]:
         shares = numbers(weights, what).astype(float)
@@ -134,7 +145,12 @@ def _drawer(distribution: Any, atom: Atom, random: np.random.Generator) -> Draw:
         return random.choice(values, size, p=shares / shares.sum())
 
     def draw(size: int) -> NDArray[np.int64]:
-        values = numbers(raw(size), f"the draws from {what}")
+        try:
+            values = numbers(raw(size), f"the draws from {what}")
+        except TypeError as error:
+            raise SubconfError(
+                f"{what} must be frozen, as poisson(3) is, or a function f(rng, size): {error}"
+            ) from error
         if values.shape != (size,):
             raise SubconfError(
                 f"{what} gave the shape {values.shape} when asked for {size} degrees"
