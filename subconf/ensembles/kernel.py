@@ -5,18 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.canonical import copy_hashes
 from subconf._core.project import edge_repeats
-from subconf._core.runtime import Seed, draw_seed, generator, require_memory, thread_count
+from subconf._core.runtime import (
+    Seed,
+    draw_seed,
+    generator,
+    require_memory,
+    thread_count,
+    whole_number,
+)
 from subconf.ensembles.canonical import Canonical
 from subconf.ensembles.ensemble import Model
 from subconf.errors import SubconfError
-from subconf.structure.arrays import frozen, starts, vertex_count, vertex_names
+from subconf.structure.arrays import frozen, starts, twin_names, vertex_count, vertex_names
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
 from subconf.structure.table import AtomTable
@@ -113,6 +120,28 @@ class Kernel(Model):
         config = Configuration.trusted(self._atoms, counts, slots, self.n_vertices, self._names)
         config.method = "exact"
         return config
+
+    def scaled(self, factor: int) -> Kernel:
+        """Vertex v gains the twins v + N, v + 2N and so on, which have its features."""
+        factor = whole_number(factor, "the scale", 1)
+        n_vertices = vertex_count(self.n_vertices * factor)
+        require_memory(2 * factor * self.features.nbytes, f"a model of {factor} times the size")
+        return Kernel(
+            {part.atom: part.function for part in self._parts},
+            np.resize(self.features, (n_vertices, *self.features.shape[1:])),
+            {part.atom: part.bound for part in self._parts},
+            multi=self.multi,
+            names=None if self._names is None else twin_names(self._names, factor),
+        )
+
+    def _needs_all_tuples(self, *arguments: Any, **options: Any) -> NoReturn:
+        """Refused: it would take the kernel's value on every tuple of vertices."""
+        raise SubconfError(
+            "a Kernel has no entropy, probabilities or predictions, which would take its value on "
+            "every tuple of vertices; measure its samples, or fit Canonical.from_configuration"
+        )
+
+    entropy = log_probability = giant_component = percolation_threshold = _needs_all_tuples
 
     def __repr__(self) -> str:
         return f"<Kernel: {self.n_vertices:,} vertices, {len(self._atoms):,} atoms>"
