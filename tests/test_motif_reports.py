@@ -169,3 +169,11 @@ def test_the_figure_takes_numbers_of_any_size(tmp_path, scale):
     for axes in figure.axes:
         labels = [text for label in axes.get_xticklabels() if (text := label.get_text())]
         assert len(set(labels)) == len(labels) > 0
+
+
+def test_every_export_has_the_verdict(tmp_path):
+    result = sc.compare(KARATE, "edges", samples=200, rng=1)
+    result.to_csv(tmp_path / "a.csv")
+    assert result.to_pandas().loc["triangle", "verdict"] == "more"
+    assert result.to_dict()["motifs"]["triangle"]["verdict"] == "more"
+    assert rows_of((tmp_path / "a.csv").read_text())[-1]["verdict"] == "more"

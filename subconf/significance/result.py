@@ -136,6 +136,7 @@ class Comparison(Mapping[str, Row]):
         rows = {
             row.name: {
                 **dict(zip(_NUMBERS, _numbers(row), strict=True)),
+                "verdict": row.verdict,
                 "edges": row.atom and [list(edge) for edge in row.atom.edges],
                 "samples": row.samples.tolist(),
             }
@@ -154,8 +155,8 @@ class Comparison(Mapping[str, Row]):
 
     def to_csv(self, path: PathLike) -> None:
         """Write a line for each row; ``-`` is standard output."""
-        rows = ([row.name, *_numbers(row), spelled(row.atom)] for row in self.values())
-        write_csv(path, [self._kind, *_NUMBERS, "edges"], rows)
+        rows = ([row.name, *_numbers(row), row.verdict, spelled(row.atom)] for row in self.values())
+        write_csv(path, [self._kind, *_NUMBERS, "verdict", "edges"], rows)
 
     def to_pandas(self, samples: bool = False) -> Any:
         """A row for each motif; with `samples`, a row for each sample and a column a motif."""
@@ -163,7 +164,8 @@ class Comparison(Mapping[str, Row]):
 
         if samples:
             return pd.DataFrame({row.name: row.samples for row in self.values()})
-        columns = {key: [getattr(row, key) for row in self.values()] for key in _NUMBERS}
+        keys = (*_NUMBERS, "verdict")
+        columns = {key: [getattr(row, key) for row in self.values()] for key in keys}
         if self._motifs is not None:
             columns["edges"] = [list(atom.edges) for atom in self._motifs.atoms]
         return pd.DataFrame(columns, pd.Index(list(self), name=self._kind))
