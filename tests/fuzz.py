@@ -87,7 +87,7 @@ def loader(folder):
         sc.Microcanonical.from_configuration(stored.start, "counts", np.arange(8) % 2),
         sc.Microcanonical({"path-3": [[1, 1], [1, 0], [1, 1], [1, 0]]}, {"edge": 2}, multi=True),
     ):
-        item.save(path)
+        sc.save(item, path)
         with zipfile.ZipFile(path) as file:
             files.append({name: file.read(name) for name in file.namelist()})
 

@@ -52,7 +52,7 @@ def test_a_loaded_model_draws_the_same_samples(tmp_path, name, suffix):
             same(back.start, model.start)
     sample = model.sample(rng=5)
     same(back.sample(rng=5), sample)
-    sample.save(path)
+    sc.save(sample, path)
     same(sc.load(path), sample)
     assert list(tmp_path.iterdir()) == [path]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from os import PathLike
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -191,12 +190,6 @@ class Configuration:
             return graph
         holders = 1 + np.bincount(repeats[:, 1], minlength=len(edges) + len(repeats))
         return graph, np.delete(holders, repeats[:, 0])
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the configuration for `subconf.load`."""
-        from subconf import save
-
-        save(self, path)
 
     def __iter__(self) -> Iterator[Atom]:
         return iter(self.atoms)
