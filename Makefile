@@ -46,8 +46,8 @@ SANITIZED := cd build/sanitized && PYTHONPATH=$(CURDIR)/build/sanitized \
 
 sanitize: install
 	rm -rf build/sanitized && mkdir -p build/sanitized
-	tar -c --exclude='*.so' --exclude=__pycache__ csrc subconf tests docs setup.py pyproject.toml \
-		README.md LICENSE | tar -x -C build/sanitized
+	tar -c --exclude='*.so' --exclude=__pycache__ bench csrc docs subconf tests \
+		*.md LICENSE Makefile pyproject.toml setup.py | tar -x -C build/sanitized
 	cd build/sanitized && SUBCONF_FLAGS="$(SANITIZERS)" \
 		$(abspath $(BIN))/python setup.py -q build_ext --inplace --parallel 2
 	$(SANITIZED) -m pytest -q -n $(JOBS) --capture=sys
