@@ -61,6 +61,12 @@ def test_a_metric_may_read_the_whole_matrix_or_a_triangle(links):
         lambda a: np.linalg.norm(a),
         lambda a: np.sqrt(a).sum(),
         lambda a: np.var(a.sum(axis=0)),
+        lambda a: np.linalg.matrix_power(np.eye(7) - a / 9, -2).sum(),
+        lambda a: np.trace(np.linalg.matrix_power(a, 0) + a @ a, 1),
+        lambda a: np.diag(a @ a, 1).sum() + np.diag(a[:3] @ a).sum(),
+        lambda a: np.einsum("ij,jk,ki", a, a, a) + np.einsum("ii", a @ a),
+        lambda a: np.sum(np.triu(np.dot(a, a), 1) * np.outer(a[0], a[1])),
+        lambda a: np.sum(np.tril(a) @ np.diag(a[0])),
     ],
 )
 def test_gradients_agree_with_differences(metric):
@@ -85,6 +91,17 @@ def test_gradients_agree_with_differences(metric):
 def test_metrics_without_a_gradient_are_refused(metric, cause):
     with pytest.raises(sc.SubconfError, match=cause):
         sc.models.ubcm(KARATE).metric_sd(metric)
+
+
+def test_matrix_functions_are_traced_whole():
+    model, kinds = sc.models.ubcm(KARATE), []
+
+    def triangles(a):
+        kinds.append(type(cube := np.linalg.matrix_power(a, 3)))
+        return np.trace(cube) / 6
+
+    assert model.metric_sd(triangles) == pytest.approx(12.741, abs=1e-3)
+    assert [kind.__name__ for kind in kinds] == ["ndarray", "ArrayBox"]
 
 
 def test_zero_and_full_degrees():
