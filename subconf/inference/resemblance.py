@@ -29,7 +29,7 @@ class Profile(NamedTuple):
     copied: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Resemblance:
     """A look-alike's samples beside the real network, at its own size.
 
@@ -58,7 +58,7 @@ class Resemblance:
             f"network; {self.kept_whole:.0%} lie in communities that keep their shape"
         )
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         rows = [
             [name, amount(real), amount(found), f"{found / real:.2f}" if real else ""]
             for name, real in self.real.items()
