@@ -1,0 +1,165 @@
+"""Every public feature beside its fastest installed peer, in CPU time on one core, on Linux.
+
+    python bench/everything.py [--large] [--sizes N...] [--kinds KIND...] [--only REGEX]
+
+Each case runs in a process of its own, with a time limit. A line gives our time; the memory that
+the call added at its peak, or all that a whole program held; the time over that at a tenth of the
+edges; and how many times faster we are than the peer. The worst gaps are repeated at the end.
+"""
+
+import argparse
+import compileall
+import gc
+import importlib
+import multiprocessing
+import os
+import re
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from common import duration, seconds
+from features import FEATURES, MISSING, warm_up
+from inputs import KINDS, Input
+
+import subconf
+
+# Loaded once here, so that no call pays for an import. The whole programs do.
+LIBRARIES = "autograd networkx pandas pyarrow.csv pyarrow.parquet pynauty scipy.io scipy.stats"
+PRINT_STATUS = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read())); "
+TOO_SLOW = "over the limit"
+
+
+class Timing(NamedTuple):
+    seconds: float
+    memory: int
+
+
+def peak(status: str) -> int:
+    """Unlike `getrusage`, this can be reset, and a program does not inherit it."""
+    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[-1])
+
+
+def cpu_time(who: int = resource.RUSAGE_SELF) -> float:
+    """Under a CPU limit, `time.process_time` moves only once a tick."""
+    used = resource.getrusage(who)
+    return used.ru_utime + used.ru_stime
+
+
+def limit_cpu(limit: int) -> None:
+    """End this process, or a program that it starts, after so many more seconds."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
+    resource.setrlimit(resource.RLIMIT_CPU, (round(cpu_time() + limit), hard))
+
+
+def time_call(call) -> Timing:
+    status = Path("/proc/self/status")
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = peak(status.read_text())
+    first = seconds(call, 1, cpu_time)
+    added = peak(status.read_text()) - before
+    return Timing(
+        seconds(call, 3 if first < 0.05 else 1, cpu_time) if first < 0.5 else first, added
+    )
+
+
+def time_program(code: str) -> Timing | str:
+    done = subprocess.run(
+        [sys.executable, "-c", PRINT_STATUS + code], capture_output=True, text=True
+    )
+    if done.returncode:
+        return TOO_SLOW if done.returncode == -signal.SIGXCPU else f"failed: {done.stderr[-80:]!r}"
+    return Timing(cpu_time(resource.RUSAGE_CHILDREN), peak(done.stdout))
+
+
+def work(case, data: Input, limit: int, pipe) -> None:
+    os.setpgrp()
+    for stream in (1, 2):  # Some peers print from C.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    try:
+        limit_cpu(limit)
+        call = case(data)
+        limit_cpu(limit)
+        pipe.send(time_program(call) if isinstance(call, str) else time_call(call))
+    except Exception as error:
+        pipe.send(f"{type(error).__name__}: {error}"[:90])
+
+
+def measure(case, data: Input, limit: int) -> Timing | str:
+    """The timing of a case, or the reason that there is none."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(
+        target=work, args=(case, data, limit, sender)
+    )
+    child.start()
+    sender.close()
+    try:
+        return receiver.recv() if receiver.poll(30 * limit) else "hung"
+    except EOFError:
+        child.join()
+        return TOO_SLOW if child.exitcode == -signal.SIGXCPU else f"died ({child.exitcode})"
+    finally:
+        if child.is_alive():
+            os.killpg(child.pid, signal.SIGKILL)
+        child.join()
+
+
+def row(name: str, data: Input, tenth: Input | None, limit: int) -> tuple[str, float | None]:
+    """A line of the report, and its ratio: 0 if we failed, None if we refused or no peer ran."""
+    case, peers = FEATURES[name]
+    ours = measure(case, data, limit)
+    if isinstance(ours, str):
+        return ours, None if ours.startswith("SubconfError") else 0.0
+    smaller = tenth and measure(case, tenth, limit)
+    growth = f"x{ours.seconds / smaller.seconds:.1f}" if isinstance(smaller, Timing) else ""
+    text = f"{duration(ours.seconds):>9} {ours.memory / 1e6:7.0f} MB {growth:>7}"
+    results = {peer: measure(theirs, data, limit) for peer, theirs in peers.items()}
+    times = {peer: got.seconds for peer, got in results.items() if isinstance(got, Timing)}
+    if not times:
+        return text + "".join(f"   {peer}: {why}" for peer, why in results.items()), None
+    best = min(times, key=times.get)
+    ratio = times[best] / ours.seconds
+    return f"{text} {ratio:8.2f}x  {best}, {duration(times[best])}", ratio
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 100_000], help="in edges")
+    parser.add_argument("--large", action="store_true", help="also 10 million edges")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--only", default="", help="the features that match this pattern")
+    parser.add_argument("--limit", type=int, help="seconds a case: 5, or 60 past a million edges")
+    options = parser.parse_args()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    for library in LIBRARIES.split():
+        importlib.import_module(library)
+    compileall.compile_dir(subconf.__path__[0], quiet=1)  # As in an installed package.
+    warm_up()
+    gc.freeze()  # Else a collection in any case would copy all of these libraries' pages.
+    if MISSING:
+        print(f"Not installed: {', '.join(sorted(MISSING))}")
+    gaps = []
+    for size in options.sizes + [10**7] * options.large:
+        limit = options.limit or (60 if size > 10**6 else 5)
+        for kind in options.kinds:
+            with tempfile.TemporaryDirectory() as folder:
+                data = Input(kind, size, folder)
+                tenth = Input(kind, size // 10, folder) if size >= 1000 else None
+                title = f"{kind}, {data.graph.n_edges:,} edges"
+                print(f"\n{title:<32}     time     memory  growth  vs peer", flush=True)
+                for name in filter(re.compile(options.only).search, FEATURES):
+                    text, ratio = row(name, data, tenth, limit)
+                    print(f"{name:<32}{text}", flush=True)
+                    if ratio is not None and ratio < 2:
+                        gaps.append((ratio, f"{title:<26}{name:<32}{text}"))
+    print(f"\n{len(gaps)} cases failed or are under twice their peer. The worst:")
+    print(*(line for _, line in sorted(gaps)[:30]), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
