@@ -253,3 +253,12 @@ def test_configurations_outside_the_ensemble():
 def test_what_cannot_be_computed_is_refused(call, message):
     with pytest.raises(sc.SubconfError, match=message):
         call()
+
+
+@pytest.mark.parametrize("n", [30, 120])
+def test_a_single_realisation_has_no_entropy(n):
+    """Each vertex of a threshold graph joins all earlier ones, or none."""
+    joins = np.random.default_rng(n).random(n) < 0.5
+    graph = sc.Graph([(u, v) for v in np.flatnonzero(joins) for u in range(v)], n)
+    assert sc.models.configuration(graph.degrees()).entropy() == 0
+    assert sc.models.configuration([n - 1] * n).entropy() == 0

@@ -29,6 +29,7 @@ _STEPS = {"auto": 300_000, "exact": 30_000_000}
 _OTHER_STEPS = 20_000  # The other methods count only to see whether the ensemble is empty.
 _FEW_DEFECTS = 0.05  # Below this the closed form is as good as any estimate.
 _FEW_NATS = 3  # Below this an estimate cannot tell a few configurations from none.
+_ROUNDING = 1e-12
 _FEW_STUBS = 2000  # Up to this many, annealing is precise to about 0.1 nat.
 _SWAPS, _LEAST_SWEEPS, _MOST_SWEEPS = 10_000_000, 32, 20_000
 _SAMPLED_STUBS, _LEAST_SAMPLES, _MOST_SAMPLES = 20_000_000, 4, 2000
@@ -53,7 +54,8 @@ class Weight(NamedTuple):
 def entropy(model: Microcanonical, weight: Weight) -> float:
     """The Shannon entropy, with the mean log-multiplicities from samples if they are not known."""
     if weight.log_total == -math.inf or weight.repeats is not None:
-        return weight.log_total + (weight.repeats or 0.0)
+        total = weight.log_total + (weight.repeats or 0.0)
+        return 0.0 if abs(total) < _ROUNDING else total
     n = np.clip(_SAMPLED_STUBS // model.constraints.pool_stubs.sum(), _LEAST_SAMPLES, _MOST_SAMPLES)
     return weight.log_total + float(np.mean([*map(log_multiplicities, model.samples(n, rng=0))]))
 

@@ -18,6 +18,7 @@ from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.entropy.bethe import Fit, bethe_fit
 from subconf.ensembles.entropy.logs import Floats, log_poisson_peak
 from subconf.ensembles.entropy.pools import incidence
+from subconf.errors import SubconfError
 
 _FROZEN = 0.05  # An atom whose count varies less than this has all of its copies forced.
 
@@ -26,12 +27,29 @@ def saddle_entropy(constraints: Constraints, multi: bool) -> float:
     """ln Ω, or with `multi` ln of the total weight, of atoms that all have degrees and copies."""
     c = constraints
     try:
+        if not multi and _has_no_choice(c):
+            return 0.0
         fit = (None if multi else bethe_fit(c)) or _canonical_fit(c, multi)
     except Infeasible:
         return -np.inf
     counts, sum_rules = _peak(c.counts, fit.atom_variance), _peak(c.pool_stubs, fit.pool_variance)
     coupling = _coupling(c, multi)[fit.atom_variance > _FROZEN]
     return float(fit.log_weight + counts.sum() - sum_rules.sum() + coupling.sum())
+
+
+def _has_no_choice(c: Constraints) -> bool:
+    """Whether at most one configuration fits, as ln Ω is at most the canonical entropy.
+
+    That takes a vertex with a stub for most of its pool's others, so sparse models skip the fit.
+    """
+    if 2 * c.degrees.max() < np.diff(c.pool_start).max():
+        return False
+    try:
+        return solve(c.on_average(), False, thread_count(None)).entropy < np.log(2) - 0.01
+    except Infeasible:
+        raise
+    except SubconfError:
+        return False
 
 
 def _canonical_fit(c: Constraints, multi: bool) -> Fit:
