@@ -116,6 +116,7 @@ def pooled(**arguments):
         (lambda: sc.models.configuration(KARATE, names=range(34)), "own names"),
         (lambda: sc.random_degrees({"edge": [3, 1, 4, 1, 5]}, 10), "sums to 14"),
         (lambda: sc.random_degrees({"edge": stats.poisson}, 10), "frozen"),
+        (lambda: sc.description_length(sc.Configuration({"edge": [(0, 1)] * 2}, 2)), "twice"),
         (lambda: sc.Kernel({"edge": min}, [1, 1], 1).entropy(), "every tuple"),
         (
             lambda: sc.Microcanonical.from_configuration(REORDERED, blocks=pd.Series(range(34))),

@@ -7,6 +7,7 @@ import numpy as np
 from subconf.ensembles.constraints import Constraints
 from subconf.ensembles.entropy import free_entropy, log_matchings
 from subconf.ensembles.observed import observed_constraints
+from subconf.ensembles.start import find_clash
 from subconf.errors import SubconfError
 from subconf.inference import priors
 from subconf.structure.atom import Atom
@@ -39,6 +40,9 @@ def description_length(cover: Configuration | GraphLike, constrain: str = "orbit
     cover = as_configuration(cover)
     for atom in cover.atoms.shapes:
         check_atom(atom)
+    if clash := find_clash(cover, False):
+        name = cover.atoms[clash[0][0]].name
+        raise SubconfError(f"the copies of a cover are distinct, and one {name!r} is there twice")
     return cover_length(cover, constrain)
 
 
