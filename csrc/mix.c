@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "local.h"
+#include "repair.h"
 #include "swaps.h"
 
 enum {
@@ -17,6 +18,8 @@ enum {
  * Who stands beside whom changes when either moves. Which orbit of a pool a vertex stands in
  * changes only when that vertex does, so it is slower by ONE_SIDED. */
 static const double FOLDS_PER_ROUND = 2, FOLDS_PER_HUB_SWEEP = 1.5, ONE_SIDED = 0.625;
+
+static const double CROWDED_POOL = 0.1; /* Below this acceptance, rare atoms are mixed apart. */
 
 typedef struct {
     int64_t tried, made;
@@ -195,6 +198,48 @@ double sc_mix(sc_draft *d, sc_effort effort) {
     free(c.places);
     free(left);
     return all.tried ? (double)all.made / all.tried : 1;
+}
+
+static void sweep_segment(chain *c, sc_segment at, int64_t copies) {
+    sc_draft *d = c->draft;
+    for (int64_t copy = 0; copy < copies; copy++) {
+        const int64_t other = (int64_t)sc_below(&d->rng, (uint64_t)copies);
+        if (!propose(c, sc_place_in(d, at.atom, copy, at.position),
+                     sc_place_in(d, at.atom, other, at.position)))
+            return;
+    }
+    flush(c);
+}
+
+/* The share of the swaps proposed so far that the pool's atoms accepted, by their stubs in it. */
+static double acceptance_in(const sc_draft *d, const sc_pool *pool) {
+    double sum = 0;
+    for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
+        const int64_t *moves = d->moves + 2 * (int64_t)d->plan->segments[s].atom;
+        sum += (d->plan->segment_start[s + 1] - d->plan->segment_start[s]) * (moves[1] + 1.0) /
+               (moves[0] + 1.0);
+    }
+    return sum / pool->n_stubs;
+}
+
+void sc_mix_rare_atoms(sc_draft *d, double folds) {
+    const sc_pool *pools = d->plan->pools + d->part->first_pool;
+    bool indexed = false;
+    for (const sc_pool *pool = pools; pool < pools + d->part->n_pools; pool++) {
+        if (!pool->degrees || !pool->n_stubs || acceptance_in(d, pool) >= CROWDED_POOL) continue;
+        for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
+            const int64_t copies = d->plan->segment_start[s + 1] - d->plan->segment_start[s];
+            if (copies < 2 || 8 * copies > pool->n_stubs) continue;
+            if (!indexed) free(sc_index(d).items);
+            indexed = true;
+            tally own = {0};
+            chain c = {.draft = d, .tally = &own};
+            for (double sweep = 0, needed = 1; sweep < needed && !sc_stopped(d->run); sweep++) {
+                sweep_segment(&c, d->plan->segments[s], copies);
+                if (!sweep) needed = folds / FOLDS_PER_ROUND / planned_acceptance(d, own);
+            }
+        }
+    }
 }
 
 /* Each listed stub follows its hub to the new place, unless another hub has taken the old one. */

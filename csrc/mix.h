@@ -18,6 +18,10 @@ typedef struct {
  * draft may have to be indexed again. */
 double sc_mix(sc_draft *d, sc_effort effort);
 
+/* In a pool that a crowded atom fills, the other atoms' stubs can swap only among themselves, and
+ * are seldom proposed to. This swaps them within their segments. It indexes the draft itself. */
+void sc_mix_rare_atoms(sc_draft *d, double folds);
+
 /* The same for the hubs' stubs alone. Returns the e-folds that this gave the other stubs. */
 double sc_mix_hubs(sc_draft *d, double folds);
 

@@ -69,8 +69,8 @@ static sequence merge(sc_run *run, const sc_pool *a, const sc_pool *b) {
     return s;
 }
 
-int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, const sc_part *part) {
-    const sc_pool *a = side(plan, part, 0), *b = side(plan, part, 1);
+int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, int32_t atom) {
+    const sc_pool *a = sc_pool_of(plan, atom, 0), *b = sc_pool_of(plan, atom, 1);
     if ((a->max_degree + INT64_C(1)) * b->max_degree <= a->n_stubs) return 0; /* Always enough. */
     if (a == b) return sc_overloaded(run, a->degrees, a->degrees, a->n_entries);
     const sequence s = merge(run, a, b);
@@ -113,13 +113,22 @@ static int32_t pull(heap *h, int32_t v) {
     return v;
 }
 
-void sc_construct(sc_draft *d) {
-    const sc_pool *a = side(d->plan, d->part, 0), *b = side(d->plan, d->part, 1);
+bool sc_can_construct(const sc_draft *d, int32_t atom) {
+    const sc_form *form = sc_form_of(d->plan, atom);
+    if (!form->pair) return false;
+    const sc_pool *a = sc_pool_of(d->plan, atom, 0), *b = sc_pool_of(d->plan, atom, 1);
+    const int64_t own_segments = a == b ? 2 : 1;
+    return a->degrees && a->n_segments == own_segments && b->n_segments == own_segments &&
+           !sc_plain_overloaded(d->run, d->plan, atom);
+}
+
+void sc_construct(sc_draft *d, int32_t atom) {
+    const sc_pool *a = sc_pool_of(d->plan, atom, 0), *b = sc_pool_of(d->plan, atom, 1);
     sequence s = merge(d->run, a, b);
     int32_t *rank = sc_alloc(d->run, 5 * s.n, sizeof *rank);
     if (s.vertex && rank) {
         int32_t *order = rank + s.n, *chosen = order + s.n;
-        int32_t *row = sc_place_in(d, d->plan->atoms[d->part->first_atom], 0, 0).row;
+        int32_t *row = sc_place_in(d, atom, 0, 0).row;
         heap h = {&s, rank, chosen + s.n, chosen + 2 * s.n, 0};
         if (a == b) s.in = s.out;
         for (int32_t v = 0; v < s.n; v++) order[v] = v;

@@ -12,15 +12,18 @@
  * k such that the k vertices of highest out-degree need more neighbours than there are. */
 int64_t sc_overloaded(sc_run *run, const int32_t *out, const int32_t *in, int64_t n);
 
-/* The same for a plain part. */
-int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, const sc_part *part);
+/* The same for an atom of two positions, with pools of its own. */
+int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, int32_t atom);
 
 /* The cells of a plain part's adjacency matrix, without the vertices that have no stubs. */
 double sc_plain_cells(const sc_plan *plan, const sc_part *part);
 
 /* Builds a realisation by Havel-Hakimi or Kleitman-Wang, breaking ties at random. Vertices of
  * equal degrees thus stand in random order, which turns the directed 3-cycles that no swap can. */
-void sc_construct(sc_draft *d);
+void sc_construct(sc_draft *d, int32_t atom);
+
+/* Whether an atom would be a plain part with a realisation, were the others not there. */
+bool sc_can_construct(const sc_draft *d, int32_t atom);
 
 /* Curveball trades (Carstens, Berger and Strona) on a bit matrix, for a draft with no defects:
  * two rows share out afresh the neighbours that only one of them has. It ignores the table. */

@@ -63,15 +63,24 @@ static bool is_defective(sc_draft *d, sc_place at) {
     return false;
 }
 
+/* A stub of a uniform segment. A full block sheds a defect only through its few other edges. */
+static sc_place partner_by_segment(sc_draft *d, const sc_pool *pool) {
+    const int64_t *start = d->plan->segment_start + pool->first_segment +
+                           sc_below(&d->rng, (uint64_t)pool->n_segments);
+    return sc_place_of(d, pool,
+                       start[0] + (int64_t)sc_below(&d->rng, (uint64_t)(start[1] - start[0])));
+}
+
 /* Keeps a swap that adds no defect. It keeps others so seldom that the good swaps, of which a
  * pool may hold only one, still prevail. */
-static void try_to_clear(sc_draft *d, sc_place at, sc_list *suspects) {
+static void try_to_clear(sc_draft *d, sc_place at, bool stalled, sc_list *suspects) {
     const uint64_t bits = sc_bits(&d->rng);
     if (bits & 1 && (at.form->order <= 4 || !(bits & 14))) /* A neighbour may be the one to go. */
         at.position = (int32_t)sc_below(&d->rng, (uint64_t)at.form->order);
     const sc_pool *pool = sc_pool_of(d->plan, at.atom, at.position);
     int32_t outside;
-    const sc_place partner = sc_partner(d, pool, &outside);
+    const sc_place partner = stalled && pool->degrees && bits & 16 ? partner_by_segment(d, pool)
+                                                                   : sc_partner(d, pool, &outside);
     int64_t added = sc_swap(d, at, partner);
     while (added > 0 &&
            !sc_below(&d->rng, 8 + (uint64_t)(pool->degrees ? pool->n_stubs : pool->n_entries)))
@@ -125,7 +134,7 @@ bool sc_repair(sc_draft *d, int64_t patience) {
     while (sc_defects(d) && work - low_at < patience && !sc_outcome(d->run)) {
         for (int64_t i = 0, n = suspects.count; i < n && !sc_outcome(d->run); i++) {
             const sc_place at = ((sc_place *)suspects.items)[i];
-            if (is_defective(d, at)) try_to_clear(d, at, &suspects);
+            if (is_defective(d, at)) try_to_clear(d, at, work > 8 * d->part->n_stubs, &suspects);
             work += 1 + at.form->order / 4 + at.form->n_keys / at.form->order;
             if (work > polled + POLL_WORK) {
                 polled = work;

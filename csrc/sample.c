@@ -45,7 +45,7 @@ static bool is_small(const sc_part *part) {
 
 static bool is_sparse(const sc_part *part) { return part->defects < part->n_keys / 100.0; }
 
-static void give_up(const sc_draft *d) { sc_give_up_on(d, d->plan->atoms[d->part->first_atom]); }
+static int32_t first_atom(const sc_draft *d) { return d->plan->atoms[d->part->first_atom]; }
 
 /* The part's share of the work that is too little to notice. */
 static double share(const sc_draft *d) {
@@ -99,21 +99,36 @@ static void draw_free_atoms(sc_draft *d) {
 /* Leaves a valid, indexed draft without any search. Returns the bias that it may have. */
 static double fall_back(sc_draft *d, const int32_t *start) {
     if (d->part->plain)
-        sc_construct(d);
+        sc_construct(d, first_atom(d));
     else
         sc_copy_with_twins_shuffled(d, start);
     if (!sc_outcome(d->run)) free(sc_index(d).items);
     return sqrt((double)d->part->n_stubs);
 }
 
-/* The same from the matching in the draft, if it can be repaired: that adds nothing to the
+/* Builds each atom of edges or arcs as if it were alone. False if there is none. */
+static bool construct_pairs(sc_draft *d) {
+    bool any = false;
+    for (int64_t i = 0; i < d->part->n_atoms && !sc_outcome(d->run); i++) {
+        const int32_t atom = d->plan->atoms[d->part->first_atom + i];
+        if (!sc_can_construct(d, atom)) continue;
+        sc_construct(d, atom);
+        any = true;
+    }
+    return any;
+}
+
+/* As fall_back, but from the matching in the draft, if it can be repaired: that adds nothing to the
  * forecast. */
 static double find_valid(sc_draft *d, const int32_t *start) {
     const bool can_fall_back = start || d->part->plain;
     const int64_t stubs = d->part->n_stubs;
-    if (sc_repair(d, can_fall_back ? 1000 + stubs / 8 : 4000000 + 8 * stubs)) return 0;
-    if (!can_fall_back) give_up(d);
-    return sc_outcome(d->run) ? 0 : fall_back(d, start);
+    const int64_t patience = can_fall_back ? 1000 + stubs / 8 : 4000000 + 8 * stubs;
+    if (sc_repair(d, patience)) return 0;
+    if (sc_outcome(d->run)) return 0;
+    if (can_fall_back) return fall_back(d, start);
+    if (!construct_pairs(d) || !sc_repair(d, patience)) sc_give_up_on(d, first_atom(d));
+    return sqrt((double)stubs);
 }
 
 /* Among many pools one is nearly always too tight to repair. If the forecast asks as much mixing
@@ -154,6 +169,8 @@ static void run_chain(sc_draft *d, double sweeps, double start_bias, double leas
         sweeps > 0 ? (sc_effort){.rounds = 2 * sweeps} : begin_mixing(d, start_bias, least_folds);
     if (!part->plain) sc_tunnel(d, fmax(SPARE_STEPS * share(d) / stubs, fmax(sweeps, 4)));
     const double acceptance = effort.folds > 0 || effort.rounds ? sc_mix(d, effort) : 1;
+    if (part->n_atoms > 1 && d->plan->model.rule != SC_MULTI)
+        sc_mix_rare_atoms(d, fmax(effort.folds, effort.rounds));
     if (acceptance < CROWDED && d->plan->model.rule != SC_MULTI && !part->plain && sc_has_arcs(d)) {
         free(sc_index(d).items);
         sc_turn_cycles(d, fmax(3 * folds_for(d, sqrt(stubs)), sweeps));
@@ -175,7 +192,7 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
     if (is_small(part) && budget && sc_match_until_valid(d, stubs, budget)) return SC_EXACT;
     if (asked != SC_EXACT && part->plain &&
         part->n_stubs / part->n_pools >= DENSE * sc_plain_cells(d->plan, part)) {
-        sc_construct(d);
+        sc_construct(d, first_atom(d));
         const bool set = request->sweeps >= 0;
         if (!sc_outcome(d->run))
             sc_trade(d, set ? 0 : folds_for(d, sqrt((double)part->n_stubs)),
@@ -201,7 +218,7 @@ static sc_method draw_part(sc_draft *d, const sc_request *request, int32_t *stub
     if (!defects.count && asked != SC_CHAIN)
         used = SC_EXACT;
     else if (asked == SC_EXACT)
-        give_up(d);
+        sc_give_up_on(d, first_atom(d));
     else if (!unbiased)
         sc_scatter(d, &defects);
     else if (scatter_away(d, &defects, SCATTER_ROUNDS))

@@ -129,6 +129,14 @@ def test_tight_atoms_succeed():
     assert len(Model({"edge": [4, 4, 2, 1, 1]}, multi=True).sample(0)["edge"]) == 6
 
 
+def test_tight_edges_succeed_among_other_atoms():
+    scores = [[v, 39 - v] for v in range(40)]
+    assert sc.models.configuration(scores, disjoint="dyads").sample(0).project().n_edges == 780
+    nested = threshold.degree_sequence(list("d" + "iid" * 40))
+    model = Model({"edge": [*nested, 0, 0, 0], "triangle": [0] * 121 + [1] * 3}, disjoint=True)
+    assert simple_degrees(model.sample(0)).tolist() == [*nested, 2, 2, 2]
+
+
 LARGE = {
     "repair": lambda: Model({"edge": np.full(60_000, 10), "triangle": np.full(60_000, 4)}),
     "hubs": lambda: Model({"edge": power_law(60_000, 2.5, 2)}),

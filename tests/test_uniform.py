@@ -177,3 +177,31 @@ def test_hubs_are_joined_as_in_a_long_rewiring():
     )
     assert stats.ttest_ind(mixed, reference).pvalue > LEVEL
     assert stats.ttest_ind(repaired, reference).pvalue < 1e-12
+
+
+def full_blocks(size, between):
+    inside = np.column_stack(np.triu_indices(size, 1))
+    edges = np.vstack([inside, inside + size, np.add(between, (0, size))])
+    return sc.Graph(edges), np.arange(2 * size) // size
+
+
+def test_full_blocks_are_found_from_their_degrees():
+    graph, blocks = full_blocks(60, [(v // 2, v) for v in range(60)])
+    model = sc.models.sbm(blocks, [[1770, 60], [60, 1770]], graph.degrees())
+    assert np.array_equal(model.sample(0).project().degrees(), graph.degrees())
+
+
+def test_the_few_edges_between_full_blocks_are_mixed():
+    dense = [(u, v) for u in range(40) for v in range(40) if u // 4 == v // 4]
+    graph, blocks = full_blocks(260, dense + [(v, v) for v in range(40, 200)])
+    outside = graph.degrees() - 259
+
+    def products(config):
+        u, v = config["edge"].T
+        return (outside[u] * outside[v])[blocks[u] != blocks[v]].sum()
+
+    alone = [*map(products, sc.models.bipartite(outside[:260], outside[260:]).samples(200, rng=0))]
+    found = [
+        *map(products, sc.Microcanonical.from_configuration(graph, blocks=blocks).samples(4, 0))
+    ]
+    assert abs(np.mean(found) - np.mean(alone)) < 2 * np.std(alone)
