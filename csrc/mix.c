@@ -128,6 +128,12 @@ static double planned_acceptance(const sc_draft *d, tally t) {
     return fmax(floor, (t.made + 0.5) / (t.tried + 1.0));
 }
 
+/* Where nearly every pair is joined, a swap needs two holes, so a hole moves at the root of the
+ * acceptance. Swaps in a matrix are cheap enough to follow that some way below the floor. */
+static double planned_in_full_pool(double planned, tally t) {
+    return fmin(planned, fmax(sqrt((t.made + 0.5) / (t.tried + 1.0)), planned / 4));
+}
+
 static bool is_one_orbit(const sc_draft *d, const sc_pool *pool) {
     const sc_segment *first = d->plan->segments + pool->first_segment;
     for (const sc_segment *s = first + 1; s < first + pool->n_segments; s++) {
@@ -176,7 +182,9 @@ double sc_mix(sc_draft *d, sc_effort effort) {
         c.tally = &own;
         enter(&c, &pools[p]);
         run_rounds(&c, &pools[p], 0, warm_up);
-        const double rate = FOLDS_PER_ROUND * pace(d, &pools[p]) * planned_acceptance(d, own);
+        double acceptance = planned_acceptance(d, own);
+        if (c.is_local) acceptance = planned_in_full_pool(acceptance, own);
+        const double rate = FOLDS_PER_ROUND * pace(d, &pools[p]) * acceptance;
         const double rounds = ceil(fmax(effort.rounds, folds / rate - 1));
         run_rounds(&c, &pools[p], warm_up, warm_up + (int64_t)fmin(rounds, per_turn));
         leave(&c, &pools[p]);
