@@ -25,3 +25,12 @@ def client():
         distributed.Client(cluster, set_as_default=False) as connected,
     ):
         yield connected
+import signal
+
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def hear_ctrl_c():
+    """A shell's background jobs ignore SIGINT, and the tests that send it would never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
