@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from common import peak_bytes, power_law, report
-from distributed import Client, LocalCluster
+from distributed import Client, SubprocessCluster
 
 import subconf as sc
 
@@ -32,12 +32,15 @@ def main(n_edges, parent):
         "UBCM": sc.models.ubcm(degrees(2 * few)),
         "triangles, merged": sc.Canonical({"triangle": degrees(few // 2)}),
     }
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with (
         tempfile.TemporaryDirectory(dir=parent) as temporary,
-        LocalCluster(n_workers=2, memory_limit="2GiB", **options) as cluster,
+        SubprocessCluster(
+            n_workers=2, worker_kwargs={"memory_limit": "2GiB"}, **options
+        ) as cluster,
         Client(cluster) as client,
     ):
+        client.upload_file(str(Path(__file__).with_name("common.py")))
         folder, times = Path(temporary, "network"), {}
         run(client, sc.models.ubcm(degrees(4e7)), folder)  # The workers import what they need.
         for name, model in models.items():
@@ -49,6 +52,7 @@ def main(n_edges, parent):
             f"{written.n_rows:,} edges on {written.n_vertices:,} vertices, two workers: "
             f"{seconds:.1f} s, {size / 1e9:.2f} GB in {written.n_files} files\n"
             f"peak memory: {peak / 2**30:.2f} GiB in a worker, "
+            f"{client.run_on_scheduler(peak_bytes) / 2**30:.2f} GiB in the scheduler, "
             f"{peak_bytes() / 2**30:.2f} GiB in the caller (target 2 GiB)"
         )
         run(client, sc.models.ubcm([1, 1]), folder)  # Takes the large one off the disk.

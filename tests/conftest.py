@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from subconf.cli import main
@@ -25,9 +27,6 @@ def client():
         distributed.Client(cluster, set_as_default=False) as connected,
     ):
         yield connected
-import signal
-
-import pytest
 
 
 @pytest.fixture(autouse=True, scope="session")
