@@ -1,7 +1,5 @@
-/* Plain parts: simple graphs, digraphs and bipartite graphs with given degrees.
- *
- * Whether one exists is decided exactly, one can be built directly, and dense or tight ones, in
- * which almost every swap is refused, mix by trading whole rows of the adjacency matrix. */
+/* Plain parts are simple graphs, digraphs and bipartite graphs with given degrees. Whether one
+ * exists is decided exactly, and one can be built directly. */
 #ifndef SC_PLAIN_H
 #define SC_PLAIN_H
 
@@ -15,18 +13,11 @@ int64_t sc_overloaded(sc_run *run, const int32_t *out, const int32_t *in, int64_
 /* The same for an atom of two positions, with pools of its own. */
 int64_t sc_plain_overloaded(sc_run *run, const sc_plan *plan, int32_t atom);
 
-/* The cells of a plain part's adjacency matrix, without the vertices that have no stubs. */
-double sc_plain_cells(const sc_plan *plan, const sc_part *part);
-
 /* Builds a realisation by Havel-Hakimi or Kleitman-Wang, breaking ties at random. Vertices of
  * equal degrees thus stand in random order, which turns the directed 3-cycles that no swap can. */
 void sc_construct(sc_draft *d, int32_t atom);
 
 /* Whether an atom would be a plain part with a realisation, were the others not there. */
 bool sc_can_construct(const sc_draft *d, int32_t atom);
-
-/* Curveball trades (Carstens, Berger and Strona) on a bit matrix, for a draft with no defects:
- * two rows share out afresh the neighbours that only one of them has. It ignores the table. */
-void sc_trade(sc_draft *d, double folds, double least_rounds);
 
 #endif

@@ -7,6 +7,7 @@
 #include "plain.h"
 #include "repair.h"
 #include "scan.h"
+#include "trade.h"
 #include "tunnel.h"
 #include "turn.h"
 #include "twins.h"
