@@ -6,11 +6,6 @@
 
 enum { POLL_MASK = (1 << 18) - 1 };
 
-static int32_t root_of(int32_t *parent, int32_t pool) {
-    while (parent[pool] != pool) pool = parent[pool] = parent[parent[pool]];
-    return pool;
-}
-
 int64_t sc_find_parts(const sc_pools *pools, int32_t *part) {
     for (int64_t pool = 0; pool < pools->n_pools; pool++) part[pool] = -1;
     for (int64_t atom = 0; atom < pools->n_atoms; atom++) {
@@ -18,7 +13,7 @@ int64_t sc_find_parts(const sc_pools *pools, int32_t *part) {
         for (int64_t i = first; i < end && pools->counts[atom] > 0; i++) {
             int32_t pool = pools->position_pool[i];
             if (part[pool] < 0) part[pool] = pool;
-            int32_t a = root_of(part, pool), b = root_of(part, pools->position_pool[first]);
+            int32_t a = sc_root(part, pool), b = sc_root(part, pools->position_pool[first]);
             part[SC_MAX(a, b)] = SC_MIN(a, b);
         }
     }

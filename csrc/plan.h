@@ -105,10 +105,4 @@ SC_INLINE const sc_pool *sc_pool_of(const sc_plan *plan, int64_t atom, int32_t p
                 [plan->pool_at[model->position_pool[model->position_start[atom] + position]]];
 }
 
-/* Union-find, with path halving. */
-SC_INLINE int32_t sc_root(int32_t *parent, int32_t item) {
-    while (parent[item] != item) item = parent[item] = parent[parent[item]];
-    return item;
-}
-
 #endif

@@ -76,4 +76,10 @@ SC_INLINE int64_t sc_range_of(const int64_t *starts, int64_t n, int64_t value) {
     return low;
 }
 
+/* Union-find, with path halving. */
+SC_INLINE int32_t sc_root(int32_t *parent, int32_t item) {
+    while (parent[item] != item) item = parent[item] = parent[parent[item]];
+    return item;
+}
+
 #endif
