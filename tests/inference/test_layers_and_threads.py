@@ -115,11 +115,6 @@ def test_threads_do_not_change_the_result(monkeypatch):
 
 def test_the_progress_bar_follows_the_work(monkeypatch):
     bars = {}
-
-    def draw(label, total, done, ended):
-        ended.wait()
-        bars[label] = done[0] / total
-
-    monkeypatch.setattr(progress, "_draw", draw)
+    monkeypatch.setattr(progress._screen, "open", lambda bar: bars.update({bar.label: bar}))
     sc.decompose(planted({PAIR: 40}).project(), rng=1, effort=0.03, progress=True)
-    assert 0.8 < bars["finding atoms"] < 1.5
+    assert 0.8 < bars["Finding atoms"].done[0] / bars["Finding atoms"].total < 1.5

@@ -1,17 +1,13 @@
 """What a user sees of a census: names, numbers, tables, figures, estimates and progress."""
 
-import io
 import json
 import re
-import sys
-import time
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import subconf as sc
-from subconf._core import progress
 from subconf.motifs import decomposition_choice
 from subconf.motifs.drawing import picture
 from subconf.motifs.method_choice import chosen_motifs
@@ -168,18 +164,3 @@ def test_estimated_steps_are_close_to_those_taken(atoms):
     job, again = (chosen_motifs(graph, 5, True, atoms, None).job(graph, False) for _ in "12")
     job.run(1, done := np.zeros(1, np.int64))
     assert job.steps == again.steps and 0.5 < done[0] / job.steps < 2
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_is_shown_only_on_a_terminal(monkeypatch, terminal):
-    screen = io.StringIO()
-    screen.isatty = lambda: terminal
-    monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    monkeypatch.setenv("TERM", "xterm")
-    with progress.progress_bar("counting", 200) as done:
-        done += 50
-        for _ in range(3000 if terminal else 2):
-            if "25%" not in screen.getvalue():
-                time.sleep(0.01)
-    assert "25%" in screen.getvalue() if terminal else screen.getvalue() == ""

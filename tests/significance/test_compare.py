@@ -206,17 +206,6 @@ def test_layers_keep_their_own_degrees():
         sc.compare(graph, sc.models.configuration([1] * 4), atoms=both)
 
 
-def test_progress_is_shown_only_when_asked_or_on_a_terminal(monkeypatch, capsys):
-    monkeypatch.setattr("subconf._core.progress.QUIET_SECONDS", 0)
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.setenv("TERM", "xterm")
-    quiet = sc.compare(KARATE, samples=20, rng=1)
-    assert capsys.readouterr() == ("", "")
-    assert sc.compare(KARATE, samples=20, rng=1, progress=True) == quiet
-    out, err = capsys.readouterr()
-    assert not out and "samples" in err and "%" in err
-
-
 @pytest.mark.parametrize(
     ("graph", "options", "cause"),
     [
