@@ -1,11 +1,12 @@
 """Every public feature beside its fastest installed peer, in CPU time on one core, on Linux.
 
-    python bench/everything.py [--large] [--sizes N...] [--kinds KIND...] [--only REGEX]
+    python bench/everything.py [--large] [--sizes N...] [--kinds KIND...] [--area AREA...]
 
 Each case runs in a process of its own, with a time limit. A line gives our time; the memory that
 the call added at its peak, or all that a whole program held; the time over that at a tenth of the
-edges; and how many times faster we are than the peer. The worst gaps are repeated at the end. A
-case is left out where its time on a smaller input shows that it would pass the limit.
+edges; and how many times faster we are than the peer. It ends with a remark if the call was deaf
+to Ctrl-C for over a second, or showed no progress for over two. The worst gaps are repeated at the
+end. A case is left out where its time on a smaller input shows that it would pass the limit.
 `--csv` adds the figures to a table that bench/plot.py draws.
 """
 
@@ -17,31 +18,47 @@ import gc
 import importlib
 import multiprocessing
 import os
+import random
 import re
 import resource
 import signal
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from common import duration, seconds
-from features import FEATURES, MISSING, warm_up
+from features import AREAS
+from features.cases import FEATURES, MISSING, WARM_UPS
 from inputs import KINDS, Input
+from watch import Watch
 
 import subconf
 
 # Loaded once here, so that no call pays for an import. The whole programs do.
-LIBRARIES = "autograd networkx pandas pyarrow.csv pyarrow.parquet pynauty scipy.io scipy.stats"
+LIBRARIES = (
+    "autograd networkx pandas pyarrow.csv pyarrow.parquet pynauty rich.progress scipy.io "
+    "scipy.stats"
+)
+WATCH_PROGRAM = (
+    f"import atexit, sys; sys.path.append({str(Path(__file__).parent)!r}); import watch; "
+    "atexit.register(lambda w: print('Watched:', *w.stop()), watch.Watch()); "
+)
 PRINT_STATUS = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read())); "
 TOO_SLOW = "over the limit"
+PEER_LIMIT = 30  # No peer runs for more seconds than this.
+HOPELESS = 3  # We are not tried where a smaller input predicts so many times the limit.
 STARTUP = 1.0  # So many seconds of a case may not grow with its input.
 
 
 class Timing(NamedTuple):
     seconds: float
     memory: int
+    deaf: float = 0.0  # These two are the results of a `Watch`.
+    silent: float = 0.0
+    refusal: str = ""
 
 
 class Row(NamedTuple):
@@ -50,6 +67,9 @@ class Row(NamedTuple):
     peer: str = ""
     seconds: float | None = None
     memory: int | None = None
+    deaf: float | None = None
+    silent: float | None = None
+    refusal: str = ""
     growth: float | None = None
 
 
@@ -71,27 +91,40 @@ def limit_cpu(limit: int) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (round(cpu_time() + limit), hard))
 
 
-def time_call(call) -> Timing:
+def time_call(call, ours: bool) -> Timing:
     status = Path("/proc/self/status")
     ctypes.CDLL(None).malloc_trim(0)  # Else the call could reuse freed memory unseen.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = peak(status.read_text())
-    first = seconds(call, 1, cpu_time)
+    watch, started = Watch() if ours else None, cpu_time()
+    try:
+        call()
+    except subconf.SubconfError as error:
+        return Timing(cpu_time() - started, 0, refusal=str(error))
+    first = cpu_time() - started
+    waits = watch.stop() if watch else ()
     added = peak(status.read_text()) - before
-    repeats = min(int(0.3 / max(first, 1e-6)), 50)
-    return Timing(min(first, seconds(call, repeats, cpu_time)) if repeats else first, added)
+    repeats = min(int(0.3 / max(first, 1e-6)), 200)
+    best = min(first, seconds(call, repeats, cpu_time)) if repeats else first
+    return Timing(best, added, *waits)
 
 
-def time_program(code: str) -> Timing | str:
-    done = subprocess.run(
-        [sys.executable, "-c", PRINT_STATUS + code], capture_output=True, text=True
-    )
+def time_program(code: str, ours: bool) -> Timing | str:
+    before = cpu_time(resource.RUSAGE_CHILDREN)
+    words = [sys.executable, "-c", PRINT_STATUS + WATCH_PROGRAM * ours + code]
+    done = subprocess.run(words, capture_output=True, text=True)
+    spent = cpu_time(resource.RUSAGE_CHILDREN) - before
+    if done.returncode == -signal.SIGXCPU:
+        return TOO_SLOW
+    if refusal := re.search(r"(?m)^(?:subconf: )?error: (.*)", done.stderr):
+        return Timing(spent, 0, refusal=refusal[1])
     if done.returncode:
-        return TOO_SLOW if done.returncode == -signal.SIGXCPU else f"failed: {done.stderr[-80:]!r}"
-    return Timing(cpu_time(resource.RUSAGE_CHILDREN), peak(done.stdout))
+        return f"failed: {done.stderr[-80:]!r}"
+    waits = re.findall(r"Watched: (.*)", done.stdout)[-1].split() if ours else ()
+    return Timing(spent, peak(done.stdout), *map(float, waits))
 
 
-def work(case, data: Input, limit: int, pipe) -> None:
+def work(case, data: Input, limit: int, ours: bool, pipe) -> None:
     os.setpgrp()
     for stream in (1, 2):  # Some peers print from C.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -99,16 +132,16 @@ def work(case, data: Input, limit: int, pipe) -> None:
         limit_cpu(limit)
         call = case(data)
         limit_cpu(limit)
-        pipe.send(time_program(call) if isinstance(call, str) else time_call(call))
+        pipe.send((time_program if isinstance(call, str) else time_call)(call, ours))
     except Exception as error:
         pipe.send(f"{type(error).__name__}: {error}"[:90])
 
 
-def measure(case, data: Input, limit: int) -> Timing | str:
+def measure(case, data: Input, limit: int, ours: bool) -> Timing | str:
     """The timing of a case, or the reason that there is none."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(
-        target=work, args=(case, data, limit, sender)
+        target=work, args=(case, data, limit, ours, sender)
     )
     child.start()
     sender.close()
@@ -126,14 +159,17 @@ def measure(case, data: Input, limit: int) -> Timing | str:
 class Bench:
     """Measures one input after another, from the smallest, and remembers what was slow."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_peers: bool) -> None:
+        self.with_peers = with_peers
         self.pace: dict[tuple[str, ...], float] = {}  # Seconds an edge, on 10,000 edges or more.
 
     def time(self, name: str, who: str, case, data: Input, limit: int) -> Timing | str:
         key, size = (name, who, data.kind), data.graph.n_edges
-        if self.pace.get(key, 0) * size > limit:
+        if who:
+            limit = min(limit, PEER_LIMIT)
+        if self.pace.get(key, 0) * size > (limit if who else HOPELESS * limit):
             return TOO_SLOW
-        got = measure(case, data, limit)
+        got = measure(case, data, limit, not who)
         if size > 9000 and (got == TOO_SLOW or isinstance(got, Timing)):
             spent = limit if got == TOO_SLOW else got.seconds
             self.pace[key] = max(spent - STARTUP, 0) / size
@@ -147,52 +183,57 @@ class Bench:
             known = (
                 f"; {duration(smaller.seconds)} at a tenth" if isinstance(smaller, Timing) else ""
             )
-            return Row(ours + known, None if ours.startswith("SubconfError") else 0.0)
-        growth = ours.seconds / smaller.seconds if isinstance(smaller, Timing) else None
+            return Row(ours + known, 0.0)
+        if ours.refusal:
+            return Row(f"{duration(ours.seconds):>9} refused: {ours.refusal:.200}", None, "", *ours)
+        grew = isinstance(smaller, Timing) and not smaller.refusal
+        growth = ours.seconds / smaller.seconds if grew else None
         text = f"{duration(ours.seconds):>9} {ours.memory / 1e6:7.0f} MB "
         text += f"{f'x{growth:.1f}' if growth else '':>7}"
+        ratio, best, versus = self.race(name, peers if self.with_peers else {}, data, limit, ours)
+        remarks = f"   DEAF for {duration(ours.deaf)}" * (ours.deaf > 1)
+        remarks += f"   SILENT for {duration(ours.silent)}" * (ours.silent > 2)
+        return Row(text + versus + remarks, ratio, best, *ours, growth)
+
+    def race(self, name: str, peers, data: Input, limit: int, ours: Timing):
+        """Our ratio to the fastest peer, its label, and both as text."""
         results = {peer: self.time(name, peer, run, data, limit) for peer, run in peers.items()}
         times = {peer: got.seconds for peer, got in results.items() if isinstance(got, Timing)}
         if not times:
-            text += "".join(f"   {peer}: {why}" for peer, why in results.items())
-            return Row(text, None, "", *ours, growth)
+            return None, "", "".join(f"   {peer}: {why}" for peer, why in results.items())
         best = min(times, key=times.get)
         ratio = times[best] / ours.seconds
-        return Row(
-            f"{text} {ratio:8.2f}x  {best}, {duration(times[best])}", ratio, best, *ours, growth
-        )
-
-
-def make_input(kind: str, size: int, folder: str, limit: int) -> Input:
-    data = Input(kind, size, tempfile.mkdtemp(dir=folder))
-    measure(lambda x: x.save_cover, data, limit)
-    return data
+        return ratio, best, f" {ratio:8.2f}x  {best}, {duration(times[best])}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 100_000], help="in edges")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[100, 100_000], help="in edges")
     parser.add_argument("--large", action="store_true", help="also 10 million edges")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--area", nargs="+", choices=AREAS, default=AREAS)
+    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--inputs", help="a folder that keeps the inputs for the next run")
     parser.add_argument("--only", default="", help="the features that match this pattern")
     parser.add_argument("--limit", type=int, help="seconds a case: 5, or 30 past a million edges")
     parser.add_argument("--csv", default=os.devnull, help="a file to add the figures to")
     options = parser.parse_args()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    for library in LIBRARIES.split():
+    os.sched_setaffinity(0, {random.choice(sorted(os.sched_getaffinity(0)))})
+    for library in LIBRARIES.split() + [f"features.{area}" for area in options.area]:
         importlib.import_module(library)
     compileall.compile_dir(subconf.__path__[0], quiet=1)  # As in an installed package.
-    warm_up()
+    for warm_up in WARM_UPS:
+        warm_up()
     gc.freeze()  # Else a collection in any case would copy all of these libraries' pages.
     if MISSING:
         print(f"Not installed: {', '.join(sorted(MISSING))}")
-    gaps, bench = [], Bench()
+    gaps, bench = [], Bench(not options.no_peers)
     for size in options.sizes + [10**7] * options.large:
         limit = options.limit or (30 if size > 10**6 else 5)
         for kind in options.kinds:
             with tempfile.TemporaryDirectory() as folder, open(options.csv, "a", 1) as table:
-                data = make_input(kind, size, folder, limit)
-                tenth = make_input(kind, size // 10, folder, limit) if size >= 1000 else None
+                make = partial(Input, kind, scratch=folder, store=options.inputs or folder)
+                data, tenth = make(size), make(size // 10) if size >= 1000 else None
                 title = f"{kind}, {data.graph.n_edges:,} edges"
                 print(f"\n{title:<32}     time     memory  growth  vs peer", flush=True)
                 for name in filter(re.compile(options.only).search, FEATURES):

@@ -1,10 +1,13 @@
-"""Synthetic networks of four kinds and any size, and what the features need to know of each."""
+"""Synthetic networks of six kinds and any size, and what the features need to know of each."""
 
 import math
 import pickle
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import subconf as sc
 
@@ -35,36 +38,72 @@ def cliques(m, rng):
     return np.concatenate([edges.reshape(-1, 2) for edges in pairs])
 
 
-KINDS = {kind.__name__: kind for kind in (sparse, dense, hubs, cliques)}
+def spatial(m, rng):
+    """Points in a square, joined if they are close, with a mean degree of about 8."""
+    n = max(m // 4, 10)
+    return KDTree(rng.random((n, 2))).query_pairs((8 / math.pi / n) ** 0.5, output_type="ndarray")
+
+
+def social(m, rng):
+    """Degrees with a power law of exponent 2.6, and three edges in four inside groups of 25."""
+    n = 25 * max(m // 125, 1)
+    weights = rng.permutation(np.arange(1, n + 1) ** (-1 / 1.6))
+    ends = rng.choice(n, size=(m, 2), p=weights / weights.sum())
+    near = rng.integers(n, size=(3 * m // 4, 1))
+    ends[: len(near)] = np.hstack([near, near // 25 * 25 + rng.integers(25, size=near.shape)])
+    return ends
+
+
+KINDS = {kind.__name__: kind for kind in (sparse, dense, hubs, cliques, spatial, social)}
+
+
+def simple_edges(kind, m):
+    """The edges of a simple graph without isolated vertices, in a random order and direction."""
+    rng = np.random.default_rng(m)
+    ends = np.sort(KINDS[kind](m, rng), axis=1)
+    keys = np.sort(ends[ends[:, 0] != ends[:, 1]] @ [2**32, 1])
+    edges = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 2**32))
+    numbers = np.cumsum(np.bincount(edges.ravel()) > 0) - 1
+    return rng.permuted(numbers[edges][rng.permutation(len(edges))], axis=1).astype(np.int32)
+
+
+def clique_copies(graph):
+    cover = sc.decompose(graph, atoms="cliques", constrain="orbit", rng=0).cover
+    return {atom.order: cover[atom] for atom in cover.atoms}
 
 
 class Input:
-    """A simple graph with about `m` edges and no isolated vertex, and a folder for its files."""
+    """A simple graph with about `m` edges and no isolated vertex.
 
-    def __init__(self, kind: str, m: int, folder: str) -> None:
-        rng = np.random.default_rng(m)
-        ends = np.sort(KINDS[kind](m, rng), axis=1)
-        keys = np.unique(ends[ends[:, 0] != ends[:, 1]] @ [2**32, 1])
-        edges = np.unique(np.column_stack(np.divmod(keys, 2**32)), return_inverse=True)[1]
-        edges = rng.permutation(edges.reshape(-1, 2))
-        self.graph = sc.Graph(edges)
-        self.digraph = sc.Graph(rng.permuted(edges, axis=1), directed=True)
+    Its files go in a new folder in `scratch`. What is slow to make is kept in `store`.
+    """
+
+    def __init__(self, kind: str, m: int, scratch: str, store: str) -> None:
+        self.kind, self.folder = kind, Path(tempfile.mkdtemp(dir=scratch))
+        self.stem = Path(store) / f"{kind}-{m}"
+        arcs = self.stored("edges", partial(simple_edges, kind, m))
+        self.graph, self.digraph = sc.Graph(arcs), sc.Graph(arcs, directed=True)
         self.degrees, self.n = self.graph.degrees(), self.graph.n_vertices
-        self.blocks = rng.integers(math.isqrt(self.n), size=self.n)
-        self.kind, self.folder = kind, Path(folder)
+        self.blocks = np.random.default_rng(m).integers(math.isqrt(self.n), size=self.n)
+        self.stored("cliques", partial(clique_copies, self.graph))
+
+    def stored(self, name: str, make=None):
+        """The result of `make`, which is called only if no run has stored it under this name."""
+        path = self.stem.with_suffix(f".{name}")
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                pickle.dump(make(), file)
+            Path(file.name).replace(path)
+        return pickle.loads(path.read_bytes())
 
     def path(self, name: str) -> str:
         return str(self.folder / name)
 
-    def save_cover(self) -> None:
-        cover = sc.decompose(self.graph, atoms="cliques", constrain="orbit", rng=0).cover
-        (self.folder / "cover").write_bytes(pickle.dumps(cover))
-
     def cover(self) -> sc.Configuration:
-        """The one that `save_cover` found, in any process."""
-        if not (self.folder / "cover").exists():
-            raise TimeoutError("no clique cover was found within the limit")
-        return pickle.loads((self.folder / "cover").read_bytes())
+        """A cover by cliques that share no edge."""
+        copies = {sc.atoms.clique(order): rows for order, rows in self.stored("cliques").items()}
+        return sc.Configuration(copies, self.n)
 
     def model(self) -> sc.Microcanonical:
         return sc.Microcanonical.from_configuration(self.cover())

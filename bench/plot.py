@@ -8,12 +8,15 @@ import sys
 import pandas as pd
 from matplotlib.figure import Figure
 
-COLUMNS = ["feature", "kind", "size", "ratio", "peer", "seconds", "memory", "growth"]
+COLUMNS = ["feature", "kind", "size", "ratio", "peer", "seconds", "memory"]
+COLUMNS += ["deaf", "silent", "refusal", "growth"]
 MARKS = {
     "sparse": ("o", "#0072b2"),
     "dense": ("s", "#e69f00"),
     "hubs": ("^", "#009e73"),
     "cliques": ("D", "#cc79a7"),
+    "spatial": ("v", "#56b4e9"),
+    "social": ("P", "#d55e00"),
 }
 
 

@@ -353,7 +353,7 @@
 #define SC_ATOMS_PER_TASK 16
 
 /* How often a loop looks for Ctrl-C, if its steps take nanoseconds and if they may take much
- * longer. (Steps; bench/interrupts.py measures the delay.) */
+ * longer. (Steps; bench/everything.py measures the delay.) */
 #define SC_POLL_LIGHT (1 << 16)
 #define SC_POLL_HEAVY 64
 
