@@ -66,7 +66,8 @@ class progress_bar:
     def __init__(self, label: str, total: float, shown: bool | None = None) -> None:
         if shown is None:
             shown = _screen.bars[-1].shown if _screen.bars else _on_terminal()
-        self.label, self.total, self.shown = label[:1].upper() + label[1:], total, shown
+        self.label, self.total = label[:1].upper() + label[1:], total
+        self.shown: bool = shown
         self.done = np.zeros(1, np.int64)
         self.started = time.monotonic()
 
