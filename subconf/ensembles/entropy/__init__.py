@@ -7,8 +7,8 @@ estimate that share.
 
 `methods` chooses the method. `exact` and `free` count. `combinatorial` and `analytic` are the
 closed forms for sparse networks. `estimates` chooses among the saddle point (`saddle`, `bethe`,
-`sets`) and annealing. Equation numbers are those of Wegner and Olhede, Phys. Rev. E 103, 042311
-(2021).
+`fluctuations`, `sets`) and annealing. Equation numbers are those of Wegner and Olhede, Phys. Rev. E
+103, 042311 (2021).
 """
 
 from subconf.ensembles.entropy.combinatorial import combinatorial_entropy, log_matchings

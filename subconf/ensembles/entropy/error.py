@@ -10,6 +10,7 @@ entropy plus their own uncertainty.
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from subconf.ensembles.entropy.methods import log_with_defects
 from subconf.ensembles.entropy.parts import restricted
 from subconf.ensembles.entropy.protocol import ExactModel
 from subconf.ensembles.entropy.saddle import refinement
+from subconf.errors import SubconfError
 
 # An error below this many nats is not worth the time that annealing would take to narrow it.
 _SMALL = 0.05
@@ -52,8 +54,9 @@ def _measured(model: ExactModel) -> float:
         error = abs(cost - expected) + expected * (1 + expected) / c.counts[~c.free_atoms].sum()
         if error < _SMALL:
             return error
-        if c.atoms.orders.tolist() == [2] and not model.multi and (moved := refinement(c)):
-            return min(error, abs(moved) + _FOR_FEW_VERTICES / len(c.vertices))
+        with suppress(SubconfError):  # Belief propagation may not converge.
+            if c.atoms.orders.tolist() == [2] and not model.multi and (moved := refinement(c)):
+                return min(error, abs(moved) + _FOR_FEW_VERTICES / len(c.vertices))
         if c.pool_stubs.sum() > _MOST_STUBS:
             return error
     sweeps = annealing_sweeps(model, _SHARE)

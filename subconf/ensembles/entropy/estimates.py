@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.from_data import pool_degrees
+from subconf.ensembles.constraints.loops import anchored_constraints
 from subconf.ensembles.entropy.combinatorial import log_matchings, pool_defects
 from subconf.ensembles.entropy.parts import find_parts, restricted, restricted_copies
 from subconf.ensembles.entropy.pools import incidence
@@ -166,7 +167,7 @@ def _cost(annealing: Annealing, quick: bool) -> float:
 
 def _saddle(model: ExactModel, refined: bool = True) -> float:
     c = restricted(model.constraints, model.constraints.counts > 0)
-    simpler = c if model.multi else as_sets(c)
+    simpler = c if model.multi else as_sets(_with_loops_as_edges(c))
     estimate = saddle_entropy(simpler, model.multi, refined)
     estimate += log_matchings(c) - log_matchings(simpler)
     if not math.isfinite(estimate):
@@ -176,6 +177,14 @@ def _saddle(model: ExactModel, refined: bool = True) -> float:
     if refined and not model.multi and c.atoms.orders.max() > 2:
         estimate += _refinement_of_pairs(model)
     return min(estimate, log_matchings(c))
+
+
+def _with_loops_as_edges(c: Constraints) -> Constraints:
+    """Restate single loops beside edges as edges to one more vertex, for belief propagation."""
+    kinds = {(shape.order, len(shape.loops)) for shape in c.atoms.shapes}
+    if kinds != {(1, 1), (2, 0)} or np.count_nonzero(c.atoms.orders == 1) > 1:
+        return c
+    return restricted(anchored_constraints(c), c.counts > 0)
 
 
 def _refinement_of_pairs(model: ExactModel) -> float:

@@ -104,7 +104,9 @@ def total_weight(model: ExactModel, method: str, quick: bool = False) -> Weight:
     if method in ("analytic", "combinatorial"):
         if model.multi:
             raise SubconfError(f"the {method} formula has no parallel copies; use method='auto'")
-        return Weight((analytic_entropy if method == "analytic" else combinatorial_entropy)(c))
+        formula = (analytic_entropy if method == "analytic" else combinatorial_entropy)(c)
+        _refuse_if_empty(model, left)
+        return Weight(formula)
     if method != "auto":
         counted, left = free, held
     if not left.any():
@@ -116,11 +118,17 @@ def total_weight(model: ExactModel, method: str, quick: bool = False) -> Weight:
     else:
         own = model._submodel(left)
         estimate = log_matchings(own.constraints) - anneal(own).settled()
-    if estimate > -math.inf and model._start is None and _may_be_empty(model.constraints, left):
-        model._submodel(left).sample(rng=0, sweeps=0)  # This raises if no configuration is found.
+    if estimate > -math.inf:
+        _refuse_if_empty(model, left)
     if model.multi or estimate == -math.inf:
         return counted.plus(Weight(estimate, None))
     return counted.plus(Weight(max(estimate, 0.0)))
+
+
+def _refuse_if_empty(model: ExactModel, atoms: NDArray[np.bool_]) -> None:
+    """Raise if these atoms may have no configuration, and the sampler finds none."""
+    if atoms.any() and model._start is None and _may_be_empty(model.constraints, atoms):
+        model._submodel(atoms).sample(rng=0, sweeps=0)
 
 
 def _may_be_empty(constraints: Constraints, atoms: NDArray[np.bool_]) -> bool:

@@ -4,7 +4,7 @@ ln Ω equals the canonical entropy plus ln of the probability that a canonical s
 constraint exactly. That probability is approximated by a product with a factor for each degree and
 each count. One factor for each pool is divided out, because the sum of a pool's degrees already
 follows from the counts. The constraints are not quite independent, and `_coupling` corrects for
-that by its value in the sparse limit.
+that by its value in the sparse limit. `fluctuations` adds what nearly forced degrees change.
 """
 
 from __future__ import annotations
@@ -19,19 +19,19 @@ from numpy.typing import NDArray
 from subconf._core.runtime import thread_count
 from subconf.ensembles.canonical.solution import Infeasible, Solution, solve
 from subconf.ensembles.constraints.arrays import Constraints, on_average, pool_sums
-from subconf.ensembles.entropy.bethe import Fit, bethe_fit, has_too_many_terms, with_fewer_terms
+from subconf.ensembles.entropy.bethe import bethe_fit
+from subconf.ensembles.entropy.fluctuations import FROZEN, Fit, log_gain
 from subconf.ensembles.entropy.logs import Floats, log_poisson_peak
 from subconf.ensembles.entropy.pools import incidence
+from subconf.ensembles.entropy.term_pairs import has_too_many_terms, with_fewer_terms
 from subconf.errors import SubconfError
-
-# If the variance of an atom's count is below this, all of its copies are forced.
-_FROZEN = 0.05
 
 
 def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) -> float:
     """Estimate ln Ω, or with `multi` ln of the total weight. All atoms need degrees and copies.
 
-    Unless `refined` is true, belief propagation is not tried, and the canonical fit is rough.
+    Unless `refined` is true, the canonical fit is rough, and neither belief propagation nor the
+    search for tight directions is tried.
     """
     c = constraints
     solution = cache(lambda: _solve(c, multi, rough=not refined))
@@ -43,7 +43,7 @@ def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) 
         return -np.inf
     # Belief propagation is then run on similar degrees, and its correction is carried over.
     missed = refinement(c) if refined and not multi and has_too_many_terms(c) else 0.0
-    return _entropy_of(fit, c, multi) + missed
+    return _entropy_of(fit, c, multi) + missed + (log_gain(fit) if refined else 0.0)
 
 
 def refinement(constraints: Constraints) -> float:
@@ -54,7 +54,10 @@ def refinement(constraints: Constraints) -> float:
     solution = _solve(c, False)
     if _has_no_choice(c, lambda: solution) or (fit := bethe_fit(c)) is None:
         return 0.0
-    return _entropy_of(fit, c, False) - _entropy_of(_canonical_fit(c, solution), c, False)
+    better, plain = (
+        _entropy_of(own, c, False) + log_gain(own) for own in (fit, _canonical_fit(c, solution))
+    )
+    return better - plain
 
 
 def _solve(c: Constraints, multi: bool, rough: bool = False) -> Solution:
@@ -62,11 +65,9 @@ def _solve(c: Constraints, multi: bool, rough: bool = False) -> Solution:
 
 
 def _entropy_of(fit: Fit, c: Constraints, multi: bool) -> float:
-    counts, sum_rules = (
-        log_peak(c.counts, fit.atom_variance),
-        log_peak(c.pool_stubs, fit.pool_variance),
-    )
-    coupling = _coupling(c, multi)[fit.atom_variance > _FROZEN]
+    counts = log_peak(c.counts[fit.atoms], fit.atom_variance)
+    sum_rules = log_peak(c.pool_stubs, fit.pool_variance)
+    coupling = _coupling(c, multi)[fit.atoms][fit.atom_variance > FROZEN]
     return float(fit.log_weight + counts.sum() - sum_rules.sum() + coupling.sum())
 
 
@@ -92,8 +93,10 @@ def _canonical_fit(c: Constraints, fit: Solution) -> Fit:
     held = terms["size"] * log_peak(terms["degree"], variance / terms["size"])
     return Fit(
         float(fit.part_entropy.sum() + held.sum()),
-        fit._by_atom(fit.variances, 0),
-        np.bincount(terms["pool"], variance, c.n_pools),
+        terms["pool"],
+        fit.atoms,
+        fit.variances,
+        fit.covariance_times,
     )
 
 

@@ -1,0 +1,99 @@
+"""How the degrees and counts of a fitted ensemble vary, alone and together.
+
+The saddle point takes the degrees to be independent, apart from their sum in each pool. That fails
+if some other sum of them hardly varies. For example, if all edges join a hub to a leaf, the leaves
+have exactly as many stubs as the hubs. Such a sum is a *tight* direction. A sample meets it far
+more often than independent degrees would, and `log_gain` says by how much.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.entropy.logs import Floats
+
+# A count or a sum of degrees with less variance than this is forced.
+FROZEN = 0.05
+# A direction is tight if it has under this share of the variance that independence would give it.
+# At this share the gain is 0.03 nats.
+_TIGHT = 0.5
+# The search for tight directions takes at most so many steps. It stops sooner, once a direction
+# that it has not seen would need to have under this overlap with its random start.
+_STEPS, _UNSEEN = 24, 1e-4
+
+
+class Fit(NamedTuple):
+    """A fitted ensemble in which each degree holds exactly, and the counts still vary.
+
+    Its vectors have an item for the stubs of each *term*, which is a group of alike vertices in one
+    pool, and then one for the count of each atom.
+    """
+
+    log_weight: float  # ln of the total weight.
+    term_pool: NDArray[Any]
+    atoms: NDArray[Any]  # The atoms, in the order in which the vectors have them.
+    variances: Floats  # A term has the sum of its vertices' variances.
+    covariance_times: Callable[[Floats], Floats]
+
+    @property
+    def atom_variance(self) -> Floats:
+        return self.variances[len(self.term_pool) :]
+
+    @property
+    def pool_variance(self) -> Floats:
+        return np.bincount(self.term_pool, self.variances[: len(self.term_pool)])
+
+
+def log_gain(fit: Fit) -> float:
+    """ln of the factor by which the tight directions raise the chance of meeting all degrees.
+
+    A normal variable whose variance falls to the share s is 1 / sqrt(s) times as likely to hit its
+    mean. The first two orders of that gain in 1 - s are part of the saddle point already.
+    """
+    total, pools = 0.0, np.flatnonzero(np.diff(fit.term_pool, prepend=-1))
+    for share, direction in zip(*_tight_directions(fit), strict=True):
+        # A whole number with no variance hits its mean with the chance 1, as if its variance were
+        # 1 / 2π. The direction moves by its range within a pool when one stub changes its vertex.
+        unit = np.fmax.reduceat(direction, pools) - np.fmin.reduceat(direction, pools)
+        lost = 1 - min(max(share, 0) + np.nanmax(unit) ** 2 / (2 * np.pi), 1)
+        total -= (np.log1p(-lost) + lost + lost**2 / 2) / 2
+    return float(total)
+
+
+def _tight_directions(fit: Fit) -> tuple[Floats, Floats]:
+    """Each tight direction's share of variance, and its weight on each term, by Lanczos' method.
+
+    The directions have the variance 1 if the degrees are independent. Forced terms get NaN.
+    """
+    pool, n_terms = fit.term_pool, len(fit.term_pool)
+    variance = fit.variances[:n_terms]
+    scale = (variance > FROZEN) / np.sqrt(np.maximum(variance, FROZEN))
+    by_atom = (fit.atom_variance > FROZEN) / np.maximum(fit.atom_variance, FROZEN)
+    by_pool = 1 / np.maximum(fit.pool_variance, FROZEN)
+    no_terms, no_atoms = np.zeros(n_terms), np.zeros(len(by_atom))
+
+    def times(vector: Floats) -> Floats:
+        """The correlations of the terms once the counts are known, less those of independence."""
+        weights = scale * vector
+        free = fit.covariance_times(np.concatenate([weights, no_atoms]))
+        held = fit.covariance_times(np.concatenate([no_terms, by_atom * free[n_terms:]]))
+        sums = variance * (by_pool * np.bincount(pool, variance * weights))[pool]
+        return scale * ((free - held)[:n_terms] + sums - variance * weights)
+
+    basis, images = np.empty((0, n_terms)), np.empty((0, n_terms))
+    vector, unseen = np.random.default_rng(0).normal(size=n_terms), 1.0
+    vector /= np.linalg.norm(vector)
+    for _ in range(min(_STEPS, n_terms)):
+        basis, images = np.vstack([basis, vector]), np.vstack([images, times(vector)])
+        vector = images[-1] - (basis @ images[-1]) @ basis
+        length = float(np.linalg.norm(vector))
+        if (unseen := unseen * length / (1 - _TIGHT)) < _UNSEEN:
+            break
+        vector /= length
+    changes, vectors = np.linalg.eigh(basis @ images.T)
+    tight = 1 + changes < _TIGHT
+    return 1 + changes[tight], vectors.T[tight] @ basis * np.where(scale, scale, np.nan)
