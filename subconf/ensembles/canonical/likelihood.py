@@ -1,4 +1,4 @@
-"""The probability of observed data, and the sizes that information criteria need."""
+"""The probability of an observed configuration or graph."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from subconf._core.runtime import Seed
 from subconf.ensembles.canonical.classes import Floats
 from subconf.ensembles.canonical.solution import Solution
 from subconf.ensembles.constraints.align import aligned
-from subconf.ensembles.constraints.arrays import FIXED, Constraints
+from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.from_data import pool_degrees
 from subconf.ensembles.constraints.overlaps import find_clash
 from subconf.ensembles.entropy.multiplicities import log_multiplicities
@@ -18,10 +18,8 @@ from subconf.ensembles.probability.copies import copies_in
 from subconf.ensembles.probability.covers import covers_of
 from subconf.ensembles.probability.sweeps import Sum
 from subconf.ensembles.probability.weights import weight_of_covers
-from subconf.structure.arrays import encode, run_numbers
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair, unpack_pair
 
 # Data that has a forbidden copy, or lacks a forced one, moves the counts and degrees by -1 or
 # further along `Solution.recession`. Other data moves them by 0, but for rounding.
@@ -80,31 +78,3 @@ def graph_log_probability(
     )
     log_total = fit.part_entropy.sum() + fit.parameters @ fit.targets
     return Sum(covers.log - float(log_total), covers.variance)
-
-
-def n_parameters(c: Constraints, fit: Solution) -> int:
-    """Count one parameter for each stated degree, even 0, and each count that they do not imply."""
-    classes = fit.classes
-    used = (c.pool_kind == FIXED) & (classes.pool_part >= 0)
-    pool_part, overlapping = classes.pool_part[used], classes.pool_terms[used, 2] > 0
-    n_parts = len(fit.part_entropy)
-    extra_counts = np.diff(fit.atom_start) - np.bincount(pool_part, minlength=n_parts)
-    # Pools of one part that share no vertex together state only one degree for each vertex.
-    if c.blocks is None:
-        degrees = c.n_vertices * (overlapping.sum() + len(np.unique(pool_part[~overlapping])))
-    else:
-        code = encode(c.blocks)[1]
-        pool = run_numbers(c.pool_start)
-        met = np.unique(pack_pair(pool, code[c.vertices])[used[pool]])
-        degrees = np.bincount(code)[unpack_pair(met)[1]].sum()
-    return int(degrees + np.maximum(extra_counts, 0).sum() + (c.counts == 0).sum())
-
-
-def n_observations(c: Constraints) -> int:
-    """Count the pairs of vertices in all layers: ordered if directed, across sides if bipartite."""
-    if c.blocks is not None and len(c.atoms) == 1 and c.atoms.orders[0] == 2:
-        sides = np.bincount(encode(c.blocks)[1]).tolist()
-        if len(sides) == len(set(c.atoms[0].vertex_labels or ())) == 2:
-            return math.prod(sides)
-    pairs = c.n_vertices * (c.n_vertices - 1) // (1 if c.atoms.directed else 2)
-    return pairs * max(len(c.atoms.layers), 1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any, Self, cast
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from subconf._core.caching import cached_property
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
-from subconf.ensembles.base import Ensemble
-from subconf.ensembles.canonical import delta_method, likelihood, pairs
+from subconf.ensembles.canonical import likelihood
+from subconf.ensembles.canonical.adjacency import AdjacencyMoments
 from subconf.ensembles.canonical.classes import Floats
-from subconf.ensembles.canonical.finite_differences import EdgeFunction, Metric
+from subconf.ensembles.canonical.criteria import InformationCriteria
 from subconf.ensembles.canonical.sampler import Source
 from subconf.ensembles.canonical.solution import Solution, solve
-from subconf.ensembles.constraints.align import only_cover, renumbered
+from subconf.ensembles.constraints.align import only_cover
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.fractions import at_fraction
 from subconf.ensembles.constraints.from_data import observed_constraints, observed_data
@@ -26,14 +25,14 @@ from subconf.ensembles.entropy.analytic import analytic_entropy
 from subconf.ensembles.probability.sweeps import Sum
 from subconf.errors import SubconfError
 from subconf.structure.catalogue import AtomLike
-from subconf.structure.configuration import Configuration, as_configuration
-from subconf.structure.convert import GraphLike, matrix_as_arcs
+from subconf.structure.configuration import Configuration
+from subconf.structure.convert import GraphLike
 from subconf.structure.graph import Graph
 
 __all__ = ["Canonical"]
 
 
-class Canonical(Ensemble):
+class Canonical(AdjacencyMoments, InformationCriteria):
     """The maximum-entropy ensemble in which the counts and degrees hold on average.
 
     Each possible copy of each atom is present independently of all others. The probabilities are
@@ -231,6 +230,7 @@ class Canonical(Ensemble):
         --------
         Each of six edges has the probability 1/2, which makes six bits.
 
+        >>> import math
         >>> round(Canonical({"edge": [1.5] * 4}).entropy() / math.log(2), 9)
         6.0
         """
@@ -265,6 +265,7 @@ class Canonical(Ensemble):
 
         Examples
         --------
+        >>> import math
         >>> import networkx as nx
         >>> round(1 / math.exp(Canonical({"edge": [1.5] * 4}).log_probability(nx.path_graph(4))))
         64
@@ -276,123 +277,6 @@ class Canonical(Ensemble):
         return likelihood.graph_log_probability(
             self.constraints, self.solution, graph, rng, threads
         )
-
-    def log_likelihood(self, data: Configuration | GraphLike) -> float:
-        """Compute the log-likelihood ln L of the fitted parameters.
-
-        Parameters
-        ----------
-        data : Configuration or graph
-            The observed data. A configuration gets its `log_probability`. A graph gets the value of
-            ``graph_log_probability(data, rng=0)``, which also gives the error if it is an estimate.
-
-        Returns
-        -------
-        float
-            The natural logarithm of the probability of the data.
-
-        Examples
-        --------
-        >>> import networkx as nx
-        >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
-        >>> round(model.log_likelihood(karate), 3)
-        -168.683
-        """
-        if isinstance(data, Configuration):
-            return self.log_probability(data)
-        return self.graph_log_probability(data, rng=0).value
-
-    @property
-    def n_parameters(self) -> int:
-        """The k of the information criteria: N for the UBCM and the BiCM, and 2N for the DBCM."""
-        return likelihood.n_parameters(self.constraints, self.solution)
-
-    @property
-    def n_observations(self) -> int:
-        """The n of the information criteria: the number of edges that a graph can have."""
-        return likelihood.n_observations(self.constraints)
-
-    def aic(self, data: Configuration | GraphLike) -> float:
-        """Compute Akaike's information criterion, by which a lower value marks a better model.
-
-        Parameters
-        ----------
-        data : Configuration or graph
-            The observed data, as for `log_likelihood`.
-
-        Returns
-        -------
-        float
-            2k - 2 ln L, where k is `n_parameters` and ln L is `log_likelihood`.
-
-        Examples
-        --------
-        >>> import networkx as nx
-        >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
-        >>> round(model.aic(karate), 3)
-        405.367
-        """
-        return 2 * self.n_parameters - 2 * self.log_likelihood(data)
-
-    def aicc(self, data: Configuration | GraphLike) -> float:
-        """Compute Akaike's information criterion with its correction for few observations.
-
-        Parameters
-        ----------
-        data : Configuration or graph
-            The observed data, as for `log_likelihood`.
-
-        Returns
-        -------
-        float
-            `aic` plus 2k(k + 1) / (n - k - 1), where k is `n_parameters` and n is `n_observations`.
-
-        Raises
-        ------
-        SubconfError
-            If n is not above k + 1.
-
-        Examples
-        --------
-        >>> import networkx as nx
-        >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
-        >>> round(model.aicc(karate), 3)
-        409.891
-        """
-        k, n = self.n_parameters, self.n_observations
-        if n <= k + 1:
-            raise SubconfError(
-                f"AICc needs more than k + 1 observations; there are {n} for k = {k} parameters"
-            )
-        return self.aic(data) + 2 * k * (k + 1) / (n - k - 1)
-
-    def bic(self, data: Configuration | GraphLike) -> float:
-        """Compute the Bayesian information criterion, by which a lower value marks a better model.
-
-        Parameters
-        ----------
-        data : Configuration or graph
-            The observed data, as for `log_likelihood`.
-
-        Returns
-        -------
-        float
-            k ln n - 2 ln L, where k is `n_parameters`, n is `n_observations` and ln L is
-            `log_likelihood`.
-
-        Examples
-        --------
-        >>> import networkx as nx
-        >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
-        >>> round(model.bic(karate), 3)
-        552.577
-        """
-        penalty = self.n_parameters * math.log(max(self.n_observations, 1))
-        return penalty - 2 * self.log_likelihood(data)
 
     def expected_degrees(self, atom: AtomLike) -> Floats:
         """Compute how often each vertex lies in each orbit of an atom, on average.
@@ -434,200 +318,3 @@ class Canonical(Ensemble):
         orbits = [np.take(atom.orbit_of, shape.positions_in(atom)) for shape, _ in versions]
         rows = np.repeat(orbits, list(map(len, atoms)), axis=0)
         return self.solution._orbit_degrees(np.concatenate(atoms), rows)
-
-    def expected_adjacency(self, layer: Any = None) -> Floats:
-        """Compute the probability of each edge of the projection.
-
-        Parameters
-        ----------
-        layer : hashable, optional
-            The layer to look at. By default an edge in any layer counts.
-
-        Returns
-        -------
-        ndarray, shape (N, N)
-            Entry (u, v) is the probability of an edge from u to v. The diagonal is 0.
-
-        Examples
-        --------
-        >>> Canonical({"edge": [1.5] * 4}).expected_adjacency()[0].round(9).tolist()
-        [0.0, 0.5, 0.5, 0.5]
-        """
-        return self._matrices(layer, 1)[0]
-
-    def adjacency_sd(self, layer: Any = None) -> Floats:
-        """Compute the standard deviation of each entry of the adjacency matrix.
-
-        Parameters
-        ----------
-        layer : hashable, optional
-            The layer to look at. By default an edge in any layer counts.
-
-        Returns
-        -------
-        ndarray, shape (N, N)
-            The square root of p(1 - p), for each probability p of `expected_adjacency`.
-
-        Examples
-        --------
-        >>> Canonical({"edge": [1] * 6}).adjacency_sd()[0, :3].round(9).tolist()
-        [0.0, 0.4, 0.4]
-        """
-        variance = self._matrices(layer, 2)[1]
-        return np.sqrt(variance, out=variance)
-
-    def metric_sd(self, f: Metric, *, method: delta_method.Method = "auto") -> float:
-        """Compute the standard deviation of a metric, by the delta method where that holds.
-
-        The delta method replaces the metric by its first-order expansion around the expected
-        adjacency matrix. It needs independent edges, so no atom may have several.
-
-        Parameters
-        ----------
-        f : callable
-            A plain NumPy function from the adjacency matrix to one number. The two entries of an
-            undirected edge count as one variable, so it may read the whole matrix or one triangle.
-        method : {"auto", "delta"}, default "auto"
-            "auto" checks the expansion on samples. If their standard deviation differs from the
-            expansion's by over 20%, theirs is returned. "delta" gives the expansion's value with no
-            check, however far off it is.
-
-        Returns
-        -------
-        float
-            The standard deviation, which is the same at every call.
-
-        Raises
-        ------
-        SubconfError
-            If the metric has no gradient; or, with "auto", if the samples contradict both the
-            expansion's standard deviation and its mean, ``f(expected_adjacency())``.
-
-        References
-        ----------
-        .. [1] T. Squartini and D. Garlaschelli, "Analytical maximum-likelihood method to detect
-           patterns in real networks", New J. Phys. 13, 083001 (2011).
-
-        Examples
-        --------
-        >>> model = Canonical({"edge": [1.5] * 4})
-        >>> round(model.metric_sd(lambda a: a.sum() / 2) ** 2, 9)
-        1.5
-        """
-        return delta_method.standard_deviation(self._edge_function(f), method)
-
-    def z_score(
-        self, f: Metric, graph: GraphLike, *, method: delta_method.Method = "auto"
-    ) -> float:
-        """Compute how many standard deviations a graph's metric lies above the model's mean.
-
-        Parameters
-        ----------
-        f : callable
-            A plain NumPy function from the adjacency matrix to one number, as for `metric_sd`.
-        graph : graph
-            The observed network.
-        method : {"auto", "delta"}, default "auto"
-            As for `metric_sd`. With "auto", the metric is also refused if its mean over samples is
-            not ``f(expected_adjacency())``.
-
-        Returns
-        -------
-        float
-            ``(f(graph) - f(expected_adjacency())) / metric_sd(f)``, or NaN if the metric cannot
-            vary.
-
-        References
-        ----------
-        .. [1] T. Squartini and D. Garlaschelli, "Analytical maximum-likelihood method to detect
-           patterns in real networks", New J. Phys. 13, 083001 (2011).
-
-        Examples
-        --------
-        >>> model = Canonical({"edge": [2] * 5})
-        >>> round(model.z_score(lambda a: a[0].sum(), np.ones((5, 5)) - np.eye(5)), 9)
-        2.0
-        """
-        config = as_configuration(matrix_as_arcs(graph, self.directed))
-        observed = renumbered(config, self.constraints).project(layers=False)
-        return delta_method.z_score(self._edge_function(f), observed.to_numpy(), method)
-
-    def expected_motifs(self, induced: bool = True) -> dict[str, float]:
-        """Compute the exact mean count of each connected motif on three vertices.
-
-        This needs independent edges. The work depends on the number of distinct degrees, and not on
-        the number of vertices.
-
-        Parameters
-        ----------
-        induced : bool, default True
-            Count only the occurrences whose vertices have no other edge among them.
-
-        Returns
-        -------
-        dict
-            From each motif's name to its mean count.
-
-        Examples
-        --------
-        >>> round(Canonical({"edge": [1.5] * 4}).expected_motifs()["triangle"], 9)
-        0.5
-        """
-        triads = pairs.expected_triads(*self._dyads("a motif's mean"), self.directed, induced)
-        return {atom.name: mean for atom, mean in triads.items()}
-
-    def triangle_sd(self) -> float:
-        """Compute the exact standard deviation of the number of triangles in a sample.
-
-        The model must be undirected, and have independent edges.
-
-        Returns
-        -------
-        float
-            The standard deviation, including the terms that the delta method leaves out.
-
-        Examples
-        --------
-        >>> round(Canonical({"edge": [1.5] * 4}).triangle_sd() ** 2, 9)
-        0.625
-        """
-        if self.directed:
-            raise SubconfError("triangle_sd is for undirected models")
-        return math.sqrt(pairs.triangle_variance(*self._dyads("the triangles' exact spread")))
-
-    def _matrices(self, layer: Any, count: int, spare: int = 0) -> list[Floats]:
-        """The mean of each adjacency entry and, if `count` is 2, its variance too.
-
-        The check of memory leaves room for `spare` more matrices of this size.
-        """
-        n = self.n_vertices
-        require_memory(8 * (count + spare) * n**2, f"a dense matrix of {n:,} by {n:,} entries")
-        people, label = pairs.population(self.solution)
-        present, absent = pairs.edge_probabilities(self.solution, people, layer)
-        matrices = [table[label[:, None], label] for table in (present, present * absent)[:count]]
-        for matrix in matrices:
-            np.fill_diagonal(matrix, 0)
-        return matrices
-
-    def _edge_function(self, f: Metric) -> EdgeFunction:
-        self._require_independent_edges("the delta method")
-        mean, variance = self._matrices(None, 2, spare=8)
-        return EdgeFunction(f, mean, variance, self.directed)
-
-    def _dyads(self, purpose: str) -> tuple[Floats, Floats, Floats]:
-        """The chances of an edge and of none between two classes, and the classes' sizes."""
-        self._require_independent_edges(purpose)
-        people = pairs.condensed(pairs.population(self.solution)[0])
-        return *pairs.edge_probabilities(self.solution, people), people.sizes
-
-    def _require_independent_edges(self, purpose: str) -> None:
-        for shape, span in self.atoms.spans():
-            links = {edge[:2] if self.directed else frozenset(edge[:2]) for edge in shape._links}
-            if (len(links) > 1 or (links and shape.order > 2)) and self.constraints.counts[
-                span
-            ].any():
-                raise SubconfError(
-                    f"{purpose} needs independent edges, and a copy of "
-                    f"{self.atoms[span.start].name!r} brings several at once; use samples, "
-                    "or compare()"
-                )
