@@ -6,14 +6,14 @@ SOURCES := setup.py $(shell find csrc subconf -name '*.[ch]' -o -name '*.pyx' -o
 # One version, so that a new warning of a new Clang does not fail an unchanged project.
 ZIG ?= ziglang==0.17.1
 
-.PHONY: install demo test quick lint dist check-wheel check-sources sanitize cross fuzz clean
+.PHONY: install demo test quick lint docs dist check-wheel check-sources sanitize cross fuzz clean
 .PHONY: oldest-environment test-oldest
 
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml $(SOURCES)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	$(BIN)/python -m pip install --quiet --editable ".[test,docs]"
 	touch $@
 
 demo: install
@@ -32,6 +32,13 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Any warning, such as that of a broken link, fails the build.
+docs: install
+	rm -rf build/docs build/doctrees
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs/site \
+		--doctree-dir build/doctrees . build/docs
+	@echo "Open build/docs/index.html in a browser."
 
 dist: install
 	rm -rf dist
@@ -93,4 +100,4 @@ fuzz: install
 		$(BIN)/python tests/fuzz.py $$target -max_total_time=60 || exit 1; done
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info subconf/_core/*.so
+	rm -rf $(VENV) build dist docs/api *.egg-info subconf/_core/*.so

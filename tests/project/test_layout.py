@@ -1,11 +1,9 @@
 """The package against its manual: imports go one way, and the reference lists every name."""
 
 import ast
-import inspect
 import re
 import subprocess
 import sys
-from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -18,7 +16,6 @@ PACKAGE = ROOT / "subconf"
 ARCHITECTURE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
 LAYERS = re.findall(r"^\| `(\w+)` \|", ARCHITECTURE.split("\n## ")[1], re.MULTILINE)
 C_FOLDERS = dict(re.findall(r"^\| `(\w+)/` \|(.*?)\|", ARCHITECTURE, re.MULTILINE))
-REFERENCE = re.findall(r"`sc\.([\w.]+)(?:\((.*?)\))?`", (ROOT / "docs/api.md").read_text("utf-8"))
 
 # A pattern rather than a parser, so that it reads Cython too.
 IMPORT = re.compile(
@@ -111,12 +108,7 @@ def test_any_public_name_can_be_the_first_used(name):
 
 
 def test_the_reference_lists_every_public_name():
-    public = {*sc.__all__, *(f"models.{name}" for name in sc.models.__all__)}
-    assert {name for name, _ in REFERENCE} == public
-
-
-@pytest.mark.parametrize(("name", "listed"), [entry for entry in REFERENCE if entry[1]])
-def test_the_reference_gives_parameters_in_their_order(name, listed):
-    parameters = inspect.signature(reduce(getattr, name.split("."), sc)).parameters
-    names = listed.split(", ")
-    assert [parameter for parameter in parameters if parameter in names] == names
+    listed = re.findall(r"`sc\.([\w.]+)`", (ROOT / "docs/api.md").read_text("utf-8"))
+    inner = {"atoms": sc.atoms, "models": sc.models}
+    public = {f"{prefix}.{name}" for prefix, module in inner.items() for name in module.__all__}
+    assert set(listed) == public | set(sc.__all__) - set(inner)
