@@ -1,9 +1,11 @@
-"""Every Python example in the manual runs. A page's examples share their variables."""
+"""The manual's examples run, and its links lead somewhere. A page's examples share variables."""
 
 import re
 from pathlib import Path
 
 import pytest
+
+import subconf as sc
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = {
@@ -35,3 +37,15 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", text):
         target = (ROOT / page).parent / file if file else ROOT / page
         assert target.exists() and (not anchor or anchor in anchors(target)), (file, anchor)
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern"),
+    [
+        ("pyproject.toml", r'^version = "(.*)"'),
+        ("CITATION.cff", r"^version: (.*)"),
+        ("CHANGELOG.md", r"^## (\d.*)"),
+    ],
+)
+def test_the_version_is_the_same_everywhere(file, pattern):
+    assert re.search(pattern, (ROOT / file).read_text("utf-8"), re.MULTILINE)[1] == sc.__version__
