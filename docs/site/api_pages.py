@@ -64,7 +64,12 @@ def page_source(name: str, path: str) -> Iterator[str]:
     item, (module, _, last) = resolve_name(path), path.rpartition(".")
     title = name if path in RETURNED else f"sc.{name}"
     yield from (title, "=" * len(title), "", f".. currentmodule:: {module}", "")
-    yield f".. auto{'class' if inspect.isclass(item) else 'function'}:: {last}"
+    if not inspect.isclass(item):
+        yield f".. autofunction:: {last}"
+    elif "Parameters\n" in (item.__doc__ or ""):
+        yield f".. autoclass:: {last}"
+    else:  # Only subconf builds this class, so its signature is left out.
+        yield f".. autoclass:: {last}()"
     if listed := members(item):
         yield f"   :members: {', '.join(listed)}"
 
