@@ -60,6 +60,11 @@ def members(item: object) -> list[str]:
     return sorted(found)
 
 
+def page_name(name: str) -> str:
+    """The ending keeps Resemblance and resemblance apart where file names ignore case."""
+    return f"{name}-class" if name[0].isupper() else name
+
+
 def page_source(name: str, path: str) -> Iterator[str]:
     item, (module, _, last) = resolve_name(path), path.rpartition(".")
     title = name if path in RETURNED else f"sc.{name}"
@@ -79,12 +84,14 @@ def write_pages(app: Sphinx) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for name, path in PATHS.items():
-        (folder / f"{name}.rst").write_text("\n".join(page_source(name, path)) + "\n", "utf-8")
+        text = "\n".join(page_source(name, path)) + "\n"
+        (folder / f"{page_name(name)}.rst").write_text(text, "utf-8")
 
 
 def list_pages(app: Sphinx, page: str, source: list[str]) -> None:
     if page == FOLDER:
-        source[0] += toctree((name, f"api/{name}") for name in sorted(PATHS, key=str.lower))
+        names = sorted(PATHS, key=str.lower)
+        source[0] += toctree((name, f"api/{page_name(name)}") for name in names)
 
 
 def check_pages(app: Sphinx, env: BuildEnvironment) -> None:

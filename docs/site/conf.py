@@ -26,6 +26,7 @@ extensions = [
 
 root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/**"]
+exclude_patterns = [".*", "build"]  # Otherwise Sphinx walks through the environment.
 myst_heading_anchors = 4
 highlight_language = "none"
 smartquotes = False  # It would turn the two hyphens of an option into a dash.
