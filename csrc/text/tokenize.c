@@ -10,20 +10,20 @@ enum {
 SC_INLINE bool is_text(char c) { return (unsigned char)c >= ' ' && c != '"'; }
 SC_INLINE bool is_gap(char c, bool spaced) { return c == ' ' || (spaced && c == '\t'); }
 
-/* `spaced` says that the delimiter is white space. It is a constant in each of the two calls, so
- * the compiler makes a specialised loop for each. */
+/* `spaced` says that the delimiter is white space, and `sizes` that the rows may have any width.
+ * The first is a constant in each call, so the compiler makes a specialised loop for each. */
 SC_INLINE int64_t split(const char *text, int64_t size, char delimiter, bool spaced,
-                        const char *marks, int64_t width, int64_t filled, sc_cell *cells) {
+                        const char *marks, int64_t width, int64_t filled, sc_cell *cells,
+                        int64_t *sizes) {
     bool is_mark[256] = {0};
     while (*marks) is_mark[(unsigned char)*marks++] = true;
-    int64_t n_rows = 0;
+    int64_t n_cells = 0;
     for (int64_t at = 0; at < size; at++) {
-        if (text[at] == '\n') continue;
-        int64_t line = at;
+        int64_t line = at, column = 0;
         bool quotes = false;
         while (is_gap(text[at], spaced)) at++;
         if (is_mark[(unsigned char)text[at]]) return -1;
-        for (int64_t column = 0; column < width; column++) {
+        for (bool more = text[at] != '\n'; more; column++) {
             sc_cell cell = {at, at};
             if (text[at] == '"') {
                 for (cell.start = ++at; is_text(text[at]);) at++;
@@ -37,24 +37,23 @@ SC_INLINE int64_t split(const char *text, int64_t size, char delimiter, bool spa
             }
             if (cell.start == cell.end && (spaced || column < filled)) return -1;
             if (!spaced && text[cell.start] == '\'') return -1;
-            *cells++ = cell;
-            if (column + 1 < width) {
-                if (spaced ? !is_gap(text[at], true) : text[at] != delimiter) return -1;
-                at++;
-            }
-            while (is_gap(text[at], spaced)) at++;
+            cells[n_cells++] = cell;
+            const bool divided = spaced ? is_gap(text[at], true) : text[at] == delimiter;
+            for (at += divided; is_gap(text[at], spaced);) at++;
+            more = divided && (!spaced || text[at] != '\n');
         }
-        if (text[at] != '\n') return -1;
+        if (text[at] != '\n' || (!sizes && column && column != width)) return -1;
         if (spaced && quotes && memchr(text + line, '\t', (size_t)(at - line))) return -1;
-        n_rows++;
+        if (sizes) *sizes++ = column;
     }
-    return n_rows;
+    return n_cells;
 }
 
 int64_t sc_split(const char *text, int64_t size, char delimiter, const char *marks, int64_t width,
-                 int64_t filled, sc_cell *cells) {
-    return delimiter == ' ' ? split(text, size, ' ', true, marks, width, filled, cells)
-                            : split(text, size, delimiter, false, marks, width, filled, cells);
+                 int64_t filled, sc_cell *cells, int64_t *sizes) {
+    return delimiter == ' '
+               ? split(text, size, ' ', true, marks, width, filled, cells, sizes)
+               : split(text, size, delimiter, false, marks, width, filled, cells, sizes);
 }
 
 int64_t sc_integers(const char *text, const sc_cell *cells, int64_t n, int64_t *values) {

@@ -16,9 +16,10 @@ typedef struct {
 } sc_cell;
 
 /* Splits each line of the `size` bytes of `text` into `width` cells, stores them in `cells` row
- * after row, and returns the number of rows. A cell excludes the spaces around it, and its double
+ * after row, and returns the number of cells. A cell excludes the spaces around it, and its double
  * quotes if it has them. Spaces inside the quotes are kept. Empty lines are skipped. The delimiter
- * ' ' stands for any run of spaces and tabs.
+ * ' ' stands for any run of spaces and tabs. If `sizes` is not NULL, `width` is ignored, and it
+ * receives the number of cells on each line, the empty lines included.
  *
  * Returns -1 if any line is irregular, which means one of the following:
  *
@@ -32,9 +33,9 @@ typedef struct {
  *   - The delimiter is not ' ', and a cell starts with an apostrophe, which may be the escape
  *     that spreadsheets use for text.
  *
- * Assumes that the text ends in a line feed, and that `cells` has room for size + width items. */
+ * Assumes that the text ends in a line feed, and that `cells` has room for `size` items. */
 int64_t sc_split(const char *text, int64_t size, char delimiter, const char *marks, int64_t width,
-                 int64_t filled, sc_cell *cells);
+                 int64_t filled, sc_cell *cells, int64_t *sizes);
 
 /* Parses n cells into `values`, and returns the largest value. Returns -1 unless every cell is
  * an integer below 10^18 with no sign and no leading zero. A name such as 007 must remain text. */

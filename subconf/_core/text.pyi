@@ -28,6 +28,26 @@ class Cells:
         ``sc_split`` in csrc/text/tokenize.h explains the arguments, and which lines are irregular.
         """
 
+    @staticmethod
+    def split_ragged(
+        data: bytes, delimiter: int, marks: bytes
+    ) -> tuple[Cells, NDArray[np.int64]] | None:
+        """Like `split`, for lines of any width. Also return the number of cells on each line."""
+
+    @staticmethod
+    def matching(
+        data: bytes, at: int, pieces: list[bytes], allowed: list[bytes]
+    ) -> tuple[Cells, int]:
+        """Return the holes of the records that follow each other from `at` on, and their end.
+
+        ``pieces[c]`` comes before hole c, and the last piece ends a record. ``allowed[c]`` has a
+        flag for each of the 256 bytes. csrc/text/match.h has the details.
+        """
+
+    @staticmethod
+    def of_reals(values: NDArray[np.float64]) -> Cells:
+        """Write numbers as `repr` does."""
+
     def columns(self, chosen: list[int], width: int) -> Cells:
         """Return the chosen columns of a table that has `width` columns."""
 
@@ -36,6 +56,9 @@ class Cells:
 
         A sign or a leading zero also gives None. The dtype is int32 if that holds the values.
         """
+
+    def reals(self) -> NDArray[np.float64] | None:
+        """Parse the cells as `float` does, or return None if any is not plainly a number."""
 
     def texts(self) -> list[str]: ...
     def __len__(self) -> int: ...

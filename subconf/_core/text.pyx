@@ -2,10 +2,12 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.conversion cimport PyOS_double_to_string, PyOS_string_to_double
+from cpython.mem cimport PyMem_Free
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, realloc
-from libc.string cimport memcpy
+from libc.string cimport memcpy, strlen
 
 from subconf._core.run cimport begin, finish, sc_list, sc_run
 
@@ -22,11 +24,27 @@ cdef extern from "text/tokenize.h" nogil:
         const sc_cell *cells
         const char *before
         int64_t before_size
-    int64_t sc_split(const char *, int64_t, char, const char *, int64_t, int64_t, sc_cell *)
+    int64_t sc_split(const char *, int64_t, char, const char *, int64_t, int64_t, sc_cell *,
+                     int64_t *)
     int64_t sc_integers(const char *, const sc_cell *, int64_t, int64_t *)
     void sc_decimals(const int64_t *, int64_t, int64_t, char *)
     int64_t sc_joined_size(const int64_t *, int64_t, const sc_column *, int64_t)
     int64_t sc_join(const int64_t *, int64_t, const sc_column *, int64_t, char *)
+
+cdef extern from "text/match.h" nogil:
+    ctypedef struct sc_hole:
+        const char *before
+        int64_t before_size
+        const char *allowed
+    int64_t sc_match(const char *, int64_t, int64_t *, const sc_hole *, int64_t, sc_cell *)
+
+cdef extern from "text/reals.h" nogil:
+    enum: SC_MAX_REAL
+    bint sc_parse_short_real(const char *, int64_t, double *)
+    int sc_write_short_real(double, char *)
+
+cdef extern from "Python.h":
+    enum: Py_DTSF_ADD_DOT_0
 
 cdef extern from "text/intern_names.h" nogil:
     ctypedef struct sc_names:
@@ -97,10 +115,55 @@ cdef class Cells:
     @staticmethod
     def split(bytes data not None, int delimiter, bytes marks not None, int64_t width,
               int64_t filled):
-        cdef Cells result = Cells.empty(data, len(data) + width)
-        n_rows = sc_split(data, len(data), delimiter, marks, width, filled, result.cells)
-        result.count = n_rows * width
-        return result if n_rows >= 0 else None
+        cdef Cells result = Cells.empty(data, len(data))
+        result.count = sc_split(data, len(data), delimiter, marks, width, filled, result.cells, NULL)
+        return result if result.count >= 0 else None
+
+    @staticmethod
+    def split_ragged(bytes data not None, int delimiter, bytes marks not None):
+        cdef Cells result = Cells.empty(data, len(data))
+        sizes = np.empty(count_lines(data), np.int64)
+        cdef int64_t[::1] out = sizes
+        result.count = sc_split(
+            data, len(data), delimiter, marks, 0, len(data), result.cells, &out[0]
+        )
+        return (result, sizes) if result.count >= 0 else None
+
+    @staticmethod
+    def matching(bytes data not None, int64_t at, list pieces, list allowed):
+        cdef int64_t width = len(allowed), least = width + sum(map(len, pieces)), i
+        cdef Cells result = Cells.empty(data, ((len(data) - at) // least + 1) * width)
+        cdef sc_hole *holes = <sc_hole *> resized(NULL, (width + 1) * sizeof(sc_hole))
+        cdef bytes piece, flags
+        try:
+            for i in range(width + 1):
+                piece, flags = pieces[i], allowed[i] if i < width else b""
+                holes[i] = sc_hole(piece, len(piece), flags)
+            result.count = width * sc_match(data, len(data), &at, holes, width, result.cells)
+        finally:
+            free(holes)
+        return result, at
+
+    @staticmethod
+    def of_reals(const double[:] values):
+        cdef Cells result = Cells.empty(b"", values.shape[0])
+        cdef char *data = <char *> resized(NULL, values.shape[0] * SC_MAX_REAL)
+        cdef char *text
+        cdef int64_t used = 0, size, i
+        try:
+            for i in range(values.shape[0]):
+                size = sc_write_short_real(values[i], data + used)
+                if not size:
+                    text = PyOS_double_to_string(values[i], b"r", 0, Py_DTSF_ADD_DOT_0, NULL)
+                    size = strlen(text)
+                    memcpy(data + used, text, size)
+                    PyMem_Free(text)
+                result.cells[i] = sc_cell(used, used + size)
+                used += size
+            result.data, result.count = PyBytes_FromStringAndSize(data, used), values.shape[0]
+        finally:
+            free(data)
+        return result
 
     def columns(self, list chosen, int64_t width):
         cdef int64_t n_rows = self.count // width, n = len(chosen), column, i, row
@@ -119,6 +182,24 @@ cdef class Cells:
         cdef int64_t[::1] out = values
         cdef int64_t largest = sc_integers(self.data, self.cells, self.count, &out[0])
         return None if largest < 0 else values.astype(np.int32) if largest < 2**31 else values
+
+    def reals(self):
+        values = np.empty(self.count)
+        cdef double[::1] out = values
+        cdef const char *text = self.data
+        cdef char *end
+        cdef sc_cell cell
+        cdef int64_t i
+        try:
+            for i in range(self.count):
+                cell = self.cells[i]
+                if not sc_parse_short_real(text + cell.start, cell.end - cell.start, &out[i]):
+                    out[i] = PyOS_string_to_double(text + cell.start, &end, NULL)
+                    if end != text + cell.end:
+                        return None
+        except ValueError:
+            return None
+        return values
 
     def texts(self):
         cdef const char *text = self.data

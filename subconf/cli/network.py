@@ -6,6 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from subconf.cli.paths import Input
@@ -131,8 +132,16 @@ def described(network: Graph | Configuration, given: Namespace) -> str:
     kind = "arcs" if network.directed else "undirected edges"
     unsaid = not network.directed and given.directed is None and given.network not in BUNDLED
     unsaid &= declared_sides(network) is None
-    hint = " (for arcs, give --directed)" * unsaid
+    sides = "; for two sides, --bipartite" * (unsaid and _columns_are_apart(network))
+    hint = f" (for arcs, give --directed{sides})" * unsaid
     return f"{network.n_vertices:,} vertices, {network.n_edges:,} {kind}{hint}"
+
+
+def _columns_are_apart(graph: Graph) -> bool:
+    """Whether no vertex is the first end of one edge and the second end of another."""
+    is_first = np.zeros(graph.n_vertices, bool)
+    is_first[graph.edges[:, 0]] = True
+    return graph.n_edges > 1 and not is_first[graph.edges[:, 1]].any()
 
 
 def load_blocks(source: str | None, network: Graph | Configuration) -> NDArray[Any] | None:

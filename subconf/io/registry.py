@@ -189,7 +189,8 @@ def read(
         ``2`` and ``2.0`` are one vertex, in a table whose names are all whole numbers.
     missing : list of str, optional
         The names that stand for a missing vertex in a table. Their edges are dropped. By default a
-        table with a name such as ``NA`` is refused; an empty list keeps all names.
+        table with a name such as ``NA`` is refused; an empty list keeps all names. In a matrix
+        they are the entries, such as ``-``, that mean no edge.
     encoding : str, default "utf-8"
         The encoding of a text file.
     vertices : str, path or pandas.DataFrame, optional
@@ -242,7 +243,7 @@ def read(
     of_table = columns is not None or layer is not None or (bipartite and name != "adjacency")
     if of_table and not FORMATS[name].tabular:
         raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
-    if (ignore_case or missing) and not FORMATS[name].tabular:
+    if (ignore_case or (missing and name != "adjacency")) and not FORMATS[name].tabular:
         raise SubconfError(f"ignore_case and missing describe a table of edges, not {name!r}")
     if encoding != "utf-8" and (in_workbook or name in ("parquet", "graphml", "gexf", "npz")):
         raise SubconfError(f"a file in the format {name!r} states its own encoding")

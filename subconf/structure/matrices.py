@@ -164,7 +164,10 @@ def pattern_of(matrix: Any) -> Any:
 
 def _without_nan(entries: NDArray[Any]) -> NDArray[Any]:
     if entries.dtype.kind == "f" and np.isnan(entries).any():
-        raise SubconfError("the adjacency matrix has NaN; write 0 where there is no edge")
+        raise SubconfError(
+            "the adjacency matrix has NaN; write 0 where there is no edge, as DataFrame.fillna(0) "
+            "does"
+        )
     return entries
 
 

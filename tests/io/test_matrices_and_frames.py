@@ -155,3 +155,43 @@ def test_edges_listed_both_ways_are_not_taken_for_a_sign_of_direction(tmp_path):
 def test_an_edge_list_is_not_passed_off_as_a_spreadsheet(tmp_path):
     with pytest.raises(sc.SubconfError, match="only read"):
         sc.write(nx.path_graph(3), tmp_path / "a.xlsx")
+
+
+VISITS = "Plant,bee,fly,moth\nrose,2,,1\nsage,,3,\nlily,1,,\n"
+TOTALS = "Plant,bee,fly,moth,Total\nrose,2,,1,3\nsage,,3,,3\nlily,1,,,1\nTotal,3,3,1,7\n"
+
+
+@pytest.mark.parametrize("format", [None, "adjacency"])
+@pytest.mark.parametrize(
+    ("text", "options", "note"),
+    [
+        (f"Visits to flowers,,,\n,,,\n{VISITS}", {}, ""),
+        (f"Visits to flowers\nSummer\n{VISITS}", {}, ""),
+        (TOTALS, {}, "the row 'Total', which holds the sums; dropped the column 'Total'"),
+        (TOTALS.replace(",7", ","), {}, "the row 'Total'"),
+        (VISITS.replace("\n", "\nSum,3,3,1\n", 1), {}, "the row 'Sum'"),
+        ("Plant,bee,fly,moth\nrose,2,-,1\nsage,-,3,-\nlily,1,-,-\n", {"missing": ["-"]}, ""),
+    ],
+)
+def test_a_matrix_from_a_field_sheet(tmp_path, text, options, note, format):
+    graph, notes = read_noting(put(tmp_path, text, "a.csv"), format=format, **options)
+    assert graph.names[graph.edges].tolist() == [
+        ["rose", "bee"],
+        ["rose", "moth"],
+        ["sage", "fly"],
+        ["lily", "bee"],
+    ]
+    assert (graph.weights.tolist(), graph.n_vertices) == ([2, 1, 3, 1], 6)
+    assert note in notes and bool(note) == bool(notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TOTALS.replace("Total,3,3", "Total,3,4"), "not the sum of the others"),
+        ("Plant,bee,fly,moth\nrose,2,-,1\nsage,-,3,-\n", r"give missing=\['-'\]"),
+    ],
+)
+def test_a_field_sheet_that_needs_a_decision(tmp_path, text, message):
+    with pytest.raises(sc.SubconfError, match=message):
+        sc.read(put(tmp_path, text, "a.csv"))

@@ -23,8 +23,8 @@ Table: TypeAlias = "Cells | NDArray[np.integer] | None"
 
 _PLAIN_CELL = bytes(set(range(33, 128)) - set(b",;|\"#%{'=+@"))  # ASCII that needs no quotes.
 _PLAIN_JSON = bytes(set(range(32, 127)) - set(b'"\\'))
-# Names that need escaping though their bytes are plain: empty, like a formula, or like a header.
-_DOUBTFUL = re.compile(b"\n(?:\n|-|source\n)")
+# Names that need escaping though their bytes are plain: empty, or like a formula, header or fence.
+_DOUBTFUL = re.compile(b"\n(?:\n|-|source\n|```|~~~)")
 
 
 def write_rows(
@@ -69,9 +69,9 @@ def cell_table(names: NDArray[Any] | None, delimiter: str) -> Table:
 
 def number_table(values: NDArray[np.float64]) -> Table:
     """Numbers with as many digits as it takes to read them back. Whole ones are integers."""
-    if ((values % 1 == 0) & (abs(values) < 2**53)).all():
+    if (np.rint(values) == values).all() and (abs(values) < 2**53).all():
         return values.astype(np.int64)
-    return Cells.of(values.astype(np.dtypes.StringDType()))
+    return Cells.of_reals(values)
 
 
 def json_table(names: NDArray[Any] | None) -> Table:

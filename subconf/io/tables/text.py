@@ -33,6 +33,8 @@ _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u
 _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
+_FENCE = re.compile(rb"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*[\w+.-]*[ \t]*$")
+_TABLE_RULE = re.compile(rb"\s*+(?=.*\|).*+\n((?=.*\|)(?=.*---)[-:| ]++)\n")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -268,7 +270,7 @@ def as_cell(value: str, delimiter: str) -> str:
         )
     if delimiter != SPACE and _is_formula(value):
         value = "'" + value
-    plain = re.fullmatch(r'[^\s,;|"#%{\ufeff]+', value) and (
+    plain = re.fullmatch(r'(?!```|~~~)[^\s,;|"#%{\ufeff]+', value) and (
         delimiter == SPACE or value != "source"
     )
     return value if plain else _quoted(value)
@@ -285,9 +287,10 @@ def _quoted(cell: str) -> str:
 def blocks_of(stream: IO[bytes]) -> Iterator[Block]:
     """The stream in blocks, with every line ending turned into a line feed.
 
-    The first blocks are small, because most files are.
+    The first blocks are small, because most files are. Text that was pasted from Markdown loses
+    its marks: the code fences if it starts with one, and the rule under a table's header.
     """
-    number, size = 1, min(1 << 15, BLOCK_BYTES)
+    number, size, fenced = 1, min(1 << 15, BLOCK_BYTES), False
     while data := stream.read(size):
         if len(data) == size:
             data += stream.readline()
@@ -298,6 +301,12 @@ def blocks_of(stream: IO[bytes]) -> Iterator[Block]:
         if b"\0" in data:
             line = number + data.count(b"\n", 0, data.index(b"\0"))
             raise SubconfError(f"line {line} {_NOT_TEXT}")
+        if number == 1:
+            fenced = bool(_FENCE.match(data.lstrip()))
+        if fenced:
+            data = _FENCE.sub(b"", data)
+        if number == 1 and (rule := _TABLE_RULE.match(data)):
+            data = data[: rule.start(1)] + data[rule.end(1) :]
         yield Block(number, data if data.endswith(b"\n") else data + b"\n")
         number, size = number + count_lines(data), min(2 * size, BLOCK_BYTES)
 
