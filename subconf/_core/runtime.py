@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
 
+from subconf._core.seeds import first_bits
 from subconf.errors import SubconfError
 
 if TYPE_CHECKING:
@@ -55,16 +56,24 @@ def whole_number(value: object, what: str, least: int = 0) -> int:
 def thread_count(threads: int | None, size: float = math.inf) -> int:
     """Return the caller's `threads`, or by default the number of cores that this process may use.
 
-    `size` is about the number of edges or stubs in the job. A small job does not look for a quota
-    on processor time, since it gains nothing by that.
+    `size` is about the number of edges or stubs in the job. A small job gains nothing by asking the
+    system for its limits, so it takes the cores that the first small job found.
     """
     if threads is not None:
         return min(whole_number(threads, "threads", 1), _MAX_THREADS)
     if hasattr(_worker, "cancelled"):
         return 1
+    if size < _SMALL_JOB:
+        return _first_cores()
+    return min(cores, _core_quota()) if (cores := _cores()) > 1 else 1
+
+
+def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = min(cores or 1, _MAX_THREADS)
-    return min(cores, _core_quota()) if cores > 1 and size >= _SMALL_JOB else cores
+    return min(cores or 1, _MAX_THREADS)
+
+
+_first_cores = cache(_cores)
 
 
 @cache
@@ -87,19 +96,19 @@ def draw_seed(rng: Seed) -> int:
     """The 64 bits from which a kernel derives all of its random streams."""
     if rng is None:
         return int.from_bytes(os.urandom(8))
-    if type(rng) is not int or rng < 0:
-        return int(generator(rng).integers(1 << 64, dtype=np.uint64))
-    if rng >> 128 == _DRAWN:
-        return rng % (1 << 64)
-    return np.random.PCG64(rng).random_raw()  # The same bits, without the cost of a Generator.
+    if type(rng) is int:
+        if not rng >> 64:
+            return first_bits(rng)  # The same bits as below, without the cost of a Generator.
+        if rng >> 128 == _DRAWN:
+            return rng % (1 << 64)
+    return int(generator(rng).integers(1 << 64, dtype=np.uint64))
 
 
 def sample_seeds(n: int, rng: Seed) -> range:
     """The seed of each of `n` independent samples, wherever it is drawn.
 
     The seeds are consecutive integers. That is safe because a kernel hashes its seed. Their high
-    bits tell `draw_seed` to pass them on as they are, since NumPy's seeding would take a quarter of
-    the time of a small sample.
+    bits tell `draw_seed` to pass them on as they are.
     """
     first = _DRAWN << 128 | draw_seed(generator(rng))
     return range(first, first + whole_number(n, "the number of samples"))

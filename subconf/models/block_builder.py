@@ -3,31 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.constraints.arrays import MAX_DEGREE, Constraints
+from subconf._core.pools import gather
+from subconf._core.runtime import require_memory
+from subconf.ensembles.constraints.arrays import (
+    FIXED,
+    FREE,
+    MAX_DEGREE,
+    Constraints,
+    Members,
+    checked_sums,
+)
 from subconf.errors import SubconfError
 from subconf.models.partition import BlockPairs
-from subconf.structure.arrays import check_amounts
-from subconf.structure.atom import Atom
-from subconf.structure.atom_table import AtomFamily
+from subconf.structure.arrays import check_amounts, vertex_count
+from subconf.structure.atom import shared_atom
+from subconf.structure.atom_table import AtomFamily, AtomTable
 from subconf.structure.names import describe_vertex
 
 
 class Collector:
-    """Gathers the arguments of `Constraints.from_arrays`, one set of pools or edges at a time.
+    """Gathers a model's constraints, one set of pools or edges at a time.
 
     `whole` says that degrees must be integers, as in a microcanonical model.
     """
 
     def __init__(self, n_vertices: int, names: NDArray[Any] | None, whole: bool) -> None:
-        self.n_vertices, self.names, self.whole = n_vertices, names, whole
+        self.n_vertices, self.names, self.whole = vertex_count(n_vertices), names, whole
         self._atoms: list[tuple[AtomFamily, NDArray[Any], NDArray[Any]]] = []
-        self._members: list[tuple[NDArray[Any], NDArray[Any], NDArray[Any] | None]] = []
+        self._members: list[Members] = []
         self._describers: dict[int, Callable[[int], str]] = {}
         self._n_pools = 0
 
@@ -42,7 +50,8 @@ class Collector:
         """Add `n_pools` pools, and return the number that the first of them gets in the model.
 
         Item i of the arrays says that `vertex[i]` has `degree[i]` stubs in `pool[i]`, where these
-        pools count from 0. `describe` gives what messages call each of them.
+        pools count from 0. The vertices of each pool must ascend. `describe` gives what messages
+        call each pool.
         """
         if degree is not None:
             check_amounts(
@@ -54,7 +63,7 @@ class Collector:
                 limit=MAX_DEGREE,
             )
         first, self._n_pools = self._n_pools, self._n_pools + n_pools
-        self._members.append((pool.astype(np.int32) + first, vertex, degree))
+        self._members.append((first, pool, vertex, degree))
         self._describers[first] = describe
         return first
 
@@ -87,29 +96,31 @@ class Collector:
         self, pairs: BlockPairs, tail_pools: NDArray[Any], head_pools: NDArray[Any], *layer: Any
     ) -> None:
         """Add an atom for each pair of blocks, with the pools that its two ends draw from."""
-        inside = pairs.first == pairs.second
-        for chosen, ends in ((inside, [pairs.first]), (~inside, [pairs.first, pairs.second])):
-            shape = Atom([(0, 1, *layer)], pairs.directed, [0, len(ends) - 1])
-            labels = pairs.labels.take(np.column_stack([end[chosen] for end in ends]))
-            pools = np.column_stack([tail_pools[chosen], head_pools[chosen]])
-            self._atoms.append((AtomFamily(shape, labels), pairs.counts[chosen], pools))
+        inside, labels = pairs.first == pairs.second, pairs.labels
+        ends, pools = np.empty((2, len(inside), 2), np.int32)
+        ends[:, 0], ends[:, 1] = pairs.first, pairs.second
+        pools[:, 0], pools[:, 1] = tail_pools, head_pools
+        for n_labels, chosen in ((1, inside.nonzero()[0]), (2, (~inside).nonzero()[0])):
+            shape = shared_atom(((0, 1, *layer),), pairs.directed, (0, n_labels - 1))
+            family = AtomFamily(shape, labels.take(ends.take(chosen, axis=0)[:, :n_labels]))
+            self._atoms.append((family, pairs.counts.take(chosen), pools.take(chosen, axis=0)))
 
     def constraints(self, blocks: NDArray[Any] | None) -> Constraints:
         def describe(pool: int) -> str:
             first = max(number for number in self._describers if number <= pool)
             return self._describers[first](pool - first)
 
-        pool, vertex, degree = zip(*self._members, strict=True)
+        require_memory(40 * self._n_pools, f"{self._n_pools:,} pools")
         families, counts, pools = zip(*self._atoms, strict=True)
-        found = Constraints.from_arrays(
-            families,
-            counts,
-            pools,
-            (np.concatenate(pool), np.concatenate(vertex)),
-            None if degree[0] is None else np.concatenate(degree),
+        kind = FREE if self._members[0][-1] is None else FIXED
+        held = Constraints(
+            AtomTable(families),
+            np.concatenate(counts).astype(np.int64 if self.whole else np.float64, copy=False),
+            np.concatenate(pools).ravel(),
+            np.array([kind], np.int8).repeat(self._n_pools),
+            *gather(self._members, self._n_pools, self.whole)[:3],
             self.n_vertices,
-            whole=self.whole,
-            names=self.names,
-            describe_pool=describe,
+            self.names,
+            blocks,
         )
-        return replace(found, blocks=blocks)
+        return held if kind == FREE else checked_sums(held, describe)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf.ensembles.canonical.model import Canonical
@@ -13,6 +14,10 @@ from subconf.errors import SubconfError
 from subconf.structure.arrays import numbers
 
 Either: TypeAlias = Microcanonical | Canonical
+
+# The shapes that degrees may have after their first axis, and how messages give them.
+_UNDIRECTED: dict[tuple[int, ...], str] = {(): "(N,)"}
+_DIRECTED: dict[tuple[int, ...], str] = {(2,): "(N, 2), for out and in"}
 
 
 def ensemble(
@@ -45,14 +50,13 @@ def sequence(values: ArrayLike, what: str) -> NDArray[Any]:
 def degree_columns(values: ArrayLike, what: str, directed: bool | None = None) -> NDArray[Any]:
     """Degrees as an array of shape (N, 1), or (N, 2) for out- and in-degrees."""
     array = numbers(values, what)
-    shapes = {(): "(N,)", (2,): "(N, 2), for out and in"}
-    if directed is not None:
-        del shapes[() if directed else (2,)]
-    if not array.ndim or array.shape[1:] not in shapes:
+    allowed = (
+        _UNDIRECTED | _DIRECTED if directed is None else _DIRECTED if directed else _UNDIRECTED
+    )
+    if not array.ndim or array.shape[1:] not in allowed:
         kind = "" if directed is None else f" in {'a ' if directed else 'an un'}directed model"
-        raise SubconfError(
-            f"{what} must have the shape {' or '.join(shapes.values())}{kind}, not {array.shape}"
-        )
+        shapes = " or ".join(allowed.values())
+        raise SubconfError(f"{what} must have the shape {shapes}{kind}, not {array.shape}")
     return array[:, None] if array.ndim == 1 else array
 
 
@@ -61,7 +65,6 @@ def require_equal_sums(first: NDArray[Any], second: NDArray[Any], what: str, oth
 
     Negative values and NaN are let through, because a later check names the vertex that has them.
     """
-    if (first >= 0).all() and (second >= 0).all():
-        one, two = float(first.sum()), float(second.sum())
-        if abs(one - two) > 1e-9 * two:
-            raise SubconfError(f"{what} sum to {one:.12g}, and {other} to {two:.12g}")
+    one, two = float(np.add.reduce(first)), float(np.add.reduce(second))
+    if abs(one - two) > 1e-9 * two and (first >= 0).all() and (second >= 0).all():
+        raise SubconfError(f"{what} sum to {one:.12g}, and {other} to {two:.12g}")

@@ -74,7 +74,7 @@ def configuration(
         return Canonical.from_configuration(graph_or_degrees, multi=multi)
     (ordered,), names = in_one_order([graph_or_degrees], names)
     degrees = numbers(ordered, "the degrees")
-    if degrees.shape[1:] != (1,):
-        degrees = degree_columns(degrees, "degrees")
-    atom = "arc" if degrees.shape[1] == 2 else "edge"
+    if degrees.ndim != 1 and degrees.shape[1:] != (1,):
+        degree_columns(degrees, "degrees")  # It refuses any shape but (N, 2).
+    atom = "arc" if degrees.shape[1:] == (2,) else "edge"
     return ensemble(canonical, multi, disjoint, degrees={atom: degrees}, names=names)

@@ -15,7 +15,7 @@ from subconf.models.block_builder import Collector
 from subconf.models.common import Either, degree_columns, ensemble
 from subconf.models.partition import Partition
 from subconf.structure.arrays import numbers, value_array
-from subconf.structure.atom import Atom
+from subconf.structure.atom import Atom, shared_atom
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike, as_topology
 from subconf.structure.dyads import join_dyads
@@ -268,7 +268,7 @@ def link_communities(
         return ensemble(canonical, multi, disjoint, constraints=constraints)
     if blocks is not None or edge_counts is not None:
         raise SubconfError("give both blocks and edge_counts, or neither")
-    by_atom = {Atom([(0, 1)], directed, [key, key]): table for key, table in tables.items()}
+    by_atom = {shared_atom(((0, 1),), directed, (key, key)): table for key, table in tables.items()}
     return ensemble(canonical, multi, disjoint, degrees=by_atom, names=known)
 
 
@@ -329,8 +329,8 @@ def _patterns(keys: Iterable[Any], directed: bool) -> list[Atom]:
     for key in keys:
         layers = sorted(key, key=repr) if isinstance(key, frozenset) else key
         several = isinstance(key, tuple | frozenset)
-        edges = [(0, 1, layer) for layer in (layers if several else [key])]
-        atom = Atom(edges, directed)
+        edges = tuple([(0, 1, layer) for layer in (layers if several else [key])])
+        atom = shared_atom(edges, directed)
         if atoms.setdefault(atom, key) != key:
             raise SubconfError(f"{atoms[atom]!r} and {key!r} are the same layers")
     return list(atoms)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.arrays import first_invalid
+from subconf._core.pools import find_asymmetry
 from subconf.ensembles.constraints.arrays import MAX_COUNT
 from subconf.ensembles.constraints.block_labels import checked_blocks
 from subconf.errors import SubconfError
@@ -37,8 +39,8 @@ def entries(matrix: Any, what: str) -> Entries:
     if dense.ndim != 2:
         raise SubconfError(f"{what} must be a matrix, not of shape {dense.shape}")
     held = dense != 0
-    rows = np.repeat(np.arange(len(dense), dtype=np.int32), np.count_nonzero(held, axis=1))
-    places = np.flatnonzero(held)
+    rows = np.arange(len(dense), dtype=np.int32).repeat(np.add.reduce(held, axis=1))
+    (places,) = held.ravel().nonzero()
     columns = (places - rows * np.int64(dense.shape[1])).astype(np.int32)
     return Entries(rows, columns, dense.take(places), dense.shape)
 
@@ -75,9 +77,9 @@ class Partition:
             if len(self.labels) != n_blocks:
                 raise SubconfError(f"there are {len(self.labels)} blocks, and {n_blocks} in {what}")
             return self.labels
-        if len(outside := np.flatnonzero((self.code < 0) | (self.code >= n_blocks))):
+        if (outside := first_invalid(self.code, True, n_blocks - 1)) >= 0:
             raise SubconfError(
-                f"{describe_vertex(outside[0], self.names)} is in block {self.code[outside[0]]}, "
+                f"{describe_vertex(outside, self.names)} is in block {self.code[outside]}, "
                 f"but {what} have only the blocks 0 to {n_blocks - 1}"
             )
         return np.arange(n_blocks, dtype=np.int32)
@@ -120,8 +122,8 @@ class BlockPairs(NamedTuple):
     def refuse_crowding(self, code: NDArray[Any], multi: bool) -> None:
         """Refuse more edges between two blocks than they have pairs of vertices."""
         sizes = np.bincount(code, minlength=len(self.labels))
-        least = sizes.min(initial=len(code))
-        if self.counts.max(initial=0) <= least * (least - 1) // 2:
+        least = min(sizes.tolist(), default=0)
+        if first_invalid(self.counts, False, least * (least - 1) // 2) < 0:
             return
         inside = self.first == self.second
         room = sizes[self.first] * (sizes[self.second] - inside) >> (inside & (not self.directed))
@@ -143,21 +145,12 @@ def block_pairs(
     check_amounts(counts, lambda i: f"the count {pairs.describe(i)}", whole=whole, limit=MAX_COUNT)
     if directed:
         return pairs
-    from scipy.sparse import csr_array
-
-    row_start = first.searchsorted(np.arange(n + 1, dtype=first.dtype)).astype(second.dtype)
-    matrix = csr_array((counts, second, row_start), (n, n))
-    mirror = matrix.T.tocsr()
-    same_places = np.array_equal(mirror.indices, second) and np.array_equal(
-        mirror.indptr, row_start
-    )
-    if not (same_places and np.array_equal(mirror.data, counts)):
-        gaps = (abs(matrix * 1.0 - mirror) > 1e-12 * (matrix * 1.0 + mirror)).nonzero()
-        for r, s in zip(*gaps, strict=True):
-            raise SubconfError(
-                f"an undirected model's edge counts{where} must be symmetric, but block "
-                f"{labels.item(r)!r} has {matrix[r, s]:.12g} with block {labels.item(s)!r}, "
-                f"which has {matrix[s, r]:.12g} with it"
-            )
+    if found_pair := find_asymmetry(first, second, counts, n, 1e-12):
+        r, s, one, other = found_pair
+        raise SubconfError(
+            f"an undirected model's edge counts{where} must be symmetric, but block "
+            f"{labels.item(r)!r} has {one:.12g} with block {labels.item(s)!r}, "
+            f"which has {other:.12g} with it"
+        )
     upper = first <= second
-    return pairs._replace(first=first[upper], second=second[upper], counts=counts[upper])
+    return BlockPairs(first[upper], second[upper], counts[upper], labels, directed, where)

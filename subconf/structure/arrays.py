@@ -11,30 +11,27 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.arrays import first_invalid, small_codes
+from subconf._core.arrays import starts as starts
 from subconf._core.runtime import whole_number
 from subconf.errors import SubconfError
 
 MAX_VERTICES = 2**31 - 1
+# Integers are numbered by a table if that is at most so much longer than their list.
+_SPARE_CODES = 1024
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def frozen(array: NDArray[Scalar]) -> NDArray[Scalar]:
     """The same array, made read-only, so that objects can share it."""
-    array.setflags(write=False)
+    array.setflags(False)  # type: ignore[call-arg]  # The keyword `write` would double its time.
     return array
-
-
-def starts(sizes: NDArray[Any]) -> NDArray[np.int64]:
-    """Where each of some consecutive runs of these lengths starts, and then their total length."""
-    result = np.zeros(len(sizes) + 1, np.int64)
-    np.add.accumulate(sizes, dtype=np.int64, out=result[1:])
-    return result
 
 
 def run_numbers(start: NDArray[np.int64]) -> NDArray[np.int64]:
     """For each item, the number of the run that it lies in, from the runs' `starts`."""
-    return np.arange(len(start) - 1).repeat(np.diff(start))
+    return np.arange(len(start) - 1).repeat(start[1:] - start[:-1])
 
 
 def apportioned(total: int, weights: NDArray[Any], offset: float = 0.5) -> NDArray[np.int64]:
@@ -82,17 +79,8 @@ def check_amounts(
 
     `describe` takes the flat index of the value, and returns what the message should call it.
     """
-    if not values.size:
+    if (index := first_invalid(values, whole, limit)) < 0:
         return
-    few = values.ravel().tolist() if values.size < 16 else None  # Quicker than two reductions.
-    inside = (
-        all(0 <= v <= limit for v in few) if few else 0 <= values.min() <= values.max() <= limit
-    )
-    fractions = whole and values.dtype.kind == "f"
-    if inside and not (fractions and (values != np.floor(values)).any()):
-        return
-    bad = ~((values >= 0) & (values <= limit))
-    index = int(np.argmax(values != np.floor(values) if inside else bad))
     value = values.flat[index].item()
     if value != value:
         cause = "it must be a number, not NaN"
@@ -145,14 +133,8 @@ def value_array(values: Iterable[Any]) -> NDArray[Any]:
 
 def encode(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The distinct values (sorted, unless they are objects), and each value's index among them."""
-    if (
-        values.dtype.kind == "i"
-        and len(values)
-        and 0 <= values.min() <= values.max() <= len(values)
-    ):
-        present = np.bincount(values) > 0
-        code = np.cumsum(present, dtype=np.int32) - 1
-        return np.flatnonzero(present).astype(values.dtype), code.take(values)
+    if values.dtype.kind in "iu" and (found := small_codes(values, len(values) + _SPARE_CODES)):
+        return found[0].astype(values.dtype, copy=False), found[1].reshape(values.shape)
     if values.dtype.kind in "biuf":
         distinct, codes = np.unique(values, return_inverse=True)
         return distinct, codes.astype(np.int32)

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,8 @@ from subconf.structure.spelling import spell_labels
 from subconf.structure.symmetry import Merged, Symmetry, labelled_symmetry, merge
 
 __all__ = ["Atom", "Label"]
+
+KernelShape: TypeAlias = tuple[NDArray[np.int32], NDArray[np.int32], float, bool]
 
 _USAGE = "an atom takes a list of edges, each (u, v) or (u, v, layer), and a list of labels"
 
@@ -120,7 +123,7 @@ class Atom:
         """The edges that join two different positions, which are all that the C kernels see."""
         return tuple(e for e in self._edges if e[0] != e[1]) if self.loops else self._edges
 
-    @property
+    @cached_property
     def _n_edges(self) -> int:
         """The number of edges, without the loops."""
         return len(self._edges) - len(self.loops)
@@ -129,6 +132,24 @@ class Atom:
         """The two positions of each edge that is not a loop, as an array."""
         pairs = (edge[:2] for edge in self._links) if self.layered else self._links
         return np.fromiter(chain.from_iterable(pairs), np.int32).reshape(-1, 2)
+
+    @cached_property
+    def _edge_array(self) -> NDArray[np.int32]:
+        """A row for each edge that is not a loop: its positions, and its index in `layers`."""
+        if self._labels is not None:
+            return self._unlabelled._edge_array
+        edges = np.zeros((self._n_edges, 3), np.int32)
+        edges[:, :2] = self._ends()
+        if len(self.layers) > 1:
+            index = {layer: i for i, layer in enumerate(self.layers)}
+            edges[:, 2] = [index[edge[2]] for edge in self._links]
+        return edges
+
+    @cached_property
+    def _kernel_shape(self) -> KernelShape:
+        """The atom as the C kernels take it, if their layers are numbered as its own are."""
+        orbit, log_automorphisms = np.array(self.orbit_of, np.int32), math.log(self.automorphisms)
+        return self._edge_array, orbit, log_automorphisms, self._set_by_orbits
 
     @property
     def directed(self) -> bool:
@@ -140,12 +161,12 @@ class Atom:
         """The label of each position, or None if the atom has no labels."""
         return self._labels
 
-    @property
+    @cached_property
     def layered(self) -> bool:
         """Whether each edge, apart from the loops, has a layer."""
         return next((len(edge) == 3 for edge in self._edges if edge[0] != edge[1]), False)
 
-    @property
+    @cached_property
     def layers(self) -> tuple[Label, ...]:
         """The layers that the edges lie in, in order of appearance."""
         return tuple(dict.fromkeys(edge[2] for edge in self._links)) if self.layered else ()
@@ -294,8 +315,8 @@ class Atom:
         return self is other or self._symmetry.key == other._symmetry.key
 
     def __getstate__(self) -> dict[str, Any]:
-        # The hash of text differs from process to process, and the other two only save time.
-        left_out = ("_hash", "_merged", "_unlabelled")
+        # The hash of text differs from process to process, and the others only save time.
+        left_out = ("_hash", "_merged", "_unlabelled", "_edge_array", "_kernel_shape")
         return {key: value for key, value in vars(self).items() if key not in left_out}
 
     def __repr__(self) -> str:
@@ -305,6 +326,23 @@ class Atom:
 def atom_of(outline: Outline) -> Atom:
     """The atom that has this outline."""
     return Atom(outline.edges, outline.directed, outline.vertex_labels, order=outline.order)
+
+
+@lru_cache(1024)
+def shared_atom(edges: Edges, directed: bool, labels: tuple[Label, ...] | None = None) -> Atom:
+    """A small atom as one object for all models, so that its symmetry is worked out only once."""
+    return Atom(edges, directed, labels)
+
+
+def shared_labelled(atom: Atom, labels: tuple[int, ...]) -> Atom:
+    """Like `Atom.labelled`. The result is shared as by `shared_atom`."""
+    return _labelled(id(atom), atom, labels)
+
+
+@lru_cache(1024)
+def _labelled(_identity: int, atom: Atom, labels: tuple[int, ...]) -> Atom:
+    """The identity is part of the key because equal atoms may be numbered differently."""
+    return atom.labelled(labels)
 
 
 def other_meaning(name: str, atom: Atom) -> Atom | None:

@@ -22,11 +22,13 @@ from subconf._core.caching import cached_property
 from subconf._core.configuration import Layout
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, frozen, starts, value_array
-from subconf.structure.atom import Atom, as_label
+from subconf.structure.atom import Atom, KernelShape, as_label
 from subconf.structure.catalogue import AtomLike, as_atom
 from subconf.structure.labels import require_known
 
 __all__ = ["AtomFamily", "AtomTable", "atom_table"]
+
+_SMALL_TABLE = 256  # Tables with at most so many positions in all are cached.
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +118,9 @@ class AtomTable(Sequence[Atom]):
 
     def __init__(self, members: Iterable[AtomLike | AtomFamily]) -> None:
         self.families = tuple(
-            m if isinstance(m, AtomFamily) else AtomFamily(as_atom(m)) for m in members
+            [m if isinstance(m, AtomFamily) else AtomFamily(as_atom(m)) for m in members]
         )
-        self.shapes = tuple(family.shape for family in self.families)
+        self.shapes = tuple([family.shape for family in self.families])
         self.directed = self._all_or_none("directed", "use 'mutual' for an edge among arcs")
         self.layered = self._all_or_none("layered", "give every edge a layer")
         self._plain: dict[Atom, int] = {}
@@ -132,7 +134,7 @@ class AtomTable(Sequence[Atom]):
 
     def per_atom(self, per_family: ArrayLike) -> NDArray[Any]:
         """One value for each family, repeated for each of its atoms."""
-        return frozen(np.repeat(per_family, self._sizes))
+        return frozen(np.asarray(per_family).repeat(self._sizes))
 
     @cached_property
     def position_start(self) -> NDArray[np.int64]:
@@ -144,9 +146,34 @@ class AtomTable(Sequence[Atom]):
         return self.per_atom(np.array([shape._n_edges for shape in self.shapes], np.int64))
 
     @cached_property
+    def stubs_and_edges(self) -> NDArray[np.int64]:
+        """The size of a copy of each atom."""
+        return self.orders + self.edge_counts
+
+    @cached_property
     def has_loops(self) -> bool:
         """Whether some atom has a loop."""
         return any(shape.loops for shape in self.shapes)
+
+    @cached_property
+    def shape_orders(self) -> frozenset[int]:
+        """The numbers of positions that occur."""
+        return frozenset([shape.order for shape in self.shapes])
+
+    @cached_property
+    def are_plain_edges(self) -> bool:
+        """Whether every atom is just the edge from position 0 to 1, so that copies list edges."""
+        return all(shape.order == 2 and shape.edges == ((0, 1),) for shape in self.shapes)
+
+    @cached_property
+    def are_sets(self) -> bool:
+        """Whether every copy is determined by its set of vertices, as that of a clique is."""
+        return all(len(shape.orbits) == 1 and shape._set_by_orbits for shape in self.shapes)
+
+    @cached_property
+    def have_one_orbit(self) -> NDArray[np.bool_]:
+        """For each atom, whether all of its positions are alike."""
+        return self.per_atom([len(shape.orbits) == 1 for shape in self.shapes])
 
     @cached_property
     def log_automorphisms(self) -> NDArray[np.float64]:
@@ -155,8 +182,12 @@ class AtomTable(Sequence[Atom]):
     @cached_property
     def layers(self) -> NDArray[Any]:
         """The layers of the atoms' edges, in order of appearance."""
-        found = (layer for shape in self.shapes for layer in shape.layers)
-        return value_array(list(dict.fromkeys(found)))
+        return value_array(self._layer_numbers.keys())
+
+    @cached_property
+    def _layer_numbers(self) -> dict[Any, int]:
+        found = dict.fromkeys([layer for shape in self.shapes for layer in shape.layers])
+        return {layer: number for number, layer in enumerate(found)}
 
     def spans(self) -> Iterator[tuple[Atom, slice]]:
         """Each family's shape, and the indices of its atoms."""
@@ -168,7 +199,7 @@ class AtomTable(Sequence[Atom]):
 
         The result is a view with a row for each atom of the family.
         """
-        first, last = self.position_start[[atoms.start, atoms.stop]]
+        first, last = self.position_start.item(atoms.start), self.position_start.item(atoms.stop)
         return values[first:last].reshape(atoms.stop - atoms.start, -1 if last > first else 0)
 
     def atom_at(self, positions: ArrayLike) -> Any:
@@ -215,26 +246,14 @@ class AtomTable(Sequence[Atom]):
         return Layout(self._kernel_shapes, self.directed, self.family_of, counts, slot_start)
 
     @cached_property
-    def _kernel_shapes(self) -> list[tuple[NDArray[np.int32], NDArray[np.int32], float, bool]]:
-        code = {layer: i for i, layer in enumerate(self.layers.tolist())}
-        shapes = []
-        converted: dict[int, NDArray[np.int32]] = {}  # Labelled versions share their edges.
-        for shape in self.shapes:
-            source = shape if shape.vertex_labels is None else shape._unlabelled
-            if (edges := converted.get(id(source))) is None:
-                edges = converted[id(source)] = np.zeros((source._n_edges, 3), np.int32)
-                edges[:, :2] = source._ends()
-                if len(layers := source.layers) > 1:
-                    layers = tuple(edge[2] for edge in source._links)
-                edges[:, 2] = [code[layer] for layer in layers] or 0
-            shapes.append(
-                (
-                    edges,
-                    np.array(shape.orbit_of, np.int32),
-                    math.log(shape.automorphisms),
-                    shape._set_by_orbits,
-                )
-            )
+    def _kernel_shapes(self) -> list[KernelShape]:
+        shapes = [shape._kernel_shape for shape in self.shapes]
+        for i, shape in enumerate(self.shapes if self.layered else ()):
+            numbers = [self._layer_numbers[layer] for layer in shape.layers]
+            if numbers != list(range(len(numbers))):
+                edges = shapes[i][0].copy()
+                edges[:, 2] = np.array(numbers).take(edges[:, 2])
+                shapes[i] = edges, *shapes[i][1:]
         return shapes
 
     def _all_or_none(self, quality: str, advice: str) -> bool:
@@ -257,8 +276,8 @@ class AtomTable(Sequence[Atom]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[i] for i in chosen]
-        family = self.family_of[chosen]
-        return self.families[family][chosen - int(self.family_start[family])]
+        family = self.family_of.item(chosen)
+        return self.families[family][chosen - self.family_start.item(family)]
 
     def __iter__(self) -> Iterator[Atom]:
         return (family[row] for family in self.families for row in range(len(family)))
@@ -279,11 +298,18 @@ class AtomTable(Sequence[Atom]):
 def atom_table(atoms: Iterable[AtomLike]) -> AtomTable:
     """The table of these atoms.
 
-    Tables that are given by names alone are cached, because building one takes longer than drawing
-    a small sample.
+    Small tables are cached, because building one takes longer than drawing a small sample.
     """
     listed = tuple(atoms)
-    return _named_table(listed) if all(type(atom) is str for atom in listed) else AtomTable(listed)
+    if set(map(type, listed)) == {str}:
+        return _cached_table(listed)
+    found = tuple(map(as_atom, listed))
+    if sum([atom.order for atom in found]) > _SMALL_TABLE:
+        return AtomTable(found)
+    return _cached_table(found, *map(id, found))
 
 
-_named_table = lru_cache(64)(AtomTable)
+@lru_cache(64)
+def _cached_table(atoms: tuple[AtomLike, ...], *_identities: int) -> AtomTable:
+    """The identities are part of the key because equal atoms may differ in name and numbering."""
+    return AtomTable(atoms)

@@ -12,20 +12,24 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.project import project
 from subconf._core.runtime import require_memory, thread_count
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, frozen, starts, vertex_count, vertex_rows
-from subconf.structure.atom import Atom
+from subconf.structure.atom import Atom, shared_atom
 from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.attributes import Attributes, for_replicas
 from subconf.structure.catalogue import AtomLike, standard_form
 from subconf.structure.convert import GraphLike, as_topology
 from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.grouping import sorting
 from subconf.structure.mixing import Mixing
 from subconf.structure.vertex_values import names_by_number
 
 __all__ = ["Configuration", "as_configuration"]
+
+_NO_REPEATS = frozen(np.empty((0, 2), np.int64))
 
 
 class Configuration:
@@ -103,7 +107,7 @@ class Configuration:
         ]
         self.counts = frozen(np.array([len(rows) for rows in arrays], np.int64))
         self.slots = frozen(np.concatenate([np.empty(0, np.int32), *map(np.ravel, arrays)]))
-        self._slot_start = starts(self.counts * self.atoms.orders)
+        self._slot_start = starts(self.counts, self.atoms.orders)
 
     @classmethod
     def _trusted(
@@ -125,7 +129,7 @@ class Configuration:
         config = cls.__new__(cls)
         config.atoms, config.counts, config.slots = atoms, frozen(counts), frozen(slots)
         config.n_vertices, config.names = n_vertices, names
-        config._slot_start = starts(counts * atoms.orders) if slot_start is None else slot_start
+        config._slot_start = starts(counts, atoms.orders) if slot_start is None else slot_start
         config._distinct_edges = distinct_edges
         return config
 
@@ -275,19 +279,10 @@ class Configuration:
         atoms, n_threads = self.atoms, thread_count(threads, len(self.slots))
         layered = layers and atoms.layered
         distinct = self._distinct_edges and layered == atoms.layered
-        if distinct and all(
-            shape.edges == ((0, 1),) and shape.order == 2 for shape in atoms.shapes
-        ):
-            edges, codes, repeats = self.slots.reshape(-1, 2), None, np.empty((0, 2), np.int64)
+        if distinct and atoms.are_plain_edges:
+            edges, edge_layers, repeats = self.slots.reshape(-1, 2), None, _NO_REPEATS
         else:
-            edge_start = starts(self.counts * atoms.edge_counts)
-            total = int(edge_start[-1])
-            require_memory(self.slots.nbytes + 8 * total, f"a graph of {total:,} edges")
-            layout = atoms.layout(self.counts, self._slot_start)
-            edges, codes, repeats = project(
-                layout, self.slots, edge_start, layered, distinct, n_threads
-            )
-        edge_layers = None if codes is None else atoms.layers[codes]
+            edges, edge_layers, repeats = self._listed_edges(layered, distinct, n_threads)
         graph = Graph._trusted(
             edges, self.n_vertices, atoms.directed, self.names, edge_layers, self._attributes
         )
@@ -297,6 +292,18 @@ class Configuration:
             return graph
         holders = 1 + np.bincount(repeats[:, 1], minlength=len(edges) + len(repeats))
         return graph, np.delete(holders, repeats[:, 0])
+
+    @shows_progress("Projecting")
+    def _listed_edges(
+        self, layered: bool, distinct: bool, threads: int
+    ) -> tuple[NDArray[np.int32], NDArray[Any] | None, NDArray[np.int64]]:
+        """The distinct edges, their layers, and the repeats as the kernel lists them."""
+        edge_start = starts(self.counts, self.atoms.edge_counts)
+        total = edge_start.item(-1)
+        require_memory(self.slots.nbytes + 8 * total, f"a graph of {total:,} edges")
+        layout = self.atoms.layout(self.counts, self._slot_start)
+        edges, codes, repeats = project(layout, self.slots, edge_start, layered, distinct, threads)
+        return edges, None if codes is None else self.atoms.layers[codes], repeats
 
     def _loops(self) -> NDArray[np.int32]:
         """The vertex of each loop of each copy, by atom, then by copy, then by position."""
@@ -338,8 +345,8 @@ def single_edges(graph: Graph, distinct: bool) -> Configuration:
     counts, edges = np.array([graph.n_edges], np.int64), graph.edges
     if graph.layers is not None and graph.n_edges:
         layers, codes = encode(graph.layers)
-        atoms = [Atom([(0, 1, layer)], graph.directed) for layer in layers.tolist()]
-        counts, edges = np.bincount(codes), edges[np.argsort(codes, kind="stable")]
+        atoms = [shared_atom(((0, 1, layer),), graph.directed) for layer in layers.tolist()]
+        counts, edges = np.bincount(codes), edges.take(sorting(codes), axis=0)
     return Configuration._trusted(
         atom_table(atoms),
         counts,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from subconf.structure.atom import Atom
+from subconf.structure.atom import shared_atom
 from subconf.structure.configuration import Configuration, merge_copies
 from subconf.structure.grouping import row_groups
 
@@ -26,6 +26,7 @@ def join_dyads(config: Configuration) -> Configuration:
     held[np.arange(held.shape[1]) < dyads.sizes[:, None]] = kind[dyads.order] + 1
     held.sort(axis=1)
     alike = row_groups(held)
-    atoms = (Atom([kinds[k - 1] for k in row if k], directed) for row in held[alike.first].tolist())
+    patterns = (tuple(kinds[k - 1] for k in row if k) for row in held[alike.first].tolist())
+    atoms = (shared_atom(pattern, directed) for pattern in patterns)
     copies = merge_copies(zip(atoms, alike.split(pairs[dyads.first]), strict=True))
     return Configuration(copies, config.n_vertices, config.names)

@@ -5,6 +5,7 @@ Unlike `numpy.unique` on rows, the work is done in steps that are short enough f
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ class Groups(NamedTuple):
 
     def split(self, items: NDArray[Any]) -> list[NDArray[Any]]:
         """The items, or rows, of each group."""
-        return np.split(items.take(self.order, axis=0), self.start[1:])[:-1]
+        ordered = items.take(self.order, axis=0)
+        return [ordered[first:last] for first, last in pairwise(self.start.tolist())]
 
     def numbers(self) -> NDArray[np.int32]:
         """The group of each item."""

@@ -44,23 +44,13 @@ class Hyperedge(Atom):
     def __init__(self, shape: Shape, directed: bool) -> None:
         self.shape = shape
         self._tails, self._heads = range(shape.tails + shape.both), range(shape.tails, shape.order)
-        self._size = (len(self._tails) * len(self._heads) - shape.both) // (1 if directed else 2)
-        check_size(shape.order, self._size)
-        self._order, self._directed = shape.order, directed and self._size > 0
+        self._n_edges = (len(self._tails) * len(self._heads) - shape.both) // (1 if directed else 2)
+        check_size(shape.order, self._n_edges)
+        self._order, self._directed = shape.order, directed and self._n_edges > 0
         self._labels = self._given_name = None
         self.loops = ()
-
-    @property
-    def _n_edges(self) -> int:
-        return self._size
-
-    @property
-    def layered(self) -> bool:
-        return self._size > 0 and self.shape.layer is not None
-
-    @property
-    def layers(self) -> tuple[Label, ...]:
-        return (self.shape.layer,) * self.layered
+        self.layered = self._n_edges > 0 and shape.layer is not None
+        self.layers = (shape.layer,) * self.layered
 
     def _ends(self) -> NDArray[np.int32]:
         compare = np.not_equal if self._directed else np.less
@@ -74,7 +64,7 @@ class Hyperedge(Atom):
 
     @cached_property
     def _default_name(self) -> str:
-        is_clique = self._size > 3 and not self._directed and not self.layered
+        is_clique = self._n_edges > 3 and not self._directed and not self.layered
         return f"clique-{self._order}" if is_clique else self._unlabelled._default_name
 
     @cached_property

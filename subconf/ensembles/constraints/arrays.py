@@ -9,15 +9,18 @@ The functions that follow `Constraints` check constraints and answer questions a
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.arrays import freeze, run_sums
 from subconf._core.caching import cached_property
+from subconf._core.pools import count_by_pool, gather
 from subconf._core.runtime import require_memory
 from subconf.errors import SubconfError
 from subconf.structure.arrays import (
@@ -25,7 +28,6 @@ from subconf.structure.arrays import (
     check_amounts,
     numbers,
     run_numbers,
-    starts,
     vertex_count,
 )
 from subconf.structure.atom_table import AtomFamily, AtomTable
@@ -41,6 +43,11 @@ __all__ = ["EVERYONE", "FIXED", "FREE", "Constraints"]
 FIXED, FREE, EVERYONE = range(3)
 MAX_DEGREE = 2**31 - 1
 MAX_COUNT = 2**44
+
+# Some entries, as (first, pool, vertex, degree): item i says that vertex[i] has degree[i] in the
+# pool first + pool[i]. An array may be None. The pool is then `first`, the vertex is i, and the
+# degree is 1. If both the vertices and the degrees are None, there are no entries.
+Members: TypeAlias = tuple[int, NDArray[Any] | None, NDArray[Any] | None, NDArray[Any] | None]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,9 +108,7 @@ class Constraints:
     local_pools: NDArray[np.bool_] | None = None
 
     def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+        freeze(vars(self).values())
 
     @classmethod
     def from_arrays(
@@ -216,8 +221,7 @@ class Constraints:
     @cached_property
     def pool_stubs(self) -> NDArray[Any]:
         """For each pool, its number of stubs: the positions that all copies have in it."""
-        weights = self.counts.astype(np.float64).repeat(self.atoms.orders)
-        return np.bincount(self.position_pool, weights, self.n_pools).astype(self.counts.dtype)
+        return count_by_pool(self.counts, self.atoms.orders, self.position_pool, self.n_pools)
 
     @cached_property
     def _copies_are_edges(self) -> bool:
@@ -232,10 +236,9 @@ class Constraints:
             shape.order == 2 and len(shape.edges) == 1 for shape in self.atoms.shapes
         ):
             return True
-        (used,) = self.counts.nonzero()
-        if len(used) != 1:
+        if (atom := only_atom(self)) is None:
             return False
-        shape = self.atoms.shapes[self.atoms.family_of[used[0]]]
+        shape = self.atoms.shapes[self.atoms.family_of.item(atom)]
         single_arc = shape.directed and len(shape.edges) == 1
         return shape.order == 2 and (single_arc or len(shape.orbits) == 1)
 
@@ -283,20 +286,26 @@ class Constraints:
         return self.position_pool[slice(*self.atoms.position_start[atom : atom + 2])]
 
 
+def only_atom(c: Constraints) -> int | None:
+    """The index of the atom that has copies, if there is exactly one."""
+    (used,) = c.counts.nonzero()
+    return used.item() if len(used) == 1 else None
+
+
 def one_copy_to_a_pair(c: Constraints) -> bool:
     """Whether different copies always lie on different pairs, so that `disjoint` adds no rule.
 
     That holds for a single atom on two vertices, if its two ends are in one orbit, or if their
     pools have no vertex in common.
     """
-    (used,) = c.counts.nonzero()
-    if len(used) != 1 or (shape := c.atoms.shapes[c.atoms.family_of[used[0]]]).order != 2:
+    if (atom := only_atom(c)) is None:
         return False
-    if shape.loops:
+    shape = c.atoms.shapes[c.atoms.family_of[atom]]
+    if shape.order != 2 or shape.loops:
         return False
     if len(shape.orbits) == 1:
         return True
-    pools = c.pools_of(used[0])
+    pools = c.pools_of(atom)
     first, second = (c.vertices[c.entries(pool)] for pool in pools)
     return EVERYONE not in c.pool_kind[pools] and not np.isin(first, second).any()
 
@@ -310,7 +319,7 @@ def hyperedge_labels(c: Constraints) -> NDArray[np.int64] | None:
     """
     if c.n_pools != 1 or c.blocks is not None or c.local_pools is not None:
         return None
-    if (c.counts != 1).any() or c.atoms.orders.tolist() in ([], [2]):
+    if (c.counts != 1).any() or c.atoms.orders[:2].tolist() in ([], [2]):
         return None
     columns = []
     for family in c.atoms.families:
@@ -325,13 +334,7 @@ def hyperedge_labels(c: Constraints) -> NDArray[np.int64] | None:
 
 def pool_sums(c: Constraints, values: NDArray[Any]) -> NDArray[Any]:
     """Sum `values`, which has one number for each entry, over each pool."""
-    sums = np.zeros(c.n_pools, np.float64 if values.dtype.kind == "f" else np.int64)
-    (filled,) = (c.pool_start[1:] > c.pool_start[:-1]).nonzero()
-    if len(filled) > 16 or len(values) < 1 << 16:
-        sums[filled] = np.add.reduceat(values, c.pool_start[filled], dtype=sums.dtype)
-    else:  # reduceat would make a 64-bit copy of all the values.
-        sums[filled] = [values[c.entries(p)].sum(dtype=sums.dtype) for p in filled.tolist()]
-    return sums
+    return run_sums(values, c.pool_start)
 
 
 def pool_description(c: Constraints, pool: int) -> str:
@@ -354,21 +357,23 @@ def checked_pools(c: Constraints, describe_pool: Callable[[int], str] | None = N
     Each orbit must lie in one pool, no atom may mix free pools with others, and the degrees in each
     pool must add up to its number of stubs.
     """
-    fixed = c.pool_kind == FIXED
-    n_fixed = np.count_nonzero(fixed)
+    n_free = np.count_nonzero(c.pool_kind)
     for shape, atoms in c.atoms.spans() if c.n_pools > 1 else ():
         pools = c.atoms.by_position(c.position_pool, atoms)
         if len(pools) and len(shape.orbits) < shape.order:
             split = pools != pools[:, [shape.orbits[orbit][0] for orbit in shape.orbit_of]]
             _refuse_rows(c, split, atoms, "has an orbit that is split between pools")
-        if len(pools) and 0 < n_fixed < c.n_pools:
-            mixed = fixed[pools] != fixed[pools[:, :1]]
-            _refuse_rows(c, mixed, atoms, "has pools with degrees and free pools")
-    if not n_fixed:
-        return c
+        if len(pools) and 0 < n_free < c.n_pools:
+            fixed = c.pool_kind[pools] == FIXED
+            _refuse_rows(c, fixed != fixed[:, :1], atoms, "has pools with degrees and free pools")
+    return checked_sums(c, describe_pool)
+
+
+def checked_sums(c: Constraints, describe_pool: Callable[[int], str] | None = None) -> Constraints:
+    """The last of the checks of `checked_pools`, which is all that the named models need."""
     sums, stubs = pool_sums(c, c.degrees), c.pool_stubs
     differ = sums != stubs if c.whole else np.abs(sums - stubs) > 1e-9 * (sums + stubs)
-    if np.count_nonzero(wrong := fixed & differ):
+    if np.count_nonzero(differ) and np.count_nonzero(wrong := differ & (c.pool_kind == FIXED)):
         pool = int(wrong.argmax())
         raise SubconfError(
             f"the degrees of {(describe_pool or partial(pool_description, c))(pool)} sum to "
@@ -424,22 +429,15 @@ def pool_entries(
         return describe_vertex(int(vertex[i]), names)
 
     check_amounts(degree, lambda i: f"the degree of {describe(i)}", whole=whole, limit=MAX_DEGREE)
-    # Entries usually come in ascending order of vertex. A stable sort by pool is then enough, and
-    # NumPy does that by a fast radix sort for 16-bit numbers.
-    pool, vertex = pool.astype(np.int32, copy=False), vertex.astype(np.int32, copy=False)
-    keys = pack_pair(pool, vertex)
-    order = np.argsort(pool.astype(np.uint16), kind="stable") if n_pools <= 1 << 16 else None
-    if order is None or ((ordered := keys.take(order))[1:] <= ordered[:-1]).any():
+    start, vertices, degrees, ascending = gather([(0, pool, vertex, degree)], n_pools, whole)
+    if not ascending or len(vertices) < len(vertex):  # A repeat may also have the degree 0.
+        keys = pack_pair(pool.astype(np.int32), vertex.astype(np.int32))
         order = np.argsort(keys)
         if len(repeated := np.flatnonzero(np.diff(keys[order]) == 0)):
             raise SubconfError(f"a pool lists {describe(order[repeated[0]])} twice")
-    if not degree.all():
-        order, pool = order[degree.take(order) > 0], pool[degree > 0]
-    return (
-        starts(np.bincount(pool, minlength=n_pools)),
-        vertex.take(order),
-        degree.astype(np.int32 if whole else np.float64, copy=False).take(order),
-    )
+        ordered = 0, pool[order], vertex[order], degree[order]
+        start, vertices, degrees, _ = gather([ordered], n_pools, whole)
+    return start, vertices, degrees
 
 
 def find_entries(
@@ -461,6 +459,6 @@ def _by_family(
         raise SubconfError(f"{len(shapes)} families of atoms have {len(arrays)} arrays of {what}")
     flat = [numbers(array, what).ravel() for array in arrays]
     for i, (array, shape) in enumerate(zip(flat, shapes, strict=True)):
-        if array.size != np.prod(shape):
+        if array.size != math.prod(shape):
             raise SubconfError(f"the {what} of family {i} must have the shape {shape}")
     return np.concatenate([np.empty(0, np.int32), *flat])

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, value_array
-from subconf.structure.atom import Atom
+from subconf.structure.atom import Atom, shared_labelled
 from subconf.structure.atom_table import AtomFamily, AtomTable
 from subconf.structure.configuration import Configuration, merge_copies
 from subconf.structure.grouping import row_groups
@@ -128,5 +128,5 @@ def by_pattern(
     np.put_along_axis(ranks, ascending, steps.cumsum(axis=1) - 1, axis=1)
 
     alike = row_groups(ranks)
-    shapes = map(atom.labelled, ranks[alike.first])
+    shapes = (shared_labelled(atom, tuple(row)) for row in ranks[alike.first].tolist())
     return merge_copies(zip(shapes, alike.split(rows), strict=True))

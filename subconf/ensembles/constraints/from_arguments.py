@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.arrays import run_sums
+from subconf._core.pools import gather
 from subconf._core.runtime import whole_number
 from subconf.ensembles.constraints.arrays import (
     EVERYONE,
@@ -21,22 +22,23 @@ from subconf.ensembles.constraints.arrays import (
     FREE,
     MAX_DEGREE,
     Constraints,
+    Members,
     checked_counts,
     checked_pools,
+    checked_sums,
     pool_entries,
 )
 from subconf.errors import SubconfError
-from subconf.structure.arrays import MAX_VERTICES, check_amounts, numbers, starts, vertex_count
+from subconf.structure.arrays import MAX_VERTICES, check_amounts, numbers, vertex_count
 from subconf.structure.atom import Atom
 from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.catalogue import AtomLike
-from subconf.structure.names import describe_vertex, vertex_names
+from subconf.structure.names import describe_vertex
 from subconf.structure.vertex_values import has_keys, in_one_order
 
 __all__ = ["Pool", "stated_constraints"]
 
-# Degrees are converted this many at a time, so that temporary arrays stay in the cache.
-_SLICE = 1 << 14
+_MAPPINGS = dict, Mapping  # A dict is recognised much sooner than the abstract class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,8 @@ class Pool:
     vertices: ArrayLike | None = None
 
 
-class _Stated(NamedTuple):
+@dataclass(slots=True)
+class _Stated:
     """A pool as flat arrays of degrees and vertices, and the words for it in error messages."""
 
     what: str
@@ -89,17 +92,19 @@ def stated_constraints(
     counts: Mapping[Any, float] | None,
     pools: Iterable[Pool] | None,
     n_vertices: int | None,
-    names: Iterable[Any] | None,
+    names: Any,
     whole: bool,
 ) -> Constraints:
     """Validate the arguments of an ensemble, and put them into arrays."""
-    if counts is not None and not isinstance(counts, Mapping):
+    if counts is not None and not isinstance(counts, _MAPPINGS):
         raise SubconfError("counts must be a mapping from atoms to their numbers of copies")
     if degrees is not None and pools is not None:
         raise SubconfError("give degrees or pools, not both: a Pool holds its own degrees")
-    if isinstance(degrees, Mapping):
+    by_atom = False
+    if degrees is not None and isinstance(degrees, _MAPPINGS):
+        by_atom = True
         tables, names = in_one_order(degrees.values(), names)
-        atoms, position_pool, stated = _pools_by_atom(atom_table(degrees), tables, counts or {})
+        atoms, position_pool, stated = _pools_by_atom(atom_table(degrees), tables, counts)
     elif counts is None:
         raise SubconfError(
             "give degrees as a mapping from atoms, such as {'edge': degrees}, or give counts"
@@ -112,38 +117,36 @@ def stated_constraints(
         position_pool, stated = _listed_pools(atoms, listed)
     else:
         atoms = atom_table(counts)
-        position_pool = np.zeros(atoms.position_start[-1], np.int32)
+        position_pool = [0] * atoms.position_start.item(-1)
         (total,), names = in_one_order([degrees], names)
         stated = [_Stated("the pool", _flat(total, "degrees"))]
 
-    names = vertex_names(names, None)
     n_vertices = _vertex_count(stated, n_vertices, names)
-    entries = [_entries(pool, n_vertices, names, whole) for pool in stated]
-    if isinstance(degrees, Mapping):
-        amounts = _implied_counts(atoms, position_pool, entries, counts or {}, whole)
+    members, kinds = [], []
+    for number, pool in enumerate(stated):
+        members.append(_members(number, pool, n_vertices, names, whole))
+        free = EVERYONE if pool.vertices is None else FREE
+        kinds.append(free if pool.degrees is None else FIXED)
+    pool_start, vertices, amounts, _ = gather(members, len(stated), whole)
+    if by_atom:
+        sums = run_sums(amounts, pool_start).tolist()
+        copies = _implied_counts(atoms, position_pool, sums, counts, whole)
     else:
-        amounts = _counts(list((counts or {}).values()))
-    kinds = [
-        FIXED if pool.degrees is not None else EVERYONE if pool.vertices is None else FREE
-        for pool in stated
-    ]
+        copies = list((counts or {}).values())
     held = Constraints(
         atoms,
-        checked_counts(atoms, amounts, whole),
-        position_pool,
+        checked_counts(atoms, _counts(copies), whole),
+        np.array(position_pool, np.int32),
         np.array(kinds, np.int8),
-        starts(np.array([len(vertices) for vertices, _ in entries], np.int64)),
-        _joined([vertices for vertices, _ in entries], np.int32),
-        _joined([values for _, values in entries], np.int32 if whole else np.float64),
+        pool_start,
+        vertices,
+        amounts,
         n_vertices,
         names,
     )
-    # If each atom has one pool, from which its count was derived, there is nothing left to check.
-    return held if counts is None and len(stated) == len(atoms) else checked_pools(held)
-
-
-def _joined(arrays: list[NDArray[Any]], dtype: type) -> NDArray[Any]:
-    return arrays[0] if len(arrays) == 1 else np.concatenate([np.empty(0, dtype), *arrays])
+    if FIXED not in kinds or (counts is None and len(stated) == len(atoms.shapes)):
+        return held  # Either no pool has degrees, or each gave the count of its own atom.
+    return checked_sums(held) if pools is None else checked_pools(held)
 
 
 def _flat(values: Any, what: str) -> NDArray[Any] | None:
@@ -152,7 +155,7 @@ def _flat(values: Any, what: str) -> NDArray[Any] | None:
     array = numbers(values, what)
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise SubconfError(f"{what} must be one flat sequence, not of shape {array.shape}")
-    return array.reshape(-1)
+    return array if array.ndim == 1 else array[:, 0]
 
 
 def _vertices(pool: Pool, what: str) -> NDArray[Any] | None:
@@ -174,29 +177,31 @@ def _counts(values: list[Any]) -> NDArray[Any]:
 
 
 def _pools_by_atom(
-    atoms: AtomTable, degrees: list[ArrayLike], counts: Mapping[Any, float]
-) -> tuple[AtomTable, NDArray[np.int32], list[_Stated]]:
+    atoms: AtomTable, degrees: list[ArrayLike], counts: Mapping[Any, float] | None
+) -> tuple[AtomTable, list[int], list[_Stated]]:
     """Make a pool of each column of degrees, and one open pool for the atoms without degrees."""
     stated: list[_Stated] = []
     position_pool: list[int] = []
-    for atom, values in zip(atoms, degrees, strict=True):
-        table = numbers(values, f"the degrees of {atom.name!r}")
+    for atom, values in zip(atoms.shapes, degrees, strict=True):
+        name = repr(atom.name)
+        table = numbers(values, f"the degrees of {name}")
         if table.ndim == 1 or table.shape[1:] == (1,):
             position_pool += [len(stated)] * atom.order
-            stated.append(_Stated(repr(atom.name), table.reshape(-1)))
+            stated.append(_Stated(name, table if table.ndim == 1 else table[:, 0]))
         elif table.shape[1:] == (len(atom.orbits),):
             position_pool += [len(stated) + orbit for orbit in atom.orbit_of]
-            stated += [_Stated(f"orbit {i} of {atom.name!r}", d) for i, d in enumerate(table.T)]
+            for orbit in range(table.shape[1]):
+                stated.append(_Stated(f"orbit {orbit} of {name}", table[:, orbit]))
         else:
             raise SubconfError(
                 f"the degrees of {atom.name!r} must have the shape (N,) or, with a column for "
                 f"each orbit, (N, {len(atom.orbits)}), not {table.shape}"
             )
-    if free := [atom for atom in counts if atom not in atoms]:
-        atoms = AtomTable([*atoms, *free])
+    if counts and (free := [atom for atom in counts if atom not in atoms]):
+        atoms = atom_table([*atoms, *free])
         position_pool += [len(stated)] * (int(atoms.position_start[-1]) - len(position_pool))
         stated.append(_Stated("the pool", None))
-    return atoms, np.array(position_pool, np.int32), stated
+    return atoms, position_pool, stated
 
 
 def _in_vertex_order(pools: list[Pool], names: Any) -> tuple[list[Pool], NDArray[Any] | None]:
@@ -234,9 +239,9 @@ def _degrees_of_members(pool: Pool, what: str, names: NDArray[Any] | None) -> An
     return in_one_order([pool.degrees], members if names is None else names[members])[0][0]
 
 
-def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[NDArray[np.int32], list[_Stated]]:
+def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[list[int], list[_Stated]]:
     """The pool of each position, from pools that must hold every orbit exactly once."""
-    position_pool = np.full(atoms.position_start[-1], -1, np.int32)
+    position_pool = [-1] * atoms.position_start.item(-1)
     stated = []
     for number, pool in enumerate(pools):
         for pair in pool.positions if isinstance(pool.positions, Iterable) else [pool.positions]:
@@ -249,18 +254,19 @@ def _listed_pools(atoms: AtomTable, pools: list[Pool]) -> tuple[NDArray[np.int32
                     f"the orbit of position {pair[1]} of {atom.name!r} is in both pool "
                     f"{position_pool[orbit[0]]} and pool {number}; an orbit lies in one pool"
                 )
-            position_pool[orbit] = number
+            for position in orbit:
+                position_pool[position] = number
         what = f"pool {number}"
         degrees = _flat(pool.degrees, f"the degrees of {what}")
         stated.append(_Stated(what, degrees, _vertices(pool, what)))
-    if len(missing := np.flatnonzero(position_pool < 0)):
-        index = int(atoms.atom_at(missing[0]))
-        position = missing[0] - atoms.position_start[index]
+    if -1 in position_pool:
+        index = int(atoms.atom_at(missing := position_pool.index(-1)))
+        position = missing - atoms.position_start[index]
         raise SubconfError(f"position {position} of {atoms[index].name!r} is in no pool")
     return position_pool, stated
 
 
-def _stored_orbit(atoms: AtomTable, atom: Atom, position: int) -> NDArray[np.int64]:
+def _stored_orbit(atoms: AtomTable, atom: Atom, position: int) -> list[int]:
     """The orbit of an atom's position, as indices among the positions of all atoms.
 
     The table may hold the same atom with its vertices numbered in another way.
@@ -272,78 +278,64 @@ def _stored_orbit(atoms: AtomTable, atom: Atom, position: int) -> NDArray[np.int
         raise SubconfError(f"{atom.name!r} has the positions 0 to {atom.order - 1}, not {position}")
     stored = atoms[index]
     orbit = stored.orbits[stored.orbit_of[atom.positions_in(stored)[position]]]
-    return atoms.position_start[index] + np.array(orbit)
+    first = atoms.position_start.item(index)
+    return [first + member for member in orbit]
 
 
 def _vertex_count(stated: list[_Stated], given: int | None, names: NDArray[Any] | None) -> int:
     """The number of vertices, on which all arguments that imply one must agree."""
-    sizes = [] if given is None else [("n_vertices is", vertex_count(given))]
-    sizes += [] if names is None else [("the names number", len(names))]
-    sizes += [
-        (f"the degrees of {pool.what} have length", vertex_count(len(pool.degrees)))
-        for pool in stated
-        if pool.degrees is not None and pool.vertices is None
-    ]
-    for what, size in sizes:
-        if size != sizes[0][1]:
-            raise SubconfError(f"lengths differ: {sizes[0][0]} {sizes[0][1]}, but {what} {size}")
+    sizes = {} if given is None else {vertex_count(given): "n_vertices is"}
+    if names is not None:
+        sizes.setdefault(len(names), "the names number")
+    for pool in stated:
+        if pool.degrees is not None and pool.vertices is None:
+            sizes.setdefault(len(pool.degrees), f"the degrees of {pool.what} have length")
+    if len(sizes) > 1:
+        (size, what), (other_size, other), *_ = sizes.items()
+        raise SubconfError(f"lengths differ: {what} {size}, but {other} {other_size}")
     if sizes:
-        return sizes[0][1]
+        return vertex_count(*sizes)
     listed = [pool.vertices for pool in stated if pool.vertices is not None]
     if len(listed) < len(stated):
         raise SubconfError("n_vertices is needed, as no degrees tell the number of vertices")
     return vertex_count(1 + max((v.max().item() for v in listed if len(v)), default=-1))
 
 
-def _entries(
-    pool: _Stated, n_vertices: int, names: NDArray[Any] | None, whole: bool
-) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    what, degrees, vertices = pool
-    dtype = np.int32 if whole else np.float64
+def _members(
+    number: int, pool: _Stated, n_vertices: int, names: NDArray[Any] | None, whole: bool
+) -> Members:
+    """The checked entries of a pool, in ascending order of vertex."""
+    what, degrees, vertices = pool.what, pool.degrees, pool.vertices
     if vertices is not None:
         check_amounts(vertices, lambda _: f"a vertex of {what}", whole=True, limit=n_vertices - 1)
         degrees = np.ones(len(vertices)) if degrees is None else degrees
         if len(degrees) != len(vertices):
             raise SubconfError(f"{what} has {len(vertices)} vertices and {len(degrees)} degrees")
-        return pool_entries(np.zeros(len(vertices)), vertices, degrees, 1, whole, names)[1:]
-    if degrees is None:
-        return np.empty(0, np.int32), np.empty(0, dtype)
-    check_amounts(
-        degrees,
-        lambda v: f"the degree of {describe_vertex(v, names)} in {what}",
-        whole=whole,
-        limit=MAX_DEGREE,
-    )
-    return _positive(degrees, dtype)
-
-
-def _positive(degrees: NDArray[Any], dtype: type) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    """The vertices whose degree is not zero, and their degrees."""
-    size, at = np.count_nonzero(degrees), 0
-    vertices = np.empty(size, np.int32)
-    values: NDArray[Any] = np.empty(size, dtype)
-    for first in range(0, len(degrees), _SLICE):
-        piece = degrees[first : first + _SLICE]
-        (held,) = (piece > 0).nonzero()
-        vertices[at : at + len(held)] = held + first
-        values[at : at + len(held)] = piece.take(held)
-        at += len(held)
-    return vertices, values
+        _, vertices, degrees = pool_entries(
+            np.zeros(len(vertices), np.int32), vertices, degrees, 1, whole, names
+        )
+    elif degrees is not None:
+        check_amounts(
+            degrees,
+            lambda v: f"the degree of {describe_vertex(v, names)} in {what}",
+            whole=whole,
+            limit=MAX_DEGREE,
+        )
+    return number, None, vertices, degrees
 
 
 def _implied_counts(
     atoms: AtomTable,
-    position_pool: NDArray[np.int32],
-    entries: list[tuple[NDArray[np.int32], NDArray[Any]]],
-    counts: Mapping[Any, float],
+    position_pool: list[int],
+    sums: list[float],
+    counts: Mapping[Any, float] | None,
     whole: bool,
-) -> NDArray[Any]:
+) -> list[float]:
     """The count of each atom: the one that was given, or else the one that its degrees imply."""
-    given = {atoms.find(atoms.resolve(atom)): count for atom, count in counts.items()}
-    found, positions = [], iter(position_pool.tolist())
-    for index, atom in enumerate(atoms):
-        pools = list(islice(positions, atom.order))
-        size, total = pools.count(pools[0]), entries[pools[0]][1].sum().item()
+    found, first = [], 0
+    for atom in atoms.shapes:
+        pools = position_pool[first : (first := first + atom.order)]
+        size, total = pools.count(pools[0]), sums[pools[0]]
         if whole and total % size:
             where = "" if size == atom.order else "orbit 0 of "
             fault = "odd" if size == 2 else f"not divisible by {size}"
@@ -351,5 +343,8 @@ def _implied_counts(
                 f"the degrees of {where}{atom.name!r} sum to {total}, which is {fault}: "
                 f"each copy takes {size} of them"
             )
-        found.append(given.get(index, total // size if whole else total / size))
-    return _counts(found)
+        found.append(total // size if whole else total / size)
+    if not counts:
+        return found
+    given = {atoms.find(atoms.resolve(atom)): count for atom, count in counts.items()}
+    return [given.get(index, implied) for index, implied in enumerate(found)]

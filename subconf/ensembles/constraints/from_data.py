@@ -6,13 +6,15 @@ gets a key, positions with equal keys form a pool, and each pool's degrees are c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.constraints.arrays import EVERYONE, FIXED, FREE, Constraints, pool_entries
+from subconf._core.pools import count_stubs, gather
+from subconf.ensembles.constraints.arrays import EVERYONE, FIXED, FREE, Constraints
 from subconf.ensembles.constraints.block_labels import (
     label_by_blocks,
     position_labels,
@@ -20,11 +22,12 @@ from subconf.ensembles.constraints.block_labels import (
     vertex_blocks,
 )
 from subconf.errors import SubconfError
-from subconf.structure.arrays import encode, starts
+from subconf.structure.arrays import encode
 from subconf.structure.atom import Atom
+from subconf.structure.atom_table import AtomTable
 from subconf.structure.configuration import Configuration, single_edges
 from subconf.structure.convert import GraphLike, as_topology, with_parallel_edges
-from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.graph import Graph
 
 
 def _roles(atom: Atom) -> list[Hashable]:
@@ -33,8 +36,10 @@ def _roles(atom: Atom) -> list[Hashable]:
     return [(position in tails, position in heads) for position in range(atom.order)]
 
 
-def _orbits(atom: Atom) -> list[Hashable]:
+def _orbits(atom: Atom) -> Sequence[Hashable]:
     """For each position, a key for its orbit that is the same however the atom is numbered."""
+    if len(atom.orbits) == 1:
+        return atom.orbit_of
     rank = {position: i for i, position in enumerate(atom._canonical_order)}
     least = [min(map(rank.__getitem__, orbit)) for orbit in atom.orbits]
     return [least[orbit] for orbit in atom.orbit_of]
@@ -42,7 +47,7 @@ def _orbits(atom: Atom) -> list[Hashable]:
 
 # For each choice of `constrain`: the function that gives an atom's keys, and whether different
 # atoms have different pools even where their keys are equal.
-POOLINGS: dict[str, tuple[Callable[[Atom], list[Hashable]], bool]] = {
+POOLINGS: dict[str, tuple[Callable[[Atom], Sequence[Hashable]], bool]] = {
     "orbit": (_orbits, True),
     "atom": (lambda atom: [0] * atom.order, True),
     "total": (lambda atom: [0] * atom.order, False),
@@ -79,26 +84,24 @@ def observed_constraints(
         raise SubconfError(f"constrain={constrain!r} splits degrees by block, so it needs blocks")
     if constrain == "directed" and not config.atoms.directed:
         raise SubconfError("constrain='directed' pools positions by role, so it needs arcs")
-    code = None
+    labels = code = None
     if blocks is not None:
         refuse_other_labels(config, blocks)
-        config, code = label_by_blocks(config, blocks), encode(blocks)[1]
+        config, (labels, code) = label_by_blocks(config, blocks), encode(blocks)
 
-    pools: NDArray[np.integer] = _position_pools(config, constrain, blocks)
+    pools, n_pools = _position_pools(config.atoms, constrain, labels)
     if constrain != "counts":
-        pools = encode(pools)[1]
-        kind, entries = FIXED, pool_degrees(config, pools)
-    elif code is None:
-        none = np.empty(0, np.int32)
-        kind, entries = EVERYONE, (np.zeros(2, np.int64), none, none)
+        kind, entries = FIXED, pool_degrees(config, pools, n_pools)
+    elif labels is None:
+        kind, entries = EVERYONE, gather([], 1, True)[:3]
     else:
-        everyone, n_blocks = np.arange(len(code)), int(code.max(initial=-1)) + 1
-        kind, entries = FREE, pool_entries(code, everyone, np.ones(len(code)), n_blocks, True, None)
+        everyone = np.arange(config.n_vertices)
+        kind, entries = FREE, gather([(0, code, everyone, None)], len(labels), True)[:3]
     constraints = Constraints(
         config.atoms,
         config.counts,
-        pools.astype(np.int32),
-        np.full(len(entries[0]) - 1, kind, np.int8),
+        pools,
+        np.array([kind], np.int8).repeat(len(entries[0]) - 1),
         *entries,
         config.n_vertices,
         config.names,
@@ -108,53 +111,50 @@ def observed_constraints(
 
 
 def _position_pools(
-    config: Configuration, constrain: str, blocks: NDArray[Any] | None
-) -> NDArray[np.int64]:
-    """A number for the pool of each position. With blocks, each pool is split by block."""
+    atoms: AtomTable, constrain: str, blocks: NDArray[Any] | None
+) -> tuple[NDArray[np.int32], int]:
+    """The pool of each position, and the number of pools. `blocks` lists the distinct blocks.
+
+    With blocks, each pool is split by block. For "counts", its number is then that of its block.
+    """
     keys_of, apart = POOLINGS.get(constrain, POOLINGS["orbit"])
     by_label = constrain == "labels" or (blocks is not None and constrain != "by-block")
-    known = [] if blocks is None else encode(blocks)[0].tolist()
-    codes = {label: number for number, label in enumerate(known)}
-    labels = position_labels(config.atoms, codes) if by_label else None
     numbers: dict[Hashable, int] = {}
-    pools = [np.empty(0, np.int64)]
-    for shape, atoms in config.atoms.spans():
+    rows = []
+    for index, shape in enumerate(atoms.shapes):
         base = shape.labelled(None) if by_label else shape
-        owner: Hashable = None if not apart else base if by_label else atoms.start
+        owner: Hashable = None if not apart else base if by_label else index
         if constrain == "inside":
             owner = owner, len(set(shape.vertex_labels or ())) == 1
-        row = np.array([numbers.setdefault((owner, key), len(numbers)) for key in keys_of(base)])
-        if labels is None:
-            split = np.arange(atoms.stop - atoms.start)[:, None] * apart
-        else:
-            split = config.atoms.by_position(labels, atoms).reshape(-1, shape.order)
-        pools.append((row << 32 | split).ravel())
-    return np.concatenate(pools)
+        rows.append([numbers.setdefault((owner, key), len(numbers)) for key in keys_of(base)])
+    if not by_label and len(atoms._plain) == len(rows):  # No pool is split.
+        return np.array(list(chain.from_iterable(rows)), np.int32), len(numbers)
+
+    if by_label:
+        codes = {} if blocks is None else {label: i for i, label in enumerate(blocks.tolist())}
+        split = position_labels(atoms, codes)
+        if constrain == "counts":
+            return split, len(codes)
+    else:
+        member = np.arange(len(atoms)) - atoms.family_start[atoms.family_of]
+        split = (member * apart).repeat(atoms.orders)
+    pools, width = split.astype(np.int64), int(split.max(initial=0)) + 1
+    for row, (_, members) in zip(rows, atoms.spans(), strict=True):
+        if len(own := atoms.by_position(pools, members)):
+            own += np.array(row) * width
+    distinct, code = encode(pools)
+    return code, len(distinct)
 
 
 def pool_degrees(
-    config: Configuration, pools: NDArray[np.integer]
+    config: Configuration, pools: NDArray[np.integer], n_pools: int | None = None
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
     """Count each vertex's stubs in each pool, given the pool of every position.
 
-    The results are `pool_start`, `vertices` and `degrees`, as in `Constraints`.
+    The results are `pool_start`, `vertices` and `degrees`, as in `Constraints`. The number of
+    pools is found from `pools` unless it is given.
     """
-    n_pools, n_vertices = int(pools.max(initial=-1)) + 1, config.n_vertices
-    keys: NDArray[np.integer] = config.slots
-    if n_pools > 1:
-        keys = keys.astype(np.int64)
-        for shape, atoms in config.atoms.spans():
-            rows = keys[config._slot_start[atoms.start] : config._slot_start[atoms.stop]]
-            offsets = config.atoms.by_position(pools, atoms).astype(np.int64) * n_vertices
-            rows += (
-                np.repeat(offsets, config.counts[atoms], axis=0).reshape(-1, shape.order).ravel()
-            )
-    if n_pools * n_vertices <= 4 * len(keys):
-        table = count_per_vertex(keys, n_pools * n_vertices)
-        keys = np.flatnonzero(table)
-        degrees = table[keys]
-    else:
-        keys, degrees = np.unique(keys, return_counts=True)
-    pool, vertices = np.divmod(keys, max(n_vertices, 1))
-    pool_start = starts(np.bincount(pool, minlength=n_pools))
-    return pool_start, vertices.astype(np.int32), degrees.astype(np.int32)
+    n_pools = int(pools.max(initial=-1)) + 1 if n_pools is None else n_pools
+    return count_stubs(
+        config.slots, config.counts, config.atoms.orders, pools, n_pools, config.n_vertices
+    )

@@ -50,6 +50,8 @@ def refuse_clashes(config: Configuration, multi: bool, disjoint: Disjoint) -> No
 
 
 def checked_disjoint(disjoint: object, multi: bool) -> Disjoint:
+    if disjoint is False:
+        return False
     if not isinstance(disjoint, bool | np.bool_ | str) or disjoint not in (False, True, "dyads"):
         raise SubconfError(f"disjoint must be False, True or 'dyads', not {disjoint!r}")
     if multi and disjoint:

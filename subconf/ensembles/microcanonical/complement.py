@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.arrays import dot
 from subconf._core.runtime import require_memory
 from subconf.ensembles.constraints.arrays import (
     Constraints,
@@ -32,17 +33,14 @@ def is_dense(held: Constraints) -> bool:
 
     A model of one such atom needs no complement here, as the C sampler handles it directly.
     """
-    if len(held.atoms) < 2 or any(shape.order != 2 for shape in held.atoms.shapes):
+    if len(held.counts) < 2 or held.atoms.shape_orders != {2}:
         return False
     used = held.counts > 0
-    heights, widths = np.diff(held.pool_start)[held.position_pool].reshape(-1, 2).T
-    # A product of vectors would call BLAS, whose threads would then spin during the sample.
-    cells = (np.where(_symmetric(held), (widths - 1) / 2, widths) * heights * used).sum()
-    return held.counts.sum() > _DENSE * cells and used.sum() > 1 and not held.free_atoms[used].any()
-
-
-def _symmetric(held: Constraints) -> NDArray[np.bool_]:
-    return held.atoms.per_atom([len(shape.orbits) == 1 for shape in held.atoms.shapes])
+    sizes = (held.pool_start[1:] - held.pool_start[:-1])[held.position_pool]
+    heights, widths = sizes[::2] * used, sizes[1::2]
+    cells = dot(heights, widths) - dot(heights * held.atoms.have_one_orbit, widths + 1) / 2
+    crowded = dot(held.counts, used) > _DENSE * cells
+    return crowded and int(used.sum()) > 1 and not held.free_atoms[used].any()
 
 
 class Pairs:
@@ -54,7 +52,7 @@ class Pairs:
     """
 
     def __init__(self, held: Constraints) -> None:
-        self._held, self._symmetric = held, _symmetric(held)
+        self._held, self._symmetric = held, held.atoms.have_one_orbit
         self._pools, sizes = held.position_pool.reshape(-1, 2), np.diff(held.pool_start)
         heights = sizes[self._pools[:, 0]] * (held.counts > 0)
         self._first_row = starts(heights)

@@ -19,6 +19,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.arrays import dot
 from subconf._core.incidence import members
 from subconf._core.runtime import Seed, sample_seeds
 from subconf.ensembles.constraints.arrays import FIXED, Constraints, hyperedge_labels
@@ -30,8 +31,8 @@ from subconf.ensembles.entropy.parts import restricted
 from subconf.ensembles.microcanonical.account import Account
 from subconf.errors import SubconfError
 from subconf.structure.arrays import starts, vertex_count
-from subconf.structure.atom import Atom
-from subconf.structure.atom_table import AtomTable
+from subconf.structure.atom import shared_atom
+from subconf.structure.atom_table import atom_table
 from subconf.structure.configuration import Configuration
 
 # One sample: the vertices of all copies, how they were drawn, and the chain's moves.
@@ -39,6 +40,8 @@ Draw = tuple[NDArray[np.int32], Account, NDArray[np.int64]]
 
 # The budget within which a small model is counted exactly instead.
 _COUNTING_STEPS = 300_000
+# Cliques of these orders are matched and counted well as they are.
+_SMALL_CLIQUES = {1, 2, 3}
 # The most hyperedges of a crowded model that are handled here. Each becomes a vertex, which takes
 # memory.
 _MOST_HYPEREDGES = 10**7
@@ -61,9 +64,8 @@ class BipartiteModel(Protocol):
 
 def is_hypergraph(held: Constraints) -> bool:
     """Whether all copies draw on one pool with degrees, and each is just a set of vertices."""
-    if held.n_pools != 1 or held.pool_kind[0] != FIXED or held.local_pools is not None:
-        return False
-    return all(len(shape.orbits) == 1 and shape._set_by_orbits for shape in held.atoms.shapes)
+    one_pool = held.n_pools == 1 and held.pool_kind.item() == FIXED and held.local_pools is None
+    return one_pool and held.atoms.are_sets
 
 
 def are_distinguishable(held: Constraints) -> bool:
@@ -73,38 +75,39 @@ def are_distinguishable(held: Constraints) -> bool:
 
 def is_crowded(held: Constraints) -> bool:
     """Whether a matching of stubs is expected to put a vertex twice in the largest hyperedge."""
-    size = int(held.atoms.orders.max(where=held.counts > 0, initial=0))
-    # Small cliques are matched and counted well as they are.
-    if size <= 3 or held.counts.sum() > _MOST_HYPEREDGES:
+    if held.atoms.shape_orders <= _SMALL_CLIQUES:
         return False
-    degrees, stubs = held.degrees.astype(float), float(held.pool_stubs[0])
-    return math.comb(size, 2) * (degrees * (degrees - 1)).sum() > stubs * (stubs - 1)
+    size = int(held.atoms.orders.max(where=held.counts > 0, initial=1))
+    if size in _SMALL_CLIQUES or held.counts.sum() > _MOST_HYPEREDGES:
+        return False
+    stubs = float(held.pool_stubs[0])
+    return math.comb(size, 2) * (dot(held.degrees, held.degrees) - stubs) > stubs * (stubs - 1)
 
 
 class Incidence:
     """The bipartite model of a hypergraph, and the translation of its samples and its entropy.
 
     The hyperedges are numbered after the vertices, in the order of their labels if those are
-    integers. `build` makes a model from ``constraints=``.
+    integers. `build` makes the model of some constraints.
     """
 
-    def __init__(self, held: Constraints, build: Callable[..., BipartiteModel]) -> None:
+    def __init__(self, held: Constraints, build: Callable[[Constraints], BipartiteModel]) -> None:
         self._held, n = held, held.n_vertices
-        sizes, labels = np.repeat(held.atoms.orders, held.counts), hyperedge_labels(held)
+        sizes, labels = held.atoms.orders.repeat(held.counts), hyperedge_labels(held)
         order = np.arange(len(sizes)) if labels is None else np.argsort(labels)
         self._first_slot, sizes = starts(sizes)[order], sizes[order]
         constraints = Constraints(
-            AtomTable([Atom([(0, 1)], vertex_labels=[0, 1], name="hyperedge")]),
-            np.array([sizes.sum()]),
+            atom_table([shared_atom(((0, 1),), False, (0, 1))]),
+            held.pool_stubs,
             np.array([0, 1], np.int32),
-            np.full(2, FIXED, np.int8),
-            starts(np.array([len(held.vertices), len(sizes)])),
+            np.array([FIXED, FIXED], np.int8),
+            starts([len(held.vertices), len(sizes)]),
             np.concatenate([held.vertices, np.arange(n, n + len(sizes))], dtype=np.int32),
             np.concatenate([held.degrees, sizes], dtype=np.int32),
             vertex_count(n + len(sizes)),
         )
         try:
-            self.model = build(constraints=constraints)
+            self.model = build(constraints)
         except SubconfError as error:
             raise SubconfError(
                 "the constraints are impossible: the highest degrees need more hyperedges than "

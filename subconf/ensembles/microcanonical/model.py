@@ -1,8 +1,6 @@
 """The uniform ensemble of all configurations that meet their constraints exactly.
 
-The C sampler (`csrc/microcanonical/`) draws the samples. Two kinds of model are first restated as a
-model that it handles better: some hypergraphs as a bipartite graph (`incidence`), and dense models
-as their unjoined pairs (`complement`).
+This is its public face. `routes` draws the samples, and `ensembles/entropy` counts configurations.
 """
 
 from __future__ import annotations
@@ -17,21 +15,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.caching import cached_property
-from subconf._core.runtime import Seed, draw_seed, require_memory, sample_seeds, thread_count
-from subconf._core.sampler import Sampler
+from subconf._core.progress import shows_progress
+from subconf._core.runtime import Seed, sample_seeds
 from subconf.ensembles.base import Ensemble
 from subconf.ensembles.constraints.align import aligned, only_cover
-from subconf.ensembles.constraints.arrays import Constraints, one_copy_to_a_pair
+from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.fractions import at_fraction
 from subconf.ensembles.constraints.from_arguments import Pool
 from subconf.ensembles.constraints.from_data import observed_constraints, observed_data
-from subconf.ensembles.constraints.loops import anchored_constraints, anchored_copies
 from subconf.ensembles.constraints.membership import meets
 from subconf.ensembles.constraints.overlaps import (
-    DISTINCT_COPIES,
-    DISTINCT_DYADS,
-    DISTINCT_EDGES,
-    MULTI,
     Disjoint,
     checked_disjoint,
     find_clash,
@@ -41,16 +34,10 @@ from subconf.ensembles.constraints.scaling import checked_factor, scaled_constra
 from subconf.ensembles.entropy import methods
 from subconf.ensembles.entropy.multiplicities import log_multiplicities
 from subconf.ensembles.entropy.parts import restricted, restricted_copies
-from subconf.ensembles.microcanonical.account import Account, mixing_of, why_none
-from subconf.ensembles.microcanonical.complement import Pairs, is_dense
-from subconf.ensembles.microcanonical.feasibility import refuse_crowded_edges, refuse_obstacles
 from subconf.ensembles.microcanonical.incidence import (
-    Draw,
-    Incidence,
     are_distinguishable,
-    is_crowded,
-    is_hypergraph,
 )
+from subconf.ensembles.microcanonical.routes import REQUESTS, Routes
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts
 from subconf.structure.configuration import Configuration
@@ -61,11 +48,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Microcanonical"]
 
-# The C sampler's numbers for the method that is asked for.
-_REQUESTS = {"exact": 0, "auto": 1, "chain": 2}
 
-
-class Microcanonical(Ensemble):
+class Microcanonical(Routes):
     """The ensemble of all configurations with exactly these counts and degrees, equally likely.
 
     Parameters
@@ -142,16 +126,10 @@ class Microcanonical(Ensemble):
         super().__init__(
             degrees, counts, pools, n_vertices, multi=multi, names=names, constraints=constraints
         )
-        sizes = self.atoms.orders + self.atoms.edge_counts
-        if np.multiply(self.constraints.counts, sizes, dtype=float).sum() > 2**56:
-            raise SubconfError("the counts are past the limit of 2^56 stubs and edges")
-        self._slot_start = frozen(starts(self.constraints.counts * self.atoms.orders))
-        refuse_obstacles(self.constraints, self._sampler)
-        if self._rule >= DISTINCT_EDGES:
-            refuse_crowded_edges(self.constraints, self.disjoint == "dyads")
-        _ = self._incidence, self._anchored  # Building them tests the constraints further.
+        self._prepare()
 
     @classmethod
+    @shows_progress("Building the model")
     def from_configuration(
         cls,
         config: Configuration | GraphLike,
@@ -232,8 +210,16 @@ class Microcanonical(Ensemble):
             model._start, model._slot_start = start, frozen(start._slot_start)
         else:
             model._make_start = start
-            model._slot_start = frozen(starts(constraints.counts * constraints.atoms.orders))
+            model._slot_start = frozen(starts(constraints.counts, constraints.atoms.orders))
         return model
+
+    @staticmethod
+    def _restated(
+        constraints: Constraints, start: Configuration | None = None, disjoint: Disjoint = False
+    ) -> Microcanonical:
+        if start is None:
+            return Microcanonical(constraints=constraints, disjoint=disjoint)
+        return Microcanonical._trusted(constraints, start, disjoint=disjoint)
 
     @cached_property
     def _start(self) -> Configuration | None:  # type: ignore[override]
@@ -244,6 +230,7 @@ class Microcanonical(Ensemble):
     def _has_start(self) -> bool:
         return self._make_start is not None or self._start is not None
 
+    @shows_progress("Scaling the model")
     def scaled(self, factor: float) -> Self:
         """Build the same model with `factor` times as many vertices and copies.
 
@@ -280,6 +267,7 @@ class Microcanonical(Ensemble):
             model = self._trusted(constraints, start, multi=self.multi, disjoint=self.disjoint)
         return model._with_attributes(self._attributes)
 
+    @shows_progress("Sampling")
     def sample(
         self,
         rng: Seed = None,
@@ -318,21 +306,21 @@ class Microcanonical(Ensemble):
         >>> len(config["triangle"]), config.method
         (2, 'exact')
         """
-        if not isinstance(method, str) or method not in _REQUESTS:
+        if not isinstance(method, str) or method not in REQUESTS:
             raise SubconfError(f"method must be 'auto', 'exact' or 'chain', not {method!r}")
         if sweeps is not None:
             if method == "exact" or not isinstance(sweeps, Real) or not 0 <= sweeps < math.inf:
                 raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
             method = "chain"
         slots, account, moves = self._draw(rng, threads, method, sweeps)
+        held = self.constraints
         config = Configuration._trusted(
-            self.atoms,
-            self.constraints.counts,
+            held.atoms,
+            held.counts,
             slots,
-            self.n_vertices,
-            self.names,
-            distinct_edges=bool(self.disjoint)
-            or (not self.multi and self.constraints._copies_are_edges),
+            held.n_vertices,
+            held.names,
+            distinct_edges=bool(self.disjoint) or (not self.multi and held._copies_are_edges),
             slot_start=self._slot_start,
         )
         config.method, config._moves, config.mixing = account.method, moves, account.mixing
@@ -379,38 +367,6 @@ class Microcanonical(Ensemble):
         """
         draw = partial(self.sample, method=method, sweeps=sweeps)
         return self._samples(draw, sample_seeds(n, rng), threads, executor)
-
-    def _draw(self, rng: Seed, threads: int | None, method: str, sweeps: float | None) -> Draw:
-        """Draw the arrays of one sample, through a restated model if there is one."""
-        if self._anchored:
-            slots, kind, moves = self._anchored._draw(rng, threads, method, sweeps)
-            return slots[slots < self.n_vertices], kind, moves
-        if self._incidence and (self.multi or are_distinguishable(self.constraints)):
-            return self._incidence.draw(rng, threads, method, sweeps)
-        if self._unjoined:
-            pairs, model = self._unjoined
-            holes, kind, moves = model._draw(rng, threads, method, sweeps)
-            return pairs.complement(model.constraints.counts, holes), kind, moves
-        n_stubs = int(self._slot_start[-1])
-        needed = 4 * n_stubs + self._sampler.working_memory() + 2 * self.constraints.vertices.nbytes
-        require_memory(needed, f"a sample with {n_stubs:,} stubs")
-        slots, moves = np.empty(n_stubs, np.int32), np.zeros((len(self.atoms), 2), np.int64)
-        account = self._sampler.draw(
-            draw_seed(rng),
-            _REQUESTS[method],
-            -1 if sweeps is None else sweeps,
-            None if self._start is None else self._start.slots,
-            slots,
-            moves,
-            thread_count(threads, n_stubs),
-        )
-        if method_used := account["method"]:
-            return slots, Account(method_used, mixing_of(account, self.constraints)), moves
-        if self._incidence and method != "exact":
-            draws = self._incidence.draws_without_repeats(rng, threads, method, sweeps)
-            if drawn := next(filter(None, draws), None):
-                return drawn
-        raise SubconfError(why_none(account, self.constraints, method))
 
     def entropy(self, method: str = "auto") -> float:
         """Compute the Shannon entropy of the configurations.
@@ -479,11 +435,6 @@ class Microcanonical(Ensemble):
         repeats = log_multiplicities(found) if self.multi else 0.0
         return min(0.0 - repeats - self._weight(method).log_total, 0.0)
 
-    @property
-    def _forbids_sharing(self) -> bool:
-        """Whether `disjoint` may rule out more than parallel copies."""
-        return self._rule >= DISTINCT_EDGES
-
     def _anneal(self, sweeps: float, seed: int = 0) -> tuple[float, float]:
         """Minus ln of the chance that a matching has no defect, estimated from below and above."""
         return self._sampler.anneal(self.sample(rng=seed).slots.copy(), seed, sweeps)
@@ -502,6 +453,7 @@ class Microcanonical(Ensemble):
         inferred = {} if self._inferred is None else {"inferred": self._inferred}
         return super()._settings() | own | inferred
 
+    @shows_progress("Computing the entropy")
     def _weight(self, method: str) -> methods.Weight:
         """The total weight of the configurations. It is computed once for each method."""
         if not isinstance(method, str) or method not in methods.METHODS:
@@ -525,72 +477,3 @@ class Microcanonical(Ensemble):
         if are_distinguishable(self.constraints):
             return self._incidence.model._weight(method)
         return self._incidence.weight(self.multi) if method == "auto" else None
-
-    @cached_property
-    def _rule(self) -> int:
-        """What the sampler must keep distinct: the cheapest rule with the effect asked for."""
-        if self.disjoint and one_copy_to_a_pair(self.constraints):
-            return DISTINCT_COPIES
-        if self.disjoint == "dyads" and (
-            self.directed or len(self.atoms.layers) > 1 or not self.constraints._copies_are_edges
-        ):
-            return DISTINCT_DYADS
-        if self.disjoint and not self.constraints._copies_are_edges:
-            return DISTINCT_EDGES
-        return MULTI if self.multi else DISTINCT_COPIES
-
-    @cached_property
-    def _sampler(self) -> Sampler:
-        held = self.constraints
-        return Sampler(
-            held.atoms.layout(held.counts, self._slot_start),
-            held.position_pool,
-            held.atoms.position_start,
-            held.pool_kind,
-            held.pool_start,
-            held.vertices,
-            held.degrees,
-            held.n_vertices,
-            self._rule,
-        )
-
-    @cached_property
-    def _incidence(self) -> Incidence | None:
-        """The bipartite model, if this is a hypergraph of distinguishable or crowded hyperedges."""
-        held = self.constraints
-        if self._forbids_sharing or not is_hypergraph(held):
-            return None
-        wanted = are_distinguishable(held) or is_crowded(held)
-        return Incidence(held, Microcanonical) if wanted else None
-
-    @cached_property
-    def _anchored(self) -> Microcanonical | None:
-        """If copies may not share their loops, the model in which those are edges."""
-        if not (self.disjoint and self.atoms.has_loops):
-            return None
-        held = anchored_constraints(self.constraints)
-        if self._start is None:
-            return Microcanonical(constraints=held, disjoint=self.disjoint)
-        return Microcanonical._trusted(held, anchored_copies(self._start), disjoint=self.disjoint)
-
-    @cached_property
-    def _unjoined(self) -> tuple[Pairs, Microcanonical] | None:
-        """If this model is dense, its pairs of vertices and the model of the unjoined ones."""
-        if self._rule != DISTINCT_COPIES or not is_dense(self.constraints):
-            return None
-        pairs = Pairs(self.constraints)
-        try:
-            model = Microcanonical(constraints=(held := pairs.unjoined()))
-        except SubconfError:
-            raise SubconfError(
-                "the constraints are impossible: no graph has the counts and degrees that they "
-                "leave for the unjoined pairs"
-            ) from None
-        if self._start is not None:
-            slots = pairs.complement(self._start.counts, self._start.slots)
-            model._start = Configuration._trusted(held.atoms, held.counts, slots, held.n_vertices)
-        return pairs, model
-
-    def __getstate__(self) -> dict[str, Any]:
-        rebuilt = ("_sampler", "_unjoined", "_incidence", "_anchored")
-        return {key: value for key, value in vars(self).items() if key not in rebuilt}
