@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import brentq
 
 import subconf as sc
+from subconf.ensembles.predictions import choice
 
 
 def test_a_product_kernel_has_its_closed_forms():
@@ -40,7 +41,7 @@ def test_the_formula_agrees_with_samples_for_directed_atoms_and_text_features():
     assert np.allclose(formula, seen, rtol=0, atol=0.005)
 
 
-def test_a_kernel_that_the_cells_cannot_follow_is_sampled_or_refused():
+def test_a_kernel_that_the_cells_cannot_follow_is_sampled_or_refused(monkeypatch):
     # Only every other vertex has edges, so the means over cells lie below the threshold.
     def alternating(a, b):
         return 1.6 * (a % 2) * (b % 2)
@@ -49,5 +50,6 @@ def test_a_kernel_that_the_cells_cannot_follow_is_sampled_or_refused():
     share = brentq(lambda s: -math.expm1(-1.6 * s) - s, 0.1, 1) / 2
     assert model.giant_component(method="formula") == 0
     assert model.giant_component() == pytest.approx(share, rel=0.03)
+    monkeypatch.setattr(choice, "AFFORDABLE", 10**6)
     with pytest.raises(sc.SubconfError, match="cannot be predicted within 10%"):
         sc.Kernel({"edge": alternating}, np.arange(120_000), bound=200).giant_component()

@@ -14,6 +14,7 @@ from scipy.sparse import coo_array, triu
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 import subconf as sc
+from subconf.ensembles.predictions import measures, sampling
 
 N = 24_000
 FORMULA = {"method": "formula"}
@@ -486,3 +487,47 @@ def test_a_giant_component_at_the_threshold_is_given_to_an_absolute_precision():
     """A critical random graph's largest component has about N^(2/3) vertices."""
     share = sc.Microcanonical(counts={"edge": 500_000}, n_vertices=10**6).giant_component()
     assert share == pytest.approx(0.01, abs=0.009)
+
+
+def test_a_few_triangles_leave_the_threshold_of_a_vast_model_sharp():
+    model = sc.Microcanonical(counts={"edge": 2 * 10**9, "triangle": 30}, n_vertices=10**9)
+    assert model.percolation_threshold() == pytest.approx(0.25, rel=0.001)
+    edges = np.random.default_rng(0).poisson(4, 300_000)
+    edges[0] += edges.sum() % 2
+    model = sc.models.clustered(edges, np.repeat([1, 0], [90, 299_910]))
+    threshold = model.percolation_threshold()
+    assert (threshold.method, threshold.samples) == ("formula", 0)
+    assert threshold == pytest.approx(0.25, rel=0.01)
+
+
+def test_a_small_block_that_percolates_first_makes_the_threshold_wide():
+    model = sc.models.sbm(np.arange(100_200) >= 200, [[1000, 10], [10, 100_000]])
+    threshold = model.percolation_threshold(**FORMULA)
+    assert threshold == pytest.approx(0.1, rel=0.02)
+    assert threshold.error > 0.1 * threshold
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_dense_sample_is_counted_on_some_of_its_vertices(monkeypatch, directed):
+    monkeypatch.setattr(measures, "_THINNED_DEGREE", 50)
+    monkeypatch.setattr(measures, "_LARGEST_SHARE", 0.1)
+    monkeypatch.setattr(measures, "_ABUNDANT", 100)
+    pairs = np.argwhere(np.random.default_rng(0).random((300, 300)) < 0.45)
+    kept = pairs[:, 0] != pairs[:, 1] if directed else pairs[:, 0] < pairs[:, 1]
+    graph = sc.Graph(pairs[kept], directed=directed)
+    exact = np.array(
+        [sc.count_motifs(graph, 3)[motif] for motif in sc.atoms.connected(3, directed)]
+    )
+    found = np.array([measures.census(graph, 3, True, seed, 1) for seed in range(100)]) / exact
+    assert found.std(axis=0).min() > 0
+    assert (abs(found.mean(axis=0) - 1) < 4 * found.std(axis=0) / 10).all()
+    monkeypatch.setattr(measures, "_ABUNDANT", 10**9)
+    assert measures.census(graph, 3, True, 0, 1).tolist() == exact.tolist()
+
+
+def test_a_large_model_gets_further_samples_rather_than_a_refusal(monkeypatch):
+    monkeypatch.setattr(sampling, "_ALL_ROUNDS", 1)
+    monkeypatch.setattr(sampling, "_FIRST_ROUND", 1)
+    count = sc.Microcanonical(counts={"edge": 400}, n_vertices=80).subgraph_count("triangle")
+    assert 5 < count.samples <= 40
+    assert count == pytest.approx(math.comb(80, 3) * math.perm(400, 3) / math.perm(3160, 3), 0.1)

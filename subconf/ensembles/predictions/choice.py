@@ -17,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed
 from subconf.ensembles.predictions.crowding import highest_rate
-from subconf.ensembles.predictions.sampling import AFFORDABLE, CHEAP, Predictable, Samples
+from subconf.ensembles.predictions.sampling import AFFORDABLE, CHEAP, SLOW, Predictable, Samples
 from subconf.ensembles.predictions.stubs import Stubs
 from subconf.errors import SubconfError
 from subconf.structure.graph import Graph
@@ -77,6 +78,7 @@ class Quantity(ABC):
     def by_samples(self, insist: bool) -> Found:
         """Estimate from samples. With `insist`, go on even if they cannot settle the value."""
 
+    @shows_progress("Predicting")
     def predict(self, method: str) -> tuple[Any, str, float, int]:
         """The value, its method, its error and its number of samples."""
         if not isinstance(method, str) or method not in ("auto", "samples", "formula"):
@@ -89,15 +91,17 @@ class Quantity(ABC):
         """The first result that leaves no doubt, trying the cheaper way first."""
         if self.samples.size > CHEAP and not self.crowded() and not self.formula.doubt:
             return self.formula
+        # The work of a count is measured on a sample, which a slow model must not wait for.
+        slow = self.samples.size > SLOW or self.work() > SLOW
+        if slow and (not self.formula.doubt or self.formula.error < self.absolute_tolerance):
+            return self.formula
         if self.samples.size <= AFFORDABLE and self.work() <= AFFORDABLE:
             sampled = self.by_samples(False)
             if not sampled.doubt:
                 return sampled
             cause = sampled.doubt
-        elif not self.formula.doubt or self.formula.error < self.absolute_tolerance:
-            return self.formula
         else:
-            cause = "it would take long to measure on samples"
+            cause = "it would take long to measure on samples, over a minute for each"
         if self.crowded():
             of_formula = "the model is too small, too dense or too uneven for the formula"
         else:
@@ -172,6 +176,7 @@ class Mean(Quantity):
         from scipy.special import stdtrit
 
         n, most = self.samples.budget(self.work())
+        reserve = self.samples.reserve(self.work())
         n = min(max(n, self._samples_to_meet_every_atom()), most)
         while True:
             value, spread, step = self.summary(self.samples.rows(self.key, self.measure, n))
@@ -184,13 +189,15 @@ class Mean(Quantity):
                 return found
             if not insist and self._bears_out_formula(value, margin):
                 return self.formula._replace(samples=n)
-            hopeless = error * math.sqrt(n / most) > max(
-                SAMPLES_LIMIT * scale, self.absolute_tolerance
-            )
-            if n == most or (hopeless and not insist):
+            allowed = max(SAMPLES_LIMIT * scale, self.absolute_tolerance)
+            least_error = error * math.sqrt(n / reserve)
+            if n < most and (insist or least_error <= allowed):
+                n = min(2 * n, most)
+            elif n < reserve and 0 < stdtrit(reserve - 1, 0.995) * least_error <= allowed < margin:
+                n = min(2 * n, reserve)
+            else:
                 break
-            n = min(2 * n, most)
-        if margin <= max(SAMPLES_LIMIT * scale, self.absolute_tolerance):
+        if margin <= allowed:
             return found
         if not scale:
             return found._replace(doubt=f"it is too rare to show in {n:,} samples")

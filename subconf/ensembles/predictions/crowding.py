@@ -77,9 +77,9 @@ def cubed_windows(stubs: Stubs, vertices: NDArray[Any]) -> Floats:
     return present * (second / first) ** 2 / first * count * stubs.share
 
 
-def widest_window(stubs: Stubs) -> float:
-    """The widest window of any pool."""
-    return float(cubed_windows(stubs, stubs.sizes).max(initial=0) ** (1 / 3))
+def windows(stubs: Stubs) -> Floats:
+    """The window of each pool, which is 0 if its stubs have no edges."""
+    return cubed_windows(stubs, stubs.sizes) ** (1 / 3)
 
 
 def _stub_shares(stubs: Stubs) -> Any:

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf.measures.connectivity import Components, component_sizes
+from subconf.motifs.census import count_by_formulas
 from subconf.motifs.counts import count_motifs
 from subconf.motifs.matching import plan
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph, simplify
 
 Floats = NDArray[np.float64]
+
+# A graph with over twice this mean degree is counted on so few vertices as to leave them this one.
+_THINNED_DEGREE = 300
+# That needs each vertex to hold under this share of the stars that are left, and each motif to
+# occur so often.
+_LARGEST_SHARE, _ABUNDANT = 0.01, 100_000
 
 
 def reduced(graph: Graph, directed: bool, layered: bool) -> Graph:
@@ -33,14 +41,41 @@ def degree_shares(graph: Graph) -> Floats:
     return np.bincount(places, minlength=(degrees.max() + 1) * columns) / graph.n_vertices
 
 
-def clustering(graph: Graph, threads: int) -> Floats:
-    """The transitivity, the mean local clustering, and the number of triangles."""
+def transitivity(graph: Graph, threads: int) -> Floats:
+    """The transitivity, and the number of triangles."""
+    counts = count_by_formulas(reduced(graph, False, False), 3, False, False, threads)
+    paths, triangles = counts[0].astype(np.float64)
+    return np.array([3 * triangles / max(paths, 1), triangles])
+
+
+def mean_clustering(graph: Graph, threads: int) -> Floats:
+    """The mean local clustering, and the number of triangles."""
     graph = reduced(graph, False, False)
     closed = count_motifs(graph, 3, per_vertex=True, threads=threads)["triangle"].ravel()
     degrees = graph.degrees()
-    paths = degrees * (degrees - 1.0) / 2
-    local = closed / np.maximum(paths, 1)
-    return np.array([closed.sum() / max(paths.sum(), 1), local.mean(), closed.sum() / 3])
+    local = closed / np.maximum(degrees * (degrees - 1.0) / 2, 1)
+    return np.array([local.mean(), closed.sum() / 3])
+
+
+def census(graph: Graph, size: int, induced: bool, seed: int, threads: int) -> Floats:
+    """The counts of all motifs of one size, or for a dense graph an unbiased estimate of them.
+
+    The estimate scales up the counts among a random set of vertices. Its noise shows in the spread
+    of the samples, provided that no vertex holds much of a count and that no motif is rare.
+    """
+    n = graph.n_vertices
+    if graph.n_edges > _THINNED_DEGREE * n:
+        share = _THINNED_DEGREE * n / (2 * graph.n_edges)
+        stars = graph.degrees().reshape(n, -1).sum(axis=1) ** (size - 1.0)
+        if stars.max() < _LARGEST_SHARE * share * stars.sum():
+            n_kept = math.ceil(share * n)
+            numbers = np.random.default_rng(seed).permutation(n).astype(np.int32)[graph.edges]
+            edges = numbers.compress(np.maximum(*numbers.T) < n_kept, axis=0)
+            part = Graph._trusted(edges, n_kept, graph.directed)
+            counts = count_by_formulas(part, size, induced, False, threads)[0].astype(np.float64)
+            if counts.min() >= _ABUNDANT:
+                return counts * (math.perm(n, size) / math.perm(n_kept, size))
+    return count_by_formulas(graph, size, induced, False, threads)[0].astype(np.float64)
 
 
 def counting_steps(graph: Graph, sought: Atom | None, enough: float, threads: int) -> float:
@@ -66,52 +101,46 @@ def counting_steps(graph: Graph, sought: Atom | None, enough: float, threads: in
 
 def component_shares(graph: Graph, largest: int) -> Floats:
     """The share of vertices in weak components of 1, 2... vertices, as far as any is not 0."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    n = graph.n_vertices
-    matrix = csr_array((np.ones(graph.n_edges), tuple(graph.edges.T)), (n, n))
-    sizes = np.bincount(connected_components(matrix, connection="weak")[1])
+    sizes = component_sizes(graph)
     small = sizes[sizes <= largest]
-    return np.bincount(small - 1, small, 1) / n
+    return np.bincount(small - 1, small, 1) / graph.n_vertices
 
 
 def components(
-    graph: Graph, chances: Iterable[tuple[float, float]], component: str, rng: np.random.Generator
+    graph: Graph, chances: Sequence[tuple[float, float]], component: str, rng: np.random.Generator
 ) -> Floats:
-    """Percolate the graph at each pair of bond and site probabilities in `chances`.
+    """Percolate the graph at each pair of bond and site probabilities, which must not rise.
 
     The result has a column for each pair. Its first row is the share of vertices in the largest
-    component. Its second is the mean size of a vertex's component, with the largest counted as 0.
+    component, which is never a single vertex. For weak components, its second row is the mean size
+    of a vertex's component, with the largest counted as 0.
 
     Each edge and vertex draws one random number for all pairs, so whatever is kept at a lower
     probability is also kept at a higher one.
     """
-    from scipy.sparse import csr_array
-
-    n, found = graph.n_vertices, []
-    tails, heads = graph.edges.T[::-1] if component == "in" else graph.edges.T
+    n, edges = graph.n_vertices, graph.edges
     of_edge, of_vertex = rng.random(graph.n_edges), rng.random(n)
-    of_ends = np.maximum(of_vertex[tails], of_vertex[heads])
-    for bond, site in chances:
-        kept = np.flatnonzero((of_edge < bond) & (of_ends < site))
-        matrix = csr_array((np.ones(len(kept)), (tails[kept], heads[kept])), (n, n))
-        found.append(_sizes(matrix, graph.directed and component != "weak"))
-    return np.array(found, np.float64).T / n
+    of_ends = np.maximum(*of_vertex[edges].T) if chances[-1][1] < 1 else None
+    weak, before, found = Components(n), np.zeros(graph.n_edges, bool), []
+    for bond, site in reversed(chances):
+        kept = of_edge < bond if of_ends is None else (of_edge < bond) & (of_ends < site)
+        if graph.directed and component != "weak":
+            arcs = edges.compress(kept, axis=0)
+            found.append((_reached(arcs[:, ::-1] if component == "in" else arcs, n), 0))
+            continue
+        weak.add(edges.compress(kept & ~before, axis=0))
+        sizes, before = weak.sizes().astype(np.int64), kept
+        found.append((int(sizes[0]) * (sizes[0] > 1), int(sizes[1:] @ sizes[1:])))
+    return np.array(found[::-1], np.float64).T / n
 
 
-def _sizes(matrix: Any, follow_arcs: bool) -> tuple[int, int]:
-    """The size of the largest component, and the sum of the squared sizes of the others.
-
-    With `follow_arcs`, the first number counts the vertices that the largest strong component
-    reaches, and the second is 0. A single vertex never counts as the largest component.
-    """
+def _reached(arcs: NDArray[np.int32], n_vertices: int) -> int:
+    """The number of vertices that the largest strong component reaches, or 0 without a cycle."""
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-    labels = connected_components(matrix, connection="strong" if follow_arcs else "weak")[1]
+    matrix = csr_array((np.ones(len(arcs)), tuple(arcs.T)), (n_vertices, n_vertices))
+    labels = connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(labels)
-    largest = int(sizes.max())
-    if not follow_arcs:
-        return largest * (largest > 1), int(sizes @ sizes) - largest**2
     reached = breadth_first_order(matrix, sizes[labels].argmax(), return_predecessors=False)
-    return len(reached) * (largest > 1), 0
+    return len(reached) if sizes.max() > 1 else 0

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.predictions.crowding import cubed_windows, repeated_edges, widest_window
+from subconf.ensembles.predictions.crowding import cubed_windows, repeated_edges, windows
 from subconf.ensembles.predictions.reach import Reach
 from subconf.ensembles.predictions.stubs import Stubs
 from subconf.ensembles.predictions.tensors import check_size
@@ -106,22 +106,27 @@ def percolation_threshold(stubs: Stubs, kind: str, component: str) -> tuple[floa
     transition, and otherwise infinite.
     """
     from scipy.optimize import brentq
+    from scipy.sparse import diags_array
+    from scipy.sparse.linalg import aslinearoperator
 
     if not stubs.pool_edges.nnz:
         return math.inf, 0.0
     roots, ones = roots_of(stubs, component), np.ones(len(stubs.share))
     vertex_slope = _through_vertices(stubs, ones)[2]
 
-    def growth(kept: float) -> float:
+    def growth(kept: float, slope: Any = vertex_slope) -> float:
         """The mean number of stubs that one stub leads on to, less one."""
         bond, site = (kept, 1.0) if kind == "bond" else (1.0, kept)
         chances = [root.reach.chances(bond, site) for root in roots]
-        return _growth(_through_copies(roots, chances, ones)[1] @ vertex_slope) - 1
+        return _growth(_through_copies(roots, chances, ones)[1] @ slope) - 1
 
-    width = widest_window(stubs)
+    widths = windows(stubs)
     if (whole := growth(1.0)) < -1e-12:
-        return math.inf, 0.0 if -whole > 3 * width else math.inf
+        return math.inf, 0.0 if -whole > 3 * widths.max() else math.inf
     value = 1.0 if whole < 1e-12 else float(brentq(growth, 0, 1, xtol=1e-12))
+    # Each pool's window counts as far as that pool bears on the growth. A few copies of a rare atom
+    # have a wide window, but leave the threshold as sharp as it was.
+    width = growth(value, aslinearoperator(diags_array(1 + widths)) @ vertex_slope)
     return value, width + repeated_edges(stubs) / stubs.pool_edges.sum()
 
 

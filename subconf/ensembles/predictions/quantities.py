@@ -19,7 +19,7 @@ from subconf.ensembles.predictions import (
 )
 from subconf.ensembles.predictions.choice import FORMULA_LIMIT, Found, Mean
 from subconf.ensembles.predictions.sampling import AFFORDABLE, Predictable
-from subconf.motifs.census import MAX_SIZE, count_by_formulas
+from subconf.motifs.census import MAX_SIZE
 from subconf.motifs.counts import count_motifs
 from subconf.structure.catalogue import AtomLike, as_atom, connected
 from subconf.structure.graph import Graph
@@ -82,13 +82,13 @@ class _OfSubgraphs(Mean):
 
 
 class Transitivity(_OfSubgraphs):
-    name, key, column = "the transitivity", "clustering", 0
+    name = key = "the transitivity"
 
     def measure(self, graph: Graph, seed: int, threads: int) -> Floats:
-        return measures.clustering(graph, threads)
+        return measures.transitivity(graph, threads)
 
     def summary(self, rows: Floats) -> tuple[Any, float, float]:
-        values, triangles = rows[:, self.column], rows[:, 2].sum()
+        values, triangles = rows[:, 0], rows[:, 1].sum()
         step = values.sum() / triangles if triangles else 3 / self.model.n_vertices
         return values.mean(), values.std(ddof=1), step
 
@@ -101,7 +101,10 @@ class Transitivity(_OfSubgraphs):
 
 
 class MeanClustering(Transitivity):
-    name, column = "the mean clustering", 1
+    name = key = "the mean clustering"
+
+    def measure(self, graph: Graph, seed: int, threads: int) -> Floats:
+        return measures.mean_clustering(graph, threads)
 
     def by_formula(self) -> Found:
         stubs, paths, triangles = self.stubs, self._count("path-3"), self._count("triangle")
@@ -151,8 +154,7 @@ class SubgraphCount(_OfSubgraphs):
             return np.zeros(self.column + 1)
         graph = measures.reduced(graph, motif.directed, motif.layered)
         if self.in_census:
-            counts = count_by_formulas(graph, motif.order, self.induced, False, threads)
-            return counts[0].astype(np.float64)
+            return measures.census(graph, motif.order, self.induced, seed, threads)
         if graph.layers is not None and not all((graph.layers == x).any() for x in motif.layers):
             return np.zeros(1)
         found = count_motifs(graph, induced=self.induced, atoms=[motif], threads=threads)

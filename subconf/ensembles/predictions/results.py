@@ -29,8 +29,10 @@ class Prediction(float):
 
     Examples
     --------
-    >>> Prediction(0.25, "samples", 0.002, 64)
-    0.25 ± 0.002 (from 64 samples)
+    >>> import subconf as sc
+    >>> value = sc.models.configuration([3, 3, 3, 3]).transitivity()
+    >>> float(value), value.method, value.error
+    (1.0, 'samples', 0.0)
     """
 
     method: str
@@ -71,8 +73,10 @@ class PredictedShares(np.ndarray[Any, np.dtype[np.float64]]):
 
     Examples
     --------
-    >>> PredictedShares(np.array([0.5, 0.5]), "formula", 0.01)
-    array([0.5, 0.5]) ± 0.01 (by formula)
+    >>> import subconf as sc
+    >>> shares = sc.models.configuration([1, 1, 2, 2]).degree_distribution(method="formula")
+    >>> shares.tolist(), shares.method
+    ([0.0, 0.5, 0.5], 'formula')
     """
 
     method: str

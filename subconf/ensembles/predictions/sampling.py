@@ -8,6 +8,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import progress_bar
 from subconf._core.runtime import Seed, sample_seeds, thread_count
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.ensembles.executors import map_seeds
@@ -22,10 +23,13 @@ Measure: TypeAlias = Callable[[Graph, int, int], Floats]
 
 # Work is counted in vertices and edges drawn.
 CHEAP = 1 << 18  # If one sample takes no more work than this, samples are tried before the formula.
-AFFORDABLE = 1 << 24  # If one sample takes more, samples are drawn only on request.
+SLOW = 1 << 24  # If one takes more, the formula is taken wherever it is good enough.
+AFFORDABLE = 1 << 28  # If one takes more, which is over a minute, they are drawn only on request.
 _FIRST_ROUND, _ALL_ROUNDS = 1 << 20, 1 << 25  # The work for the first samples, and for all.
 _OVERHEAD = 2000  # The work that even an empty sample takes.
 _FEWEST, _MOST_AT_FIRST = 5, 64  # The limits on the number of samples in the first round.
+# Rather than be refused, a large model may get so many samples, with so much work in all.
+_RESERVE, _RESERVE_WORK = 40, 1 << 29
 
 
 class Predictable(Protocol):
@@ -76,6 +80,10 @@ class Samples:
         first = int(np.clip(_FIRST_ROUND / (work + _OVERHEAD), _FEWEST, _MOST_AT_FIRST))
         return first, max(first, int(_ALL_ROUNDS / (work + _OVERHEAD)))
 
+    def reserve(self, work: float) -> int:
+        """How many samples may be drawn if those of the budget would end in a refusal."""
+        return max(self.budget(work)[1], min(int(_RESERVE_WORK / (work + _OVERHEAD)), _RESERVE))
+
     def rows(self, key: Hashable, measure: Measure, n: int) -> Floats:
         """A row for each of the first `n` samples, padded with zeros. `key` names the measure."""
 
@@ -87,7 +95,11 @@ class Samples:
         table = self._known.get(key, np.zeros((0, 0)))
         if (done := len(table)) < n:
             seeds = range(self.first_seed + done, self.first_seed + n)
-            rows = list(map_seeds(job, seeds, self.size, self._threads))
+            rows = []
+            with progress_bar(f"Measuring {len(seeds):,} samples", len(seeds)) as steps:
+                for row in map_seeds(job, seeds, self.size, self._threads):
+                    rows.append(row)
+                    steps[0] += 1
             wider = max(max(map(len, rows)) - table.shape[1], 0)
             table = np.pad(table, [(0, n - done), (0, wider)])
             for line, row in zip(table[done:], rows, strict=True):

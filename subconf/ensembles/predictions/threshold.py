@@ -51,7 +51,8 @@ class Threshold(Quantity):
         return 4 * self.samples.size + 60_000  # Each sample is percolated some forty times.
 
     def crowded(self) -> bool:
-        return crowding.widest_window(self.stubs) > FORMULA_LIMIT
+        widths = crowding.windows(self.stubs)
+        return bool(widths.any() and widths[widths > 0].min() > FORMULA_LIMIT)
 
     def scale(self, value: float) -> float:
         return min(value, 1.0)
