@@ -192,12 +192,17 @@ def bicm(
 
 
 def _bicm(degrees: NDArray[Any], side: NDArray[np.int64], names: NDArray[Any] | None) -> Canonical:
-    edge = Atom([(0, 1)], vertex_labels=[0, 1])
+    edge = _edge_between_sides()
     pools = [Pool([(edge, i)], degrees[side == i], np.flatnonzero(side == i)) for i in (0, 1)]
     counts = {edge: degrees.sum() / 2}
     constraints = stated_constraints(None, counts, pools, len(side), names, whole=False)
     model = Canonical(constraints=replace(constraints, blocks=side))
     return _fitted(model._with_attributes({"bipartite": side}))
+
+
+@cache
+def _edge_between_sides() -> Atom:
+    return Atom([(0, 1)], vertex_labels=[0, 1])
 
 
 def _fitted(model: Canonical) -> Canonical:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import subconf as sc
+from subconf.ensembles.canonical.sparse_products import MostlyZeros
 
 KARATE = nx.karate_club_graph()
 
@@ -413,3 +414,34 @@ def test_classes_that_cannot_fit_are_refused(monkeypatch):
     monkeypatch.setattr("subconf._core.runtime.memory_limit", lambda: 1 << 30)
     with pytest.raises(sc.SubconfError, match="GiB of memory"):
         sc.Canonical(counts={"edge": 10}, n_vertices=10**8).expected_motifs()
+
+
+def changed_in_place(a):
+    a[0] = 2
+    a *= 3
+    return a @ a
+
+
+def with_infinity(a):
+    with np.errstate(invalid="ignore"):
+        return a @ np.diag(np.append(np.inf, np.ones(len(a) - 1)))
+
+
+@pytest.mark.parametrize(
+    "product",
+    [
+        lambda a: a @ a @ a,
+        lambda a: a.T @ a[:, :300],
+        lambda a: np.linalg.matrix_power(a, 3),
+        lambda a: a @ a.sum(0),
+        lambda a: (a > 0) @ a,
+        changed_in_place,
+        with_infinity,
+    ],
+)
+def test_products_that_skip_zeros_equal_dense_ones(product):
+    random = np.random.default_rng(0)
+    matrix = random.integers(1, 5, (400, 400)) * (random.random((400, 400)) < 0.005) * 1.0
+    found = product(matrix.copy().view(MostlyZeros))
+    assert type(found) is np.ndarray
+    np.testing.assert_array_equal(found, product(matrix))

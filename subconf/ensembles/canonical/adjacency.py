@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import require_memory
 from subconf.ensembles.base import Ensemble
 from subconf.ensembles.canonical import delta_method, pairs
@@ -41,8 +42,8 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> Canonical({"edge": [1.5] * 4}).expected_adjacency()[0].round(9).tolist()
+        >>> import subconf as sc
+        >>> sc.Canonical({"edge": [1.5] * 4}).expected_adjacency()[0].round(9).tolist()
         [0.0, 0.5, 0.5, 0.5]
         """
         return self._matrices(layer, 1)[0]
@@ -62,13 +63,14 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> Canonical({"edge": [1] * 6}).adjacency_sd()[0, :3].round(9).tolist()
+        >>> import subconf as sc
+        >>> sc.Canonical({"edge": [1] * 6}).adjacency_sd()[0, :3].round(9).tolist()
         [0.0, 0.4, 0.4]
         """
         variance = self._matrices(layer, 2)[1]
         return np.sqrt(variance, out=variance)
 
+    @shows_progress("Measuring the metric")
     def metric_sd(self, f: Metric, *, method: delta_method.Method = "auto") -> float:
         """Compute the standard deviation of a metric, by the delta method where that holds.
 
@@ -103,13 +105,14 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> model = Canonical({"edge": [1.5] * 4})
+        >>> import subconf as sc
+        >>> model = sc.Canonical({"edge": [1.5] * 4})
         >>> round(model.metric_sd(lambda a: a.sum() / 2) ** 2, 9)
         1.5
         """
         return delta_method.standard_deviation(self._edge_function(f), method)
 
+    @shows_progress("Measuring the metric")
     def z_score(
         self, f: Metric, graph: GraphLike, *, method: delta_method.Method = "auto"
     ) -> float:
@@ -138,8 +141,9 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> model = Canonical({"edge": [2] * 5})
+        >>> import numpy as np
+        >>> import subconf as sc
+        >>> model = sc.Canonical({"edge": [2] * 5})
         >>> round(model.z_score(lambda a: a[0].sum(), np.ones((5, 5)) - np.eye(5)), 9)
         2.0
         """
@@ -147,6 +151,7 @@ class AdjacencyMoments(Ensemble):
         observed = renumbered(config, self.constraints).project(layers=False)
         return delta_method.z_score(self._edge_function(f), observed.to_numpy(), method)
 
+    @shows_progress("Computing the expected motifs")
     def expected_motifs(self, induced: bool = True) -> dict[str, float]:
         """Compute the exact mean count of each connected motif on three vertices.
 
@@ -165,13 +170,14 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> round(Canonical({"edge": [1.5] * 4}).expected_motifs()["triangle"], 9)
+        >>> import subconf as sc
+        >>> round(sc.Canonical({"edge": [1.5] * 4}).expected_motifs()["triangle"], 9)
         0.5
         """
         triads = pairs.expected_triads(*self._dyads("a motif's mean"), self.directed, induced)
         return {atom.name: mean for atom, mean in triads.items()}
 
+    @shows_progress("Computing the spread of the triangles")
     def triangle_sd(self) -> float:
         """Compute the exact standard deviation of the number of triangles in a sample.
 
@@ -184,14 +190,15 @@ class AdjacencyMoments(Ensemble):
 
         Examples
         --------
-        >>> from subconf import Canonical
-        >>> round(Canonical({"edge": [1.5] * 4}).triangle_sd() ** 2, 9)
+        >>> import subconf as sc
+        >>> round(sc.Canonical({"edge": [1.5] * 4}).triangle_sd() ** 2, 9)
         0.625
         """
         if self.directed:
             raise SubconfError("triangle_sd is for undirected models")
         return math.sqrt(pairs.triangle_variance(*self._dyads("the triangles' exact spread")))
 
+    @shows_progress("Computing the probabilities of the edges")
     def _matrices(self, layer: Any, count: int, spare: int = 0) -> list[Floats]:
         """The mean of each adjacency entry and, if `count` is 2, its variance too.
 

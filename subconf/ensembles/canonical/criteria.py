@@ -40,9 +40,9 @@ class InformationCriteria(GraphProbabilities):
         Examples
         --------
         >>> import networkx as nx
-        >>> from subconf import Canonical
+        >>> import subconf as sc
         >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
+        >>> model = sc.Canonical.from_configuration(karate)
         >>> round(model.log_likelihood(karate), 3)
         -168.683
         """
@@ -76,9 +76,9 @@ class InformationCriteria(GraphProbabilities):
         Examples
         --------
         >>> import networkx as nx
-        >>> from subconf import Canonical
+        >>> import subconf as sc
         >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
+        >>> model = sc.Canonical.from_configuration(karate)
         >>> round(model.aic(karate), 3)
         405.367
         """
@@ -105,9 +105,9 @@ class InformationCriteria(GraphProbabilities):
         Examples
         --------
         >>> import networkx as nx
-        >>> from subconf import Canonical
+        >>> import subconf as sc
         >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
+        >>> model = sc.Canonical.from_configuration(karate)
         >>> round(model.aicc(karate), 3)
         409.891
         """
@@ -135,9 +135,9 @@ class InformationCriteria(GraphProbabilities):
         Examples
         --------
         >>> import networkx as nx
-        >>> from subconf import Canonical
+        >>> import subconf as sc
         >>> karate = nx.karate_club_graph()
-        >>> model = Canonical.from_configuration(karate)
+        >>> model = sc.Canonical.from_configuration(karate)
         >>> round(model.bic(karate), 3)
         552.577
         """

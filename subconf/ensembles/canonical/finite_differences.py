@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from subconf.ensembles.canonical.classes import Floats
+from subconf.ensembles.canonical.sparse_products import MostlyZeros
 from subconf.errors import SubconfError
 
 Metric: TypeAlias = Callable[[Any], Any]
@@ -51,15 +52,16 @@ class EdgeFunction:
         self.cells = np.flatnonzero(variance > 0 if directed else np.triu(variance > 0))
         self.p, self.variance = mean.take(self.cells), variance.take(self.cells)
         self.value = measured(metric, mean.copy())
-        self._certain = mean * (variance == 0)
+        self._forced = np.flatnonzero((variance == 0) & (mean > 0))
 
     def __call__(self, values: Any, edges: Any = slice(None)) -> float:
         """The metric with these values for these edges, and 0 for the others; NaN if undefined."""
-        adjacency = np.zeros_like(self.mean)
-        adjacency.ravel()[self.cells[edges]] = values
+        adjacency, cells = np.zeros_like(self.mean), self.cells[edges]
+        adjacency.ravel()[self._forced] = 1
+        adjacency.ravel()[cells] = values
         if not self.directed:
-            adjacency = adjacency + adjacency.T
-        adjacency += self._certain
+            rows, columns = np.divmod(cells, len(adjacency))
+            adjacency[columns, rows] = values
         with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
             return measured(self.metric, adjacency)
         return np.nan
@@ -70,7 +72,7 @@ def measured(metric: Metric, adjacency: Floats) -> float:
     if not callable(metric):
         raise SubconfError(f"a metric is a function of the adjacency matrix, not {metric!r}")
     try:
-        value = np.asarray(metric(adjacency))
+        value = np.asarray(metric(adjacency.view(MostlyZeros)))
     except (AttributeError, TypeError) as error:
         error.add_note("A metric takes a NumPy array. For a function of a graph, use compare().")
         raise

@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from subconf._core.caching import cached_property
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf.ensembles.canonical import likelihood
 from subconf.ensembles.canonical.adjacency import AdjacencyMoments
@@ -73,7 +74,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
 
     Examples
     --------
-    >>> model = Canonical(degrees={"triangle": [2.5, 2, 1.5, 1, 1, 1]})
+    >>> import subconf as sc
+    >>> model = sc.Canonical(degrees={"triangle": [2.5, 2, 1.5, 1, 1, 1]})
     >>> model.expected_degrees("triangle").ravel().round(9).tolist()
     [2.5, 2.0, 1.5, 1.0, 1.0, 1.0]
     """
@@ -112,7 +114,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         Examples
         --------
         >>> import networkx as nx
-        >>> model = Canonical.from_configuration(nx.path_graph(5))
+        >>> import subconf as sc
+        >>> model = sc.Canonical.from_configuration(nx.path_graph(5))
         >>> model.expected_degrees("edge").ravel().round(9).tolist()
         [1.0, 2.0, 2.0, 2.0, 1.0]
         """
@@ -139,7 +142,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
 
         Examples
         --------
-        >>> Canonical({"edge": [1.5] * 4}).scaled(10)
+        >>> import subconf as sc
+        >>> sc.Canonical({"edge": [1.5] * 4}).scaled(10)
         <Canonical: 40 vertices, 1 atom, 30 copies, 1 pool>
         """
         if checked_factor(factor) % 1:
@@ -168,6 +172,7 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         """The fitted model in the form from which copies are drawn."""
         return Source.of(self.solution)
 
+    @shows_progress("Sampling")
     def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
         """Draw one configuration, exactly, in a time that is linear in its number of copies.
 
@@ -185,7 +190,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
 
         Examples
         --------
-        >>> 900 < Canonical({"edge": [2] * 1000}).sample(rng=0).project().n_edges < 1100
+        >>> import subconf as sc
+        >>> 900 < sc.Canonical({"edge": [2] * 1000}).sample(rng=0).project().n_edges < 1100
         True
         """
         n_stubs = float(self.constraints.pool_stubs.sum())
@@ -206,6 +212,7 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         config.method, config._attributes = "exact", self._attributes
         return config
 
+    @shows_progress("Computing the entropy")
     def entropy(self, method: str = "auto") -> float:
         """Compute the Shannon entropy of the configurations.
 
@@ -231,7 +238,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         Each of six edges has the probability 1/2, which makes six bits.
 
         >>> import math
-        >>> round(Canonical({"edge": [1.5] * 4}).entropy() / math.log(2), 9)
+        >>> import subconf as sc
+        >>> round(sc.Canonical({"edge": [1.5] * 4}).entropy() / math.log(2), 9)
         6.0
         """
         if method not in ("auto", "exact", "analytic"):
@@ -243,6 +251,7 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         exact = self.solution.entropy  # Also refuses constraints that cannot be met.
         return analytic_entropy(self.constraints) if method == "analytic" else exact
 
+    @shows_progress("Computing the probability")
     def log_probability(self, config: Configuration | GraphLike) -> float:
         """Compute the logarithm of the chance of drawing a configuration.
 
@@ -267,7 +276,8 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         --------
         >>> import math
         >>> import networkx as nx
-        >>> round(1 / math.exp(Canonical({"edge": [1.5] * 4}).log_probability(nx.path_graph(4))))
+        >>> import subconf as sc
+        >>> round(1 / math.exp(sc.Canonical({"edge": [1.5] * 4}).log_probability(nx.path_graph(4))))
         64
         """
         config = only_cover(config, self.constraints, self.multi, False)
@@ -278,6 +288,7 @@ class Canonical(AdjacencyMoments, InformationCriteria):
             self.constraints, self.solution, graph, rng, threads
         )
 
+    @shows_progress("Computing the expected degrees")
     def expected_degrees(self, atom: AtomLike) -> Floats:
         """Compute how often each vertex lies in each orbit of an atom, on average.
 
@@ -302,7 +313,9 @@ class Canonical(AdjacencyMoments, InformationCriteria):
 
         Examples
         --------
-        >>> Canonical(counts={"triangle": 2}, n_vertices=4).expected_degrees("triangle").round(9).T
+        >>> import subconf as sc
+        >>> model = sc.Canonical(counts={"triangle": 2}, n_vertices=4)
+        >>> model.expected_degrees("triangle").round(9).T
         array([[1.5, 1.5, 1.5, 1.5]])
         """
         atom = self.atoms.resolve(atom)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import require_memory
 from subconf.ensembles.canonical.classes import Classes, Floats, find_classes
 from subconf.ensembles.canonical.quadrature import CELL_WIDTHS, MANY_TERMS, Quadrature
@@ -158,6 +159,7 @@ class Solution:
         moments = self.classes.copies(self.multi).moments(self.atoms, self.parameters, rows)
         return moments[:, :, 1].reshape(np.shape(directions))
 
+    @shows_progress("Computing the covariance")
     def covariance(self) -> Floats:
         """Compute the covariance of the coordinates: the Hessian of the log-partition function.
 
@@ -184,6 +186,7 @@ class Solution:
         return self.covariance_times(np.eye(size)) if size else np.zeros((0, 0))
 
 
+@shows_progress("Fitting")
 def solve(constraints: Constraints, multi: bool, threads: int, rough: bool = False) -> Solution:
     """Fit constraints that hold on average, or say why they cannot be met.
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator, thread_count
 from subconf.ensembles.constraints.align import AmbiguousCover
 from subconf.ensembles.constraints.arrays import Constraints
@@ -54,6 +55,7 @@ class GraphProbabilities(ABC):
     def log_probability(self, config: Any) -> float:
         """Compute the logarithm of the chance of drawing a configuration."""
 
+    @shows_progress("Summing over the covers")
     def graph_log_probability(
         self, graph: GraphLike, rng: Seed = None, threads: int | None = None
     ) -> LogProbability:
@@ -96,6 +98,7 @@ class GraphProbabilities(ABC):
         One edge and one triangle can lie on four vertices in 24 ways. In three of those, the edge
         lies on the triangle of the vertices 0, 1 and 2.
 
+        >>> import math
         >>> from subconf import Graph, Microcanonical
         >>> model = Microcanonical(counts={"edge": 1, "triangle": 1}, n_vertices=4)
         >>> result = model.graph_log_probability(Graph([(0, 1), (1, 2), (0, 2)], 4))

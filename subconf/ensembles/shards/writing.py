@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from subconf._core.progress import progress_bar, shows_progress
 from subconf._core.runtime import Seed, generator, whole_number
 from subconf.ensembles.base import Ensemble
 from subconf.ensembles.executors import map_seeds
@@ -62,6 +63,7 @@ class Written(_Sizes):
     mixing: Mixing | None = None
 
 
+@shows_progress("Writing shards")
 def write_shards(
     model: Ensemble,
     folder: PathLike,
@@ -118,7 +120,7 @@ def write_shards(
     Examples
     --------
     >>> import tempfile
-    >>> from subconf import Microcanonical
+    >>> from subconf import Microcanonical, write_shards
     >>> model = Microcanonical({"edge": [1] * 1000})
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     write_shards(model, f"{folder}/network.parquet", rng=0).n_rows
@@ -129,8 +131,11 @@ def write_shards(
         raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
 
     def mapper(job: Callable[[int, int], Any], count: int) -> Iterator[Any]:
-        with closing(map_seeds(job, range(count), _ONE_A_TASK, threads, executor)) as results:
-            yield from results
+        results = map_seeds(job, range(count), _ONE_A_TASK, threads, executor)
+        with closing(results), progress_bar(f"Passing over {count:,} shards", count) as done:
+            for result in results:
+                done[0] += 1
+                yield result
 
     own: OwnShards | None = getattr(model, "_own_shards", lambda *_: None)(random, size)
     whole = check_shardable(model, size).constraints if own is None else own
