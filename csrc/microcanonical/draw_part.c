@@ -11,8 +11,6 @@
 #include "microcanonical/start/free_atoms.h"
 #include "microcanonical/start/stub_matching.h"
 
-static const sc_account EXACT = {SC_EXACT, SC_NO_BASIS, true, 0, {-1, -1}};
-
 static int32_t first_atom(const sc_state *state) {
     return state->plan->atoms[state->part->first_atom];
 }
@@ -88,7 +86,7 @@ static sc_account draw_by_formula(sc_state *state, const sc_request *request, bo
         return (sc_account){SC_REPAIRED, SC_FORMULA, true, 0, {-1, -1}};
     const sc_start start =
         sc_outcome(state->run) ? SC_NO_START : sc_finish_start(state, request->start);
-    if (!has_start(state, start)) return EXACT;
+    if (!has_start(state, start)) return SC_EXACT_ACCOUNT;
     const bool repaired = start == SC_REPAIRED_START;
     return mix_by_formula(state,
                           sc_needed_reduction(state->plan, state->part, request->method, repaired),
@@ -96,7 +94,7 @@ static sc_account draw_by_formula(sc_state *state, const sc_request *request, bo
 }
 
 static sc_account draw_as_given(sc_state *state, const sc_request *request, bool dense) {
-    if (!has_start(state, sc_find_start(state, request->start))) return EXACT;
+    if (!has_start(state, sc_find_start(state, request->start))) return SC_EXACT_ACCOUNT;
     const double rounds = ceil(2 * fmin(request->sweeps, SC_MOST_GIVEN_SWEEPS));
     const double steps = ceil(rounds / SC_GIVEN_STEP_ROUNDS);
     const int64_t in_step = steps ? (int64_t)ceil(rounds / steps) : 0;
@@ -152,10 +150,10 @@ static sc_account draw_as_measured(sc_state *state, const sc_request *request,
                                    sc_hub_sample *hubs) {
     const sc_plan *plan = state->plan;
     const sc_schedule *schedule = measured_schedule(state, request, hubs);
-    if (!schedule) return EXACT;
+    if (!schedule) return SC_EXACT_ACCOUNT;
     if (!schedule->shown) {
         if (sc_is_small(state->part) && sc_match_until_valid(state, SC_LAST_EXACT_BUDGET))
-            return EXACT;
+            return SC_EXACT_ACCOUNT;
         sc_give_up_on(state, schedule->slowest.atom);
         return account_of(state, schedule, 1);
     }
@@ -163,7 +161,7 @@ static sc_account draw_as_measured(sc_state *state, const sc_request *request,
     /* The hubs' chain has a start of its own, whose bias is of the order of a repaired matching's.
      */
     const sc_start start = hubs_first ? SC_REPAIRED_START : sc_find_start(state, request->start);
-    if (!has_start(state, start)) return EXACT;
+    if (!has_start(state, start)) return SC_EXACT_ACCOUNT;
     const bool repaired = start == SC_REPAIRED_START;
     double steps = ceil(sc_needed_reduction(plan, state->part, request->method, repaired) /
                         schedule->log_reduction);
@@ -192,11 +190,11 @@ sc_account sc_draw_part(sc_state *state, const sc_request *request) {
     const sc_part *part = state->part;
     if (!part->n_pools) {
         (sc_draws_free_at_once(part) ? draw_free_atoms_at_once : sc_draw_distinct)(state);
-        return EXACT;
+        return SC_EXACT_ACCOUNT;
     }
     double budget = sc_exact_budget(state->plan, part, request->method);
     if (budget && sc_is_small(part)) {
-        if (sc_match_until_valid(state, budget)) return EXACT;
+        if (sc_match_until_valid(state, budget)) return SC_EXACT_ACCOUNT;
         budget = 0;
     }
     const sc_strategy strategy = sc_choose_strategy(state->plan, part, request);
@@ -204,9 +202,9 @@ sc_account sc_draw_part(sc_state *state, const sc_request *request) {
     sc_list defects = matched ? match_within_budget(state, budget) : (sc_list){0};
     if (sc_outcome(state->run) || (matched && !defects.count && request->method != SC_CHAIN)) {
         free(defects.items);
-        return EXACT;
+        return SC_EXACT_ACCOUNT;
     }
-    sc_account account = EXACT;
+    sc_account account = SC_EXACT_ACCOUNT;
     if (strategy.basis == SC_FORMULA)
         account = draw_by_formula(state, request, strategy.repair_suffices, &defects);
     else if (strategy.basis == SC_GIVEN)

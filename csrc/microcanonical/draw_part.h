@@ -13,6 +13,8 @@ typedef struct {
     sc_slowest slowest;
 } sc_account;
 
+#define SC_EXACT_ACCOUNT ((sc_account){SC_EXACT, SC_NO_BASIS, true, 0, {-1, -1}})
+
 /* Fills the slots of the state's part. */
 sc_account sc_draw_part(sc_state *state, const sc_request *request);
 

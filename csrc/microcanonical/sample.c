@@ -12,8 +12,6 @@ typedef struct {
     atomic_int failed_atom;
 } sampling;
 
-static const sc_account NOTHING = {SC_EXACT, SC_NO_BASIS, true, 0, {-1, -1}};
-
 static void keep_weaker(sc_account *kept, sc_account other) {
     const bool weaker = other.shown != kept->shown     ? kept->shown
                         : other.method != kept->method ? other.method > kept->method
@@ -50,13 +48,14 @@ double sc_working_memory(const sc_plan *plan) {
 }
 
 sc_drawn sc_sample(sc_run *run, const sc_plan *plan, const sc_request *request) {
-    sc_account account = NOTHING;
+    sc_account account = SC_EXACT_ACCOUNT;
     if (!plan->n_parts) return (sc_drawn){account, -1};
     const int64_t n_stubs = (int64_t)sc_stubs_of(plan);
     sampling s = {run,  plan, *request, SC_MIN(plan->n_parts, 1 + n_stubs / SC_SMALL_PART),
                   NULL, -1};
     s.accounts = sc_alloc(run, s.n_tasks, sizeof *s.accounts);
-    for (int64_t task = 0; s.accounts && task < s.n_tasks; task++) s.accounts[task] = NOTHING;
+    for (int64_t task = 0; s.accounts && task < s.n_tasks; task++)
+        s.accounts[task] = SC_EXACT_ACCOUNT;
     sc_provide_scratch(run, plan, &s.request);
     sc_parallel(run, s.n_tasks, draw_small_parts, &s);
     for (int64_t task = 0; s.accounts && task < s.n_tasks; task++)

@@ -9,12 +9,17 @@ static bool has_few_repeats(const sc_part *part) {
 }
 
 bool sc_draws_free_at_once(const sc_part *part) {
-    return !part->n_keys || (!sc_is_small(part) && has_few_repeats(part));
+    return !part->n_keys || (!part->pairs && !sc_is_small(part) && has_few_repeats(part));
 }
 
 bool sc_is_dense_graph(const sc_plan *plan, const sc_part *part) {
     return part->simple_graph && !(sc_is_small(part) && part->acceptance >= SC_SAFE_ACCEPTANCE) &&
            part->n_stubs / part->n_pools >= SC_DENSE * sc_adjacency_cells(plan, part);
+}
+
+double sc_spare_work(const sc_plan *plan, const sc_part *part) {
+    return SC_SPARE_STEPS * (double)part->n_stubs / sc_stubs_of(plan) *
+           (part->simple_graph ? SC_SIMPLE_GRAPH_SPARE_SHARE : 1);
 }
 
 /* A repair is unlikely to succeed in all of many pools. Nothing is lost by not trying if the chain
@@ -39,8 +44,7 @@ double sc_exact_budget(const sc_plan *plan, const sc_part *part, sc_method asked
         return fmin(fmax(SC_ASKED_EXACT_OVERRUN * expected, SC_MIN_ASKED_EXACT_BUDGET),
                     SC_MAX_ASKED_EXACT_BUDGET);
     }
-    const double spare = SC_SPARE_STEPS * (double)part->n_stubs / sc_stubs_of(plan) *
-                         (part->simple_graph ? SC_SIMPLE_GRAPH_SPARE_SHARE : 1);
+    const double spare = sc_spare_work(plan, part);
     const double acceptable = fmax(
         (sc_is_tiny(part) ? SC_TINY_EXACT_COST : SC_EXACT_COST) * (double)part->n_stubs, spare);
     if (expected <= acceptable) return SC_EXACT_OVERRUN * acceptable;
@@ -87,6 +91,7 @@ sc_strategy sc_choose_strategy(const sc_plan *plan, const sc_part *part,
 }
 
 double sc_part_memory(const sc_plan *plan, const sc_part *part) {
+    if (!part->n_pools && part->pairs) return 0;
     const sc_strategy strategy =
         part->n_pools
             ? sc_choose_strategy(plan, part, &(sc_request){.method = SC_REPAIRED, .sweeps = -1})

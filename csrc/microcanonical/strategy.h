@@ -46,6 +46,9 @@ sc_strategy sc_choose_strategy(const sc_plan *plan, const sc_part *part, const s
  * out the rest would take a good share of the time in which exact matching draws them. */
 double sc_exact_budget(const sc_plan *plan, const sc_part *part, sc_method asked);
 
+/* The part's share of SC_SPARE_STEPS. */
+double sc_spare_work(const sc_plan *plan, const sc_part *part);
+
 /* The log reduction that a chain must achieve, from a repaired matching or from any other start. */
 double sc_needed_reduction(const sc_plan *plan, const sc_part *part, sc_method asked,
                            bool repaired);

@@ -393,9 +393,9 @@
  * judgement.) */
 #define SC_COPIES_PER_REPEAT 100.0
 
-/* Free pairs are checked in a bit matrix if it is about as small as a hash set. (Cells of one
- * bit for each copy; judgement. Without the matrix, a dense graph took seven times as long.) */
-#define SC_FREE_MATRIX_CELLS_PER_COPY 256
+/* The mean size of a band of free pairs, whose hash table must fit the fastest cache. (Copies, and
+ * far below 65,535; judgement.) */
+#define SC_BAND_COPIES 2048
 
 /* After a scattering, a bit set marks the keys of the changed copies, so that the search for
  * defects can skip most others. With the first value as its size, it lets about one other key in

@@ -52,7 +52,7 @@ SC_INLINE uint64_t bit_in(int32_t column, int64_t w) {
 }
 
 /* Returns whether each of the two rows had a column to give. */
-SC_COUNTS_BITS static bool trade(const sc_curveball *m, int64_t u, int64_t v) {
+SC_INLINE bool trade(const sc_curveball *m, sc_rng *rng, int64_t u, int64_t v) {
     uint64_t *a = row_of(m, u), *b = row_of(m, v);
     const int32_t own_u = m->own_column[u], own_v = m->own_column[v];
     int32_t n = 0, of_u = 0;
@@ -63,9 +63,7 @@ SC_COUNTS_BITS static bool trade(const sc_curveball *m, int64_t u, int64_t v) {
         of_u += sc_popcount(m->offered[w] & a[w]);
     }
     if (!of_u || of_u == n) return false;
-    sc_rng rng = m->state->rng;
-    choose_columns(m, &rng, of_u, n);
-    m->state->rng = rng;
+    choose_columns(m, rng, of_u, n);
     for (int64_t w = 0; w < m->words; w++) {
         const uint64_t changed = (a[w] & m->offered[w]) ^ m->chosen[w];
         a[w] ^= changed;
@@ -79,18 +77,37 @@ SC_COUNTS_BITS static bool trade(const sc_curveball *m, int64_t u, int64_t v) {
     return true;
 }
 
-void sc_run_curveball(sc_curveball *m, int64_t rounds) {
+SC_INLINE void run_rounds(const sc_curveball *m, int64_t rounds) {
     sc_state *state = m->state;
+    sc_rng rng = state->rng;
     const int64_t n = m->rows->n_entries;
-    int64_t *moves = state->moves + 2 * (int64_t)atom_of(state), work = 0;
+    int64_t proposed = 0, accepted = 0, work = 0;
     for (int64_t round = 0; round < rounds && !sc_outcome(state->run); round++)
         for (int64_t i = round % 2; i < n && !sc_stopped_after(state->run, &work, m->words);
              i += 2) {
-            const int64_t j = sc_trade_partner(&state->rng, i, n);
-            moves[0] += i != j;
-            moves[1] += i != j && trade(m, m->by_degree[i], m->by_degree[j]);
+            const int64_t j = sc_trade_partner(&rng, i, n);
+            proposed += i != j;
+            accepted += i != j && trade(m, &rng, m->by_degree[i], m->by_degree[j]);
         }
+    state->rng = rng;
+    state->moves[2 * (int64_t)atom_of(state)] += proposed;
+    state->moves[2 * (int64_t)atom_of(state) + 1] += accepted;
 }
+
+/* The compiler keeps a local copy in registers, and drops the loops if it knows of one word. */
+SC_COUNTS_BITS static void run_on_copy(sc_curveball m, int64_t rounds) {
+    if (m.words > 1) {
+        run_rounds(&m, rounds);
+        return;
+    }
+    uint64_t offered, chosen;
+    m.words = 1;
+    m.offered = &offered;
+    m.chosen = &chosen;
+    run_rounds(&m, rounds);
+}
+
+void sc_run_curveball(sc_curveball *m, int64_t rounds) { run_on_copy(*m, rounds); }
 
 static void read_slots(sc_curveball *m) {
     sc_state *state = m->state;

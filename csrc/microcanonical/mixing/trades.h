@@ -24,7 +24,8 @@ void sc_run_trades(sc_state *state, const sc_schedule *schedule);
 SC_INLINE int64_t sc_trade_partner(sc_rng *rng, int64_t i, int64_t n) {
     const uint64_t bits = sc_bits(rng);
     if (bits & 1) return (int64_t)sc_below(rng, (uint64_t)n);
-    return (i + sc_trailing_zeros(bits | UINT64_C(1) << 32)) % n;
+    const int64_t j = i + sc_trailing_zeros(bits | UINT64_C(1) << 32);
+    return j < n ? j : j % n;
 }
 
 #endif

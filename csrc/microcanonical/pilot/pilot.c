@@ -62,8 +62,7 @@ static double proposals_in_step(const pilot *p) {
 
 /* The steps that are too little work for a user to notice. */
 static double spare_steps(const pilot *p) {
-    return SC_SPARE_STEPS / sc_stubs_of(p->states->plan) * p->states->part->n_stubs /
-           fmax(proposals_in_step(p), 1);
+    return sc_spare_work(p->states->plan, p->states->part) / fmax(proposals_in_step(p), 1);
 }
 
 static int most_steps(const pilot *p) {

@@ -5,8 +5,8 @@
 
 #include "microcanonical/state.h"
 
-/* Fills the part of the free atoms, one copy after another. This stays quick even if most of the
- * possible copies are needed. The run gives up if so many draws in a row are repeats that no
+/* Fills the part of the free atoms: its pairs by free_pairs.h, and any other atom one copy after
+ * another. The run gives up if so many draws in a row are repeats that no
  * further copy is likely to exist. */
 void sc_draw_distinct(sc_state *state);
 
