@@ -53,20 +53,24 @@ static double own_log_reduction(const sc_plan *plan, const sc_pool *pool) {
     return pool->squared_bias > allowed ? log(pool->squared_bias / allowed) / 2 : 0;
 }
 
+int64_t sc_formula_rounds(const sc_plan *plan, const sc_pool *pool, double log_reduction) {
+    if (is_frozen(plan, pool)) return 0;
+    const double speed =
+        pool->degrees && !sc_is_one_orbit(plan, pool) ? SC_SEVERAL_ORBITS_SPEED : 1;
+    const double rate = SC_REDUCTION_PER_ROUND * speed * fmax(pool->acceptance, SC_SAFE_ACCEPTANCE);
+    return (int64_t)ceil(log_reduction / rate);
+}
+
 sc_schedule sc_formula_schedule(const sc_state *state, double log_reduction, bool by_pool) {
     const sc_plan *plan = state->plan;
-    sc_schedule schedule = sc_even_schedule(state, SC_FORMULA, SC_SWAPS, 1);
+    sc_schedule schedule = sc_even_schedule(state, SC_FORMULA, SC_SWAPS, 0);
     schedule.log_reduction = log_reduction;
     for (int64_t p = 0; schedule.pools && p < state->part->n_pools; p++) {
         const sc_pool *pool = sc_pools_of(plan, state->part) + p;
         const double needed = by_pool && pool->squared_bias >= 0
                                   ? fmin(log_reduction, own_log_reduction(plan, pool))
                                   : log_reduction;
-        const double speed =
-            pool->degrees && !sc_is_one_orbit(plan, pool) ? SC_SEVERAL_ORBITS_SPEED : 1;
-        const double rate =
-            SC_REDUCTION_PER_ROUND * speed * fmax(pool->acceptance, SC_SAFE_ACCEPTANCE);
-        schedule.pools[p].rounds *= (int64_t)ceil(needed / rate);
+        schedule.pools[p].rounds = sc_formula_rounds(plan, pool, needed);
     }
     return schedule;
 }

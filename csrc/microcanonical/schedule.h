@@ -63,6 +63,9 @@ void sc_put_in_focus(const sc_state *state, sc_schedule *schedule, int64_t p, in
  * matching, and a pool whose own atoms have little bias gets less. */
 sc_schedule sc_formula_schedule(const sc_state *state, double log_reduction, bool by_pool);
 
+/* The rounds that the formula gives one pool for a log reduction, which are 0 if it cannot move. */
+int64_t sc_formula_rounds(const sc_plan *plan, const sc_pool *pool, double log_reduction);
+
 /* The most sweeps that a step gives to any stub of one pool, and of any pool. */
 SC_INLINE double sc_sweeps_in(sc_pool_schedule pool) {
     return pool.rounds / 2.0 + pool.focus_sweeps;

@@ -22,6 +22,16 @@ sc_numbering sc_number_vertices(sc_run *run, const sc_pool *pools, int64_t n_poo
     return numbering;
 }
 
+uint64_t *sc_sign_vertices(sc_run *run, const sc_numbering *numbering, const sc_pool *pools,
+                           int64_t n_pools) {
+    uint64_t *signatures = sc_zeros(run, numbering->count, sizeof *signatures);
+    for (int32_t p = 0; p < n_pools && !sc_outcome(run); p++)
+        for (int64_t i = 0; pools[p].vertices && pools[p].n_stubs && i < pools[p].n_entries; i++)
+            signatures[sc_number_of(numbering, pools[p].vertices[i])] +=
+                sc_edge_hash(p, sc_degree_in(&pools[p], i), true, 0);
+    return signatures;
+}
+
 int32_t *sc_entries_by_degree(sc_run *run, sc_rng *rng, const sc_pool *pool) {
     const int32_t top = pool->max_degree;
     int32_t *next = sc_zeros(run, top + INT64_C(2), sizeof *next);

@@ -1,4 +1,4 @@
-/* Two ways to look at the vertices of pools, in time and memory that follow the pools' entries. */
+/* Ways to look at the vertices of pools, in time and memory that follow the pools' entries. */
 #ifndef SC_MICROCANONICAL_VERTICES_H
 #define SC_MICROCANONICAL_VERTICES_H
 
@@ -34,5 +34,15 @@ int32_t *sc_entries_by_degree(sc_run *run, sc_rng *rng, const sc_pool *pool);
 
 /* The entry of a vertex in a pool that lists its vertices, or -1. It is a binary search. */
 int32_t sc_entry_of(const sc_pool *pool, int32_t vertex);
+
+/* An entry of a free pool counts as one stub. */
+SC_INLINE int32_t sc_degree_in(const sc_pool *pool, int64_t entry) {
+    return pool->degrees ? pool->degrees[entry] : 1;
+}
+
+/* For each numbered vertex, a hash of its degrees in all these pools, so that equal-degree vertices
+ * have equal signatures. The caller frees them. */
+uint64_t *sc_sign_vertices(sc_run *run, const sc_numbering *numbering, const sc_pool *pools,
+                           int64_t n_pools);
 
 #endif

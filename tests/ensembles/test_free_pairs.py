@@ -38,7 +38,7 @@ KINDS = {
 
 
 def p_values(draw, pairs, count, samples=150):
-    """Whether each pair is as likely, and whether the first third has the right share and spread."""
+    """For the frequency of each pair, and for the number of copies in the first third."""
     number = np.full((250, 250), -1)
     number[tuple(np.transpose(pairs))] = range(len(pairs))
     taken = np.array([number[tuple(draw(seed).T)] for seed in range(samples)])

@@ -245,3 +245,21 @@ def test_two_full_hubs_share_their_leaves_evenly(lacking):
         rows.append(np.bincount(hubs[:, 1] - 2, 1 - 2 * hubs[:, 0], 4))
     assert is_fair(np.column_stack([rows, np.sum(rows, axis=1)]))
     assert "hubs first" not in model._sampler.routes()[0]
+
+
+def test_pools_that_the_pilot_leaves_still_are_mixed_in_a_sample():
+    # A ring of sparse blocks of 12, in the first of which one vertex is joined to all others.
+    rng, size, n = np.random.default_rng(3), 12, 2400
+    tails = rng.integers(n, size=n)
+    ends = np.column_stack([tails, (tails // size * size + size + rng.integers(size, size=n)) % n])
+    ends = np.unique([*ends, *((0, v) for v in range(1, size))], axis=0)
+    graph = sc.Graph(ends, n)
+    model = sc.Microcanonical.from_configuration(graph, blocks=np.arange(n) // size)
+    samples = [set(map(frozenset, c.project().edges.tolist())) for c in model.samples(41, rng=1)]
+    assert model.sample(0).mixing.basis == "pilot"
+    # The graph is itself a uniform sample, so the others share no more with it than among them.
+    observed = set(map(frozenset, ends.tolist()))
+    with_start, with_first = (
+        [len(s & other) for s in samples[1:]] for other in (observed, samples[0])
+    )
+    assert abs(np.mean(with_start) - np.mean(with_first)) < 2 * np.std(with_first)

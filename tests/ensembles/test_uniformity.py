@@ -158,6 +158,20 @@ def test_a_forced_cycle_turns_both_ways(sources, disjoint):
 
 
 @pytest.mark.slow
+def test_a_forced_cycle_of_full_hubs_turns_in_a_short_chain():
+    n = 1000
+    rest = np.unique(np.random.default_rng(0).integers(3, n, (2 * n, 2)), axis=0)
+    arcs = [(0, 1), (1, 2), (2, 0), *((hub, v) for hub in range(3) for v in range(3, n))]
+    model = sc.models.configuration(
+        sc.Graph([*arcs, *rest[rest[:, 0] != rest[:, 1]]], directed=True)
+    )
+    samples = list(model.samples(24, rng=5))
+    forward = sum((sample["arc"] == [0, 1]).all(axis=1).any() for sample in samples)
+    assert stats.binomtest(forward, 24).pvalue > LEVEL
+    assert samples[0].mixing.sweeps < 1000
+
+
+@pytest.mark.slow
 def test_regular_tournaments_fall_in_their_classes():
     """The 2,640 on 7 vertices form classes of 240, 720 and 1,680."""
     model = sc.Microcanonical({"arc": np.full((7, 2), 3)}, disjoint="dyads")

@@ -47,8 +47,10 @@ static double count_rows(const sc_plan *plan, const sc_pool *pool) {
     for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
         const sc_segment at = plan->segments[s];
         const int64_t copies = sc_segment_size(plan, s);
-        if (!is_inside(plan, pool, s))
-            outside += SC_MIN(copies, sc_pool_of(plan, at.atom, 1 - at.position)->n_entries);
+        if (!is_inside(plan, pool, s)) /* Among many blocks, most atoms have one copy. */
+            outside += copies == 1
+                           ? 1
+                           : SC_MIN(copies, sc_pool_of(plan, at.atom, 1 - at.position)->n_entries);
         else if (sc_form_of(plan, at.atom)->ordered)
             return INFINITY;
         else

@@ -195,25 +195,40 @@ static void trade(const market *m, int32_t u, int32_t v) {
     exchange_places(m, number, vertex);
 }
 
-/* Lists each vertex's places, and returns the length of the longest list. */
-static int64_t list_places(market *m) {
+/* Adds the places of the numbered vertices in one pool. `next` is where each one's next goes. */
+static void list_pool(market *m, const sc_pool *pool, int64_t *next) {
     const sc_state *state = m->state;
+    for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++)
+        for (int64_t copy = 0; copy < sc_segment_size(state->plan, s); copy++) {
+            if (sc_stopped_every(state->run, copy + 1, SC_POLL_LIGHT)) return;
+            const sc_place at = sc_place_in_segment(state, s, copy);
+            const int32_t number = sc_number_of(&m->numbering, *sc_slot(at));
+            if (number >= 0) m->places[next[number]++] = at;
+        }
+}
+
+/* Lists each numbered vertex's places, and returns the length of the longest list. */
+static int64_t list_places(market *m) {
+    sc_run *run = m->state->run;
+    const sc_pool *pools = sc_pools_of(m->state->plan, m->state->part);
+    const int64_t n_pools = m->state->part->n_pools;
     int64_t *start = m->start + 1, longest = 0;
-    for (int fill = 0; fill < 2; fill++) {
-        for (int64_t i = 0; i < state->part->n_atoms; i++) {
-            const int32_t atom = state->plan->atoms[state->part->first_atom + i];
-            for (int64_t stub = 0; stub < 2 * state->plan->model.atoms->copies[atom]; stub++) {
-                if (sc_stopped_every(state->run, stub + 1, SC_POLL_LIGHT)) return 0;
-                const sc_place at = sc_place_in(state, atom, stub / 2, (int32_t)(stub % 2));
-                const int64_t next = start[sc_number_of(&m->numbering, *sc_slot(at)) + !fill]++;
-                if (fill) m->places[next] = at;
-            }
+    bool *needed = sc_zeros(run, n_pools, sizeof *needed);
+    for (int64_t p = 0; needed && p < n_pools; p++)
+        for (int64_t i = 0; i < pools[p].n_entries; i++) {
+            const int32_t number = sc_number_of(&m->numbering, pools[p].vertices[i]);
+            if (number < 0) continue;
+            start[number + 1] += pools[p].degrees[i];
+            needed[p] = true;
         }
-        for (int32_t v = 0; !fill && v < m->numbering.count; v++) {
-            longest = SC_MAX(longest, start[v + 1]);
-            start[v + 1] += start[v];
-        }
+    for (int32_t v = 0; v < m->numbering.count; v++) {
+        longest = SC_MAX(longest, start[v + 1]);
+        start[v + 1] += start[v];
     }
+    m->places = sc_alloc(run, start[m->numbering.count], sizeof *m->places);
+    for (int64_t p = 0; p < n_pools && !sc_outcome(run); p++)
+        if (needed[p]) list_pool(m, &pools[p], start);
+    free(needed);
     return longest;
 }
 
@@ -236,12 +251,24 @@ static void trade_in_pool(const market *m, const sc_pool *pool, int64_t rounds) 
     free(order);
 }
 
+static sc_numbering number_traders(const sc_state *state, const sc_schedule *schedule) {
+    sc_list pools = {0};
+    for (int64_t p = 0; p < state->part->n_pools; p++) {
+        sc_pool *added = sc_other_rounds(schedule->pools[p])
+                             ? sc_append(state->run, &pools, sizeof *added)
+                             : NULL;
+        if (added) *added = sc_pools_of(state->plan, state->part)[p];
+    }
+    const sc_numbering numbering = sc_number_vertices(state->run, pools.items, pools.count);
+    free(pools.items);
+    return numbering;
+}
+
 void sc_run_trades(sc_state *state, const sc_schedule *schedule) {
     sc_run *run = state->run;
     const sc_pool *pools = sc_pools_of(state->plan, state->part);
-    market m = {state, sc_number_vertices(run, pools, state->part->n_pools)};
+    market m = {state, number_traders(state, schedule)};
     m.start = sc_zeros(run, m.numbering.count + INT64_C(2), sizeof *m.start);
-    m.places = sc_alloc(run, state->part->n_stubs, sizeof *m.places);
     const int64_t most_offers = sc_outcome(run) ? 0 : 2 * list_places(&m);
     m.offers = sc_alloc(run, most_offers, sizeof *m.offers);
     m.kinds = sc_alloc(run, most_offers, sizeof *m.kinds);

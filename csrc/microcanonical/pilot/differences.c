@@ -79,10 +79,10 @@ static void list_segment(sc_state *state, sc_watch *watch, sc_differences *diffe
                          int64_t segment, bool with_orbits, int32_t d) {
     const sc_plan *plan = state->plan;
     sc_place at = sc_place_in_segment(state, segment, 0);
-    const int32_t *atoms = plan->atoms + state->part->first_atom;
+    const sc_group *atoms = sc_group_at(watch, 0);
     const int64_t copies = sc_segment_size(plan, segment);
     const int32_t atom_group =
-        watch->share ? (int32_t)SC_LAST_WHERE(i, state->part->n_atoms, atoms[i] <= at.atom) : -1;
+        watch->share ? (int32_t)SC_LAST_WHERE(i, watch->n_atoms, atoms[i].atom <= at.atom) : -1;
     const bool listed = sc_pool_of(plan, at.atom, at.position)->vertices;
     /* The watched vertices may miss a rare atom. */
     const bool whole = (!listed || copies <= SC_WATCHED_STUBS) && sc_is_in_share(watch, at.atom);
@@ -116,6 +116,7 @@ static void list_features(sc_state states[2], sc_watch *watch, sc_differences *d
     const sc_plan *plan = states->plan;
     differences->features.count = 0;
     for (int64_t p = 0; p < states->part->n_pools && !sc_outcome(states->run); p++) {
+        if (!sc_watches_pool(watch, p)) continue;
         const sc_pool *pool = sc_pools_of(plan, states->part) + p;
         const int32_t *group_of = watch->group_of + watch->first_entry[p];
         for (int64_t i = 0; i < watch->first_entry[p + 1] - watch->first_entry[p]; i++)

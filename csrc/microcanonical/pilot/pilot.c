@@ -62,7 +62,8 @@ static double proposals_in_step(const pilot *p) {
 
 /* The steps that are too little work for a user to notice. */
 static double spare_steps(const pilot *p) {
-    return sc_spare_work(p->states->plan, p->states->part) / fmax(proposals_in_step(p), 1);
+    return sc_spare_work(p->states->plan, p->states->part) /
+           fmax(proposals_in_step(p), (double)p->states->part->n_stubs);
 }
 
 static int most_steps(const pilot *p) {
@@ -113,14 +114,14 @@ static bool help_crowded_atoms(sc_state *state, sc_schedule *schedule) {
 }
 
 /* Lengthens the schedule until nothing is slow, or until a stub would get more sweeps in a step. */
-static void calibrate(pilot *p, double most_sweeps) {
+static void calibrate(pilot *p, const sc_role *roles, double most_sweeps) {
     sc_state *state = p->states;
     sc_schedule *schedule = &p->schedule;
     const double most_proposals =
         fmax(SC_STEP_PROPOSALS * state->part->n_stubs / sc_stubs_of(state->plan),
              SC_STEP_SWEEPS * state->part->n_stubs);
     p->proposals = 0;
-    p->watch = sc_make_watch(state, schedule->hubs_only);
+    p->watch = sc_make_watch(state, roles, schedule->hubs_only);
     compare_chains(p);
     sc_pool_schedule *before = sc_alloc(state->run, state->part->n_pools, sizeof *before);
     while (!sc_outcome(state->run)) {
@@ -147,7 +148,7 @@ static void try_curveball(pilot *p) {
         p->schedule.pools[i].rounds = SC_FIRST_CURVEBALL_ROUNDS;
     for (int chain = 0; chain < 2; chain++)
         p->matrices[chain] = sc_open_curveball(&p->states[chain]);
-    calibrate(p, SC_MOST_CURVEBALL_SWEEPS);
+    calibrate(p, NULL, SC_MOST_CURVEBALL_SWEEPS);
     for (int chain = 0; chain < 2; chain++) sc_close_curveball(&p->matrices[chain]);
 }
 
@@ -161,15 +162,28 @@ static void try_hubs_only(pilot *p) {
             sc_put_in_focus(p->states, &p->schedule, i, entry);
             p->schedule.pools[i].focus_sweeps = 2;
         }
-    calibrate(p, SC_SLOW_SWEEPS);
+    calibrate(p, NULL, SC_SLOW_SWEEPS);
 }
 
 static void try_swaps(pilot *p) {
+    const sc_plan *plan = p->states->plan;
     const sc_part *part = p->states->part;
-    p->schedule = sc_even_schedule(p->states, SC_PILOT, SC_SWAPS, 2);
+    sc_schedule *schedule = &p->schedule;
+    sc_role *roles = sc_roles_of_pools(p->states);
+    *schedule = sc_even_schedule(p->states, SC_PILOT, SC_SWAPS, 2);
+    for (int64_t i = 0; i < part->n_pools && !sc_outcome(p->states->run); i++)
+        if (roles[i] == SC_STILL) schedule->pools[i].rounds = 0;
     if (part->n_stubs <= SC_MAX_EXCURSION_STUBS && !part->simple_graph)
-        sc_use_all_moves_everywhere(p->states, &p->schedule);
-    calibrate(p, SC_MOST_SWEEPS);
+        sc_use_all_moves_everywhere(p->states, schedule);
+    if (!sc_outcome(p->states->run)) calibrate(p, roles, SC_MOST_SWEEPS);
+    for (int64_t i = 0; i < part->n_pools && !sc_outcome(p->states->run); i++) {
+        if (roles[i] == SC_WATCHED) continue;
+        const int64_t rounds =
+            sc_formula_rounds(plan, sc_pools_of(plan, part) + i, schedule->log_reduction);
+        /* Whole sweeps, since each step begins with an even round. */
+        schedule->pools[i].rounds = SC_MAX(schedule->pools[i].rounds, rounds + rounds % 2);
+    }
+    free(roles);
 }
 
 /* If only one chain finds a start, the other gets it with equal-degree vertices permuted. */
@@ -191,15 +205,15 @@ static bool goes_on(pilot *p) {
     return true;
 }
 
-static void open_chains(pilot *p, sc_run *run, const sc_plan *plan, const sc_part *part,
-                        atomic_int *failed_atom) {
+static void open_chains(pilot *p, const sc_state *state) {
+    const sc_plan *plan = state->plan;
     const sc_request *request = p->request;
     for (int chain = 0; chain < 2; chain++) {
-        p->states[chain] =
-            sc_open_state(run, plan, chain ? request->spare_slots : request->slots,
-                          request->spare_moves + chain * 2 * plan->model.atoms->count, failed_atom);
-        sc_begin_part(&p->states[chain], part,
-                      sc_stream(SC_PILOT_SEED + chain, (uint64_t)(part - plan->parts)));
+        p->states[chain] = sc_open_state(
+            state->run, plan, chain ? request->spare_slots : request->slots,
+            request->spare_moves + chain * 2 * plan->model.atoms->count, state->failed_atom);
+        sc_begin_part(&p->states[chain], state->part,
+                      sc_stream(SC_PILOT_SEED + chain, (uint64_t)(state->part - plan->parts)));
     }
 }
 
@@ -219,7 +233,7 @@ sc_schedule sc_run_pilot(const sc_state *state, const sc_request *request,
                          sc_hub_sample *meanwhile) {
     const sc_plan *plan = state->plan;
     pilot p = {.request = request};
-    open_chains(&p, state->run, plan, state->part, state->failed_atom);
+    open_chains(&p, state);
     const sc_strategy strategy = sc_choose_strategy(plan, state->part, request);
     if (goes_on(&p) && strategy.hubs_first) p.schedule = sc_measure_hubs(p.states, meanwhile);
     if (goes_on(&p) &&

@@ -12,7 +12,7 @@
 #ifndef SC_MICROCANONICAL_PILOT_WATCH_H
 #define SC_MICROCANONICAL_PILOT_WATCH_H
 
-#include "microcanonical/state.h"
+#include "microcanonical/pilot/scope.h"
 #include "microcanonical/vertices.h"
 
 enum { SC_LAGS = 2 }; /* Memory is measured over one step, and over two. */
@@ -38,7 +38,9 @@ typedef struct {
 } sc_group;
 
 typedef struct {
-    sc_list groups; /* Those of the part's atoms come first, in order. */
+    const sc_role *roles;
+    sc_list groups; /* Those of the atoms that use a watched pool come first, in order. */
+    int64_t n_atoms;
     /* For each entry of each pool in turn, the first group of its class. A few vertices can stand
      * for a large class. The others have the complement of that number, which is negative. */
     int32_t *group_of;
@@ -47,9 +49,14 @@ typedef struct {
     double share; /* Of a large part's other vertices and atoms that are watched beside its hubs. */
 } sc_watch;
 
-/* With `hubs_only`, no atom and no other vertex is watched. Free it even if the run has failed. */
-sc_watch sc_make_watch(sc_state *state, bool hubs_only);
+/* `roles` must outlive the watch, and may be NULL if all pools are watched. With `hubs_only`, no
+ * atom and no other vertex is watched. Free the watch even if the run has failed. */
+sc_watch sc_make_watch(sc_state *state, const sc_role *roles, bool hubs_only);
 void sc_free_watch(sc_watch *watch);
+
+SC_INLINE bool sc_watches_pool(const sc_watch *watch, int64_t p) {
+    return !watch->roles || watch->roles[p] == SC_WATCHED;
+}
 
 SC_INLINE sc_group *sc_group_at(const sc_watch *watch, int64_t i) {
     return (sc_group *)watch->groups.items + i;
