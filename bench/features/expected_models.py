@@ -36,10 +36,6 @@ def nemtropy_directed_fit(degrees):
     )
 
 
-def networkit_chung_lu(degrees):
-    return nk.generators.ChungLuGenerator(degrees).generate()
-
-
 def bicm_fit(top, bottom):
     bicm.BipartiteGraph(degree_sequences=(top, bottom)).solve_tool()
 
@@ -74,6 +70,10 @@ def chung_lu(*degrees):
     return partial(igraph.Graph.Chung_Lu, *(own.tolist() for own in degrees), loops=False)
 
 
+def networkit_chung_lu(x):
+    return nk.generators.ChungLuGenerator(x.degrees.tolist()).generate
+
+
 def with_loops(x):
     counts = {"edge": x.graph.n_edges, sc.Atom([(0, 0)]): x.n // 10}
     return draw(sc.Canonical, x.degrees + x.n // 10 / x.n, counts)
@@ -94,13 +94,13 @@ feature("loops, canonical", with_loops)
 feature("Kernel", kernel)
 feature("write_shards", lambda x: partial(sc.write_shards, models.ubcm(x.graph), x.path("shards")))
 feature("write_shards, exact degrees", lambda x: shards(x, models.configuration(x.degrees)))
+CHUNG_LU = {
+    "NetworKit Chung-Lu, no fit": networkit_chung_lu,
+    "igraph Chung-Lu, no fit": lambda x: chung_lu(x.degrees),
+}
+feature("ubcm sample", lambda x: draw(models.ubcm, x.degrees), CHUNG_LU)
 feature(
-    "ubcm sample",
-    lambda x: draw(models.ubcm, x.degrees),
-    {
-        "NetworKit Chung-Lu, no fit": lambda x: partial(networkit_chung_lu, x.degrees.tolist()),
-        "igraph Chung-Lu, no fit": lambda x: chung_lu(x.degrees),
-    },
+    "ubcm sample, fitted", lambda x: draw(lambda model: model, models.ubcm(x.degrees)), CHUNG_LU
 )
 feature(
     "dbcm sample",

@@ -16,7 +16,7 @@ from subconf.ensembles.constraints.from_arguments import Pool, stated_constraint
 from subconf.errors import SubconfError
 from subconf.models.bipartite_input import is_oblong, margins, side_by_side, sides_of
 from subconf.structure.arrays import check_amounts, numbers, vertex_count
-from subconf.structure.atom import Atom
+from subconf.structure.atom import shared_atom
 from subconf.structure.atom_table import AtomTable
 from subconf.structure.attributes import Attributes
 from subconf.structure.convert import GraphLike, as_topology, is_graph, matrix_as_arcs
@@ -192,17 +192,12 @@ def bicm(
 
 
 def _bicm(degrees: NDArray[Any], side: NDArray[np.int64], names: NDArray[Any] | None) -> Canonical:
-    edge = _edge_between_sides()
+    edge = shared_atom(((0, 1),), False, (0, 1))
     pools = [Pool([(edge, i)], degrees[side == i], np.flatnonzero(side == i)) for i in (0, 1)]
     counts = {edge: degrees.sum() / 2}
     constraints = stated_constraints(None, counts, pools, len(side), names, whole=False)
     model = Canonical(constraints=replace(constraints, blocks=side))
     return _fitted(model._with_attributes({"bipartite": side}))
-
-
-@cache
-def _edge_between_sides() -> Atom:
-    return Atom([(0, 1)], vertex_labels=[0, 1])
 
 
 def _fitted(model: Canonical) -> Canonical:

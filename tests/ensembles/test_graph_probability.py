@@ -193,3 +193,13 @@ def test_the_error_covers_the_bias_of_the_saddle_point():
     degrees[-1] += -degrees.sum() % 3
     model = sc.Microcanonical({"triangle": degrees})
     assert abs(model.entropy() - 422.383) < log_total_error(model) < 0.2
+
+
+def test_single_edges_do_not_count_towards_the_limit_on_copies(monkeypatch):
+    monkeypatch.setattr("subconf.ensembles.probability.copies.MAX_SIZE", 10)
+    model = sc.Canonical(counts={"edge": 50, "triangle": 2}, n_vertices=50)
+    ring = sc.Graph([(v, (v + 1) % 50) for v in range(50)])
+    pairs, triples = math.comb(50, 2), math.comb(50, 3)
+    expected = 50 * math.log(50 / pairs) + (pairs - 50) * math.log1p(-50 / pairs)
+    expected += triples * math.log1p(-2 / triples)
+    assert model.graph_log_probability(ring).value == pytest.approx(expected)

@@ -120,8 +120,11 @@ def components(
     """
     n, edges = graph.n_vertices, graph.edges
     of_edge, of_vertex = rng.random(graph.n_edges), rng.random(n)
+    if chances[0][0] < 1:
+        ever = of_edge < chances[0][0]
+        edges, of_edge = edges.compress(ever, axis=0), of_edge.compress(ever)
     of_ends = np.maximum(*of_vertex[edges].T) if chances[-1][1] < 1 else None
-    weak, before, found = Components(n), np.zeros(graph.n_edges, bool), []
+    weak, before, found = Components(n), np.zeros(len(edges), bool), []
     for bond, site in reversed(chances):
         kept = of_edge < bond if of_ends is None else (of_edge < bond) & (of_ends < site)
         if graph.directed and component != "weak":

@@ -82,9 +82,10 @@ class Threshold(Quantity):
         while True:
             found, growth = self._steepest(fine, n)
             precise = found.error <= FORMULA_LIMIT / 2 * found.value
-            if precise or n == most or (growth < _SHARP - 1 and not insist):
+            last = self.samples.reserve(self.work()) if growth >= _SHARP else most
+            if precise or n >= last or (growth < _SHARP - 1 and not insist):
                 break
-            n = min(2 * n, most)
+            n = min(2 * n, last)
         if growth < _SHARP:
             return found._replace(
                 doubt=f"it is not sharp, as the largest component of the samples grows fastest "

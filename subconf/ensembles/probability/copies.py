@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.runtime import memory_limit
 from subconf.ensembles.constraints.arrays import EVERYONE, Constraints
 from subconf.ensembles.probability.choices import spread_runs
 from subconf.errors import SubconfError
@@ -17,8 +18,10 @@ from subconf.structure.arrays import run_numbers, starts
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph
 
-# The most vertices and edges that all the copies may have together.
+# The most vertices and edges that the copies of all atoms with over two vertices may have together.
 MAX_SIZE = 10_000_000
+# The smaller atoms cannot outgrow the graph. The sum takes so many bytes for each of theirs.
+_BYTES = 100
 # The most steps of the search for the ways to lay one atom on its own edges.
 _MAX_STEPS = 200_000
 
@@ -38,15 +41,17 @@ def copies_in(graph: Graph, c: Constraints, threads: int) -> list[Copies]:
 
     If the atoms have layers and the graph has none, their layers are merged.
     """
-    found, room, memberships = [], MAX_SIZE, _Memberships(c)
+    found, room, memberships = {}, MAX_SIZE, _Memberships(c)
     looped = np.zeros(graph.n_vertices, bool)
     looped[graph.loops] = True
-    for shape, span in c.atoms.spans():
+    # The largest atoms go first, so that a refusal does not wait for the single edges.
+    for shape, span in sorted(c.atoms.spans(), key=lambda pair: -pair[0].order):
         if not len(atoms := span.start + np.flatnonzero(c.counts[span])):
             continue
         pools = c.atoms.by_position(c.position_pool, span)[atoms - span.start]
         pattern = _pattern(shape, graph.layers is not None)
-        most = room // (shape.order + len(shape.edges))
+        size = shape.order + len(shape.edges)
+        most = (room if shape.order > 2 else memory_limit() // _BYTES) // size
         places = _places(graph, pattern, memberships.in_any(pools), most, threads)
         if places is None:
             raise _too_many(shape)
@@ -56,19 +61,21 @@ def copies_in(graph: Graph, c: Constraints, threads: int) -> list[Copies]:
         if len(places) * len(ways) > most:
             raise _too_many(shape)
         rows = places[:, ways].reshape(-1, shape.order)
-        rows = rows[looped[rows[:, list(shape.loops)]].all(axis=1)]
+        if shape.loops:
+            rows = rows[looped[rows[:, list(shape.loops)]].all(axis=1)]
         if (matched := memberships.matches(rows, pools, most)) is None:
             raise _too_many(shape)
         row, member = matched
-        found.append(Copies(shape, pattern, atoms[member], rows[row], pools[member]))
-        room -= len(row) * (shape.order + len(shape.edges))
-    return found
+        found[span.start] = Copies(shape, pattern, atoms[member], rows[row], pools[member])
+        room -= len(row) * size
+    return [found[start] for start in sorted(found)]
 
 
 def _too_many(shape: Atom) -> SubconfError:
+    limit = f"the copies of the larger atoms may have {MAX_SIZE:,} vertices and edges together"
     return SubconfError(
         f"the graph has too many copies of {shape.labelled(None).name!r} to sum over its covers: "
-        f"the copies of all atoms may have {MAX_SIZE:,} vertices and edges together; "
+        f"{limit if shape.order > 2 else 'they would not fit in memory'}; "
         "log_probability takes one cover as a Configuration"
     )
 
@@ -85,10 +92,13 @@ def _places(
     """The copies of the pattern on the allowed vertices, or None if there are more than `most`."""
     if pattern.order == 1:
         return np.flatnonzero(allowed).astype(np.int32)[:, None]
-    kept = allowed[graph.edges].all(axis=1)
-    layers = None if graph.layers is None else graph.layers[kept]
-    inside = Graph._trusted(graph.edges[kept], graph.n_vertices, graph.directed, None, layers)
-    return list_copies(inside, pattern, False, None, most, threads)
+    if not allowed.all():
+        kept = allowed[graph.edges].all(axis=1)
+        layers = None if graph.layers is None else graph.layers[kept]
+        graph = Graph._trusted(graph.edges[kept], graph.n_vertices, graph.directed, None, layers)
+    if pattern.order == 2 and pattern.edges == ((0, 1),):
+        return graph.edges
+    return list_copies(graph, pattern, False, None, most, threads)
 
 
 def _arrangements(shape: Atom, pattern: Atom) -> Iterator[tuple[int, ...]]:
@@ -158,7 +168,7 @@ class _Memberships:
         known, base = np.zeros(len(pools), np.int64), self._c.n_pools + 1
         for vertices, wanted in zip(rows.T, self._alias[pools].T, strict=True):
             keys, known = np.unique(known * base + wanted, return_inverse=True)
-            if np.diff(self._start)[vertices[row]].sum() > 4 * MAX_SIZE:
+            if np.diff(self._start)[vertices[row]].sum() > 4 * max(most, MAX_SIZE):
                 return None
             source, at = spread_runs(self._start, vertices[row])
             sought = prefix[source] * base + self._pools[at]

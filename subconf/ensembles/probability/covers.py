@@ -94,7 +94,9 @@ def covers_of(graph: Graph, c: Constraints, families: list[Copies], disjoint: Di
 
 def joined(arrays: list[NDArray[Any]]) -> Integers:
     """The items of all the arrays, as one flat array of integers."""
-    return np.concatenate([np.empty(0), *map(np.ravel, arrays)], dtype=np.int64, casting="unsafe")
+    return np.concatenate(
+        [np.empty(0, np.int64), *map(np.ravel, arrays)], dtype=np.int64, casting="unsafe"
+    )
 
 
 class _Rules:
@@ -158,8 +160,10 @@ def _edge_numbers(graph: Graph, ends: Integers, layer: Integers) -> Integers:
         pairs = np.unique(own)
         own = pack_pair(pairs.searchsorted(own), encode(graph.layers)[1])
         sought = pack_pair(pairs.searchsorted(sought), layer)
-    order = np.argsort(own)
-    return order[own[order].searchsorted(sought)]
+    # A search is many times faster if what it seeks is in order too.
+    order, ascending, numbers = np.argsort(own), np.argsort(sought), np.empty(len(sought), np.int64)
+    numbers[ascending] = order[own[order].searchsorted(sought[ascending])]
+    return numbers
 
 
 def _implied_counts(c: Constraints) -> NDArray[np.bool_]:
