@@ -1,12 +1,13 @@
 """The loops that build the pools of a model. pools.pyi documents them."""
 
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
 from subconf._core.arrays cimport (
     INT32, INT64, REAL, Column, Items, column, empty, integer_at, real_at,
 )
+from subconf._core.sorting cimport bit_length, radix_sort
 
 cdef int32_t ONE = 1
 
@@ -115,7 +116,7 @@ def count_stubs(slots, counts, orders, position_pool, int64_t n_pools, int64_t n
             first = last
     if by_table:
         return entries_of_table(table, n_pools, n_vertices)
-    array.sort()
+    radix_sort(<uint64_t *> keys, size, 0, bit_length(n_pools * n_vertices))
     return entries_of_keys(keys, size, n_pools, n_vertices)
 
 

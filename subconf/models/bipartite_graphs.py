@@ -8,21 +8,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from subconf._core.arrays import run_sums
+from subconf._core.pools import gather
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import whole_number
+from subconf.ensembles.constraints.arrays import (
+    FIXED,
+    MAX_DEGREE,
+    Constraints,
+    checked_counts,
+    checked_sums,
+)
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.errors import SubconfError
 from subconf.models.bipartite_input import side_by_side
-from subconf.models.blocks import sbm
-from subconf.models.common import Either
-from subconf.structure.atom_table import AtomFamily, AtomTable
-from subconf.structure.catalogue import clique
+from subconf.models.cliques import cliques_of_sizes, distinguishable_hyperedges
+from subconf.models.common import Either, ensemble
+from subconf.structure.arrays import check_amounts, frozen, starts, vertex_count
+from subconf.structure.atom import shared_atom
+from subconf.structure.atom_table import AtomFamily, AtomTable, atom_table
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology
+from subconf.structure.grouping import groups, sorting
 from subconf.structure.names import describe_vertex
-from subconf.structure.pairs import pack_pair, unpack_pair
 from subconf.structure.vertex_values import vertex_values
 
 __all__ = ["bipartite", "one_mode"]
+
+# The one atom joins block 0 to block 1, and each end draws on the pool of its block.
+_SIDES, _BOTH_FIXED = np.array([0, 1], np.int32), np.array([FIXED, FIXED], np.int8)
+_ACROSS = AtomTable([AtomFamily(shared_atom(((0, 1),), False, (0, 1)), _SIDES[None])])
 
 
 def bipartite(
@@ -68,13 +83,30 @@ def bipartite(
     [2, 1, 1, 1, 1]
     """
     degrees, blocks, names = side_by_side(top_degrees, bottom_degrees, names)
-    top = degrees.sum(where=(blocks == 0) & (degrees >= 0))
-    counts = [[0, top], [top, 0]]
-    return sbm(
-        blocks, counts, degrees, canonical=canonical, multi=multi, disjoint=disjoint, names=names
+    n_vertices, whole = vertex_count(len(degrees)), not canonical
+    check_amounts(
+        degrees,
+        lambda v: f"the degree of {describe_vertex(v, names)}",
+        whole=whole,
+        limit=MAX_DEGREE,
     )
+    pool_start, vertices, amounts, _ = gather([(0, blocks, None, degrees)], 2, whole)
+    constraints = Constraints(
+        _ACROSS,
+        checked_counts(_ACROSS, run_sums(amounts, pool_start[:2]), whole),
+        _SIDES,
+        _BOTH_FIXED,
+        pool_start,
+        vertices,
+        amounts,
+        n_vertices,
+        names,
+        blocks,
+    )
+    return ensemble(canonical, multi, disjoint, constraints=checked_sums(constraints))
 
 
+@shows_progress("Listing the hyperedges")
 def one_mode(
     graph: GraphLike | Configuration, keep: int | ArrayLike, *, distinguishable: bool = False
 ) -> Configuration:
@@ -116,21 +148,23 @@ def one_mode(
         kept = np.arange(graph.n_vertices) < whole_number(keep, "the number of vertices to keep")
     if kept.dtype != bool or kept.shape != (graph.n_vertices,):
         raise SubconfError(f"keep must be a number, or {graph.n_vertices} truth values")
-    sides = kept[graph.edges]
-    if len(inside := np.flatnonzero(sides[:, 0] == sides[:, 1])):
+    first, second = graph.edges.T
+    first_kept = kept.take(first)
+    if len(inside := (first_kept == kept.take(second)).nonzero()[0]):
         ends = (describe_vertex(end, graph.names) for end in graph.edges[inside[0]].tolist())
         raise SubconfError(f"{' and '.join(ends)} are joined, but lie on the same side")
-    pairs = np.unique(pack_pair(graph.edges[~sides], graph.edges[sides]))
-    group, member = unpack_pair(pairs)
-    size, member = np.bincount(group)[group], (np.cumsum(kept) - 1)[member]
-    n_kept, names = int(kept.sum()), None if graph.names is None else graph.names[kept]
-    if not distinguishable:
-        copies = {clique(k): member[size == k].reshape(-1, k) for k in np.unique(size).tolist()}
-        return Configuration(copies, n_kept, names)
-    label = (np.cumsum(~kept) - 1)[group]
-    atoms = AtomTable(
-        AtomFamily(clique(k).labelled([0] * k), label[size == k][::k, None].copy())
-        for k in np.unique(size).tolist()
-    )
-    slots = member[np.argsort(size, kind="stable")].astype(np.int32)
-    return Configuration._trusted(atoms, np.ones(len(atoms), np.int64), slots, n_kept, names)
+    # Each side is numbered from 0. Arcs and layers may join the same pair more than once.
+    n_kept, before = int(np.count_nonzero(kept)), starts(kept)
+    member, group = np.where(first_kept, first, second), np.where(first_kept, second, first)
+    member, group = before.take(member), group - before.take(group)
+    pairs = groups(group * n_kept + member).first
+    sizes = np.bincount(group := group.take(pairs))
+    slots = member.take(pairs.take(sorting(sizes.take(group)))).astype(np.int32)
+    if distinguishable:
+        atoms = distinguishable_hyperedges(sizes)
+        counts = np.ones(len(atoms), np.int64)
+    else:
+        copies = cliques_of_sizes(sizes)
+        atoms, counts = atom_table(copies), np.array(list(copies.values()), np.int64)
+    names = None if graph.names is None else frozen(graph.names[kept])
+    return Configuration._trusted(atoms, counts, slots, n_kept, names)

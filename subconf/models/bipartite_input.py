@@ -79,7 +79,7 @@ def side_by_side(
         sides.append(sequence(ordered, f"the {what}"))
         keys.append(own)
     require_equal_sums(sides[0], sides[1], "the top degrees", "the bottom ones")
-    side = np.repeat([0, 1], list(map(len, sides)))
+    side = np.arange(2).repeat((len(sides[0]), len(sides[1])))
     if (known := vertex_names(names, len(side))) is not None:
         for i, given in enumerate((top, bottom)):
             if has_keys(given):

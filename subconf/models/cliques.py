@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.runtime import whole_number
-from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.constraints.from_arguments import Pool
+from subconf.ensembles.constraints.from_arguments import Pool, stated_constraints
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.errors import SubconfError
 from subconf.models.common import Either, ensemble, require_equal_sums, sequence
 from subconf.structure.arrays import check_amounts, numbers
-from subconf.structure.atom_table import AtomFamily
-from subconf.structure.catalogue import biclique, clique
+from subconf.structure.atom import Atom, shared_labelled
+from subconf.structure.atom_table import AtomFamily, AtomTable
+from subconf.structure.catalogue import clique
+from subconf.structure.grouping import groups, row_groups
+from subconf.structure.hyperedge import shared_hyperedge
 from subconf.structure.outline import MAX_ORDER
 from subconf.structure.vertex_values import in_one_order
 
@@ -194,22 +197,17 @@ def hypergraph(
     degrees = sequence(total, "the degrees")
     sizes = _sizes(sequence(sizes, "the sizes"), may_be_empty=distinguishable)
     require_equal_sums(degrees, sizes, "the degrees", "the hyperedges' sizes")
-    counts = {clique(k): n for k, n in enumerate(np.bincount(sizes).tolist()) if n and k}
     if not distinguishable:
+        counts = cliques_of_sizes(sizes)
         return ensemble(canonical, multi, disjoint, degrees=degrees, counts=counts, names=names)
-    families = [
-        AtomFamily(atom.labelled([0] * atom.order), np.argwhere(sizes == atom.order))
-        for atom in counts
-    ]
-    constraints = Constraints.from_arrays(
-        families,
-        [np.ones(n, np.int8) for n in counts.values()],
-        [np.zeros((n, atom.order), np.int8) for atom, n in counts.items()],
-        (np.zeros(len(degrees), np.int8), np.arange(len(degrees))),
-        degrees,
-        len(degrees),
-        whole=not canonical,
-        names=names,
+    # These are the pool and the vertices of the same hypergraph without identities.
+    plain = stated_constraints(degrees, cliques_of_sizes(sizes), None, None, names, not canonical)
+    atoms = distinguishable_hyperedges(sizes)
+    constraints = replace(
+        plain,
+        atoms=atoms,
+        counts=np.ones(len(atoms), plain.counts.dtype),
+        position_pool=np.zeros(atoms.position_start[-1], np.int32),
     )
     return ensemble(canonical, multi, disjoint, constraints=constraints)
 
@@ -272,14 +270,31 @@ def directed_hypergraph(
     degrees = sequence(both[0], "the out-degrees"), sequence(both[1], "the in-degrees")
     require_equal_sums(degrees[0], tails, "the out-degrees", "the tails' sizes")
     require_equal_sums(degrees[1], heads, "the in-degrees", "the heads' sizes")
-    keys, amounts = np.unique(tails << 32 | heads, return_counts=True)
-    atoms = [biclique(key >> 32, key % 2**32, directed=True) for key in keys.tolist()]
+    alike = row_groups(np.column_stack([tails, heads]))
+    atoms = [shared_hyperedge(tails.item(i), 0, heads.item(i)) for i in alike.first.tolist()]
     pools = [
         Pool([(atom, 0) for atom in atoms], degrees[0]),
         Pool([(atom, atom.order - 1) for atom in atoms], degrees[1]),
     ]
-    counts = dict(zip(atoms, amounts, strict=True))
+    counts = dict(zip(atoms, alike.sizes.tolist(), strict=True))
     return ensemble(canonical, multi, disjoint, counts=counts, pools=pools, names=names)
+
+
+def cliques_of_sizes(sizes: NDArray[np.int64]) -> dict[Atom, int]:
+    """The count of each clique among hyperedges of these sizes. Empty ones are left out."""
+    return {
+        shared_hyperedge(0, k, 0): n for k, n in enumerate(np.bincount(sizes).tolist()) if n and k
+    }
+
+
+def distinguishable_hyperedges(sizes: NDArray[np.int64]) -> AtomTable:
+    """For each hyperedge i that is not empty, the clique whose labels are all i, by size."""
+    alike = groups(sizes)
+    return AtomTable(
+        AtomFamily(shared_labelled(shared_hyperedge(0, k, 0), (0,) * k), labels)
+        for labels in alike.split(np.arange(len(sizes))[:, None])
+        if (k := sizes.item(labels.item(0)))
+    )
 
 
 def _sizes(sizes: NDArray[Any], may_be_empty: bool = False) -> NDArray[np.int64]:

@@ -59,10 +59,11 @@ def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     """`values` as an array of integers or 64-bit floats, which may be the caller's own."""
     if type(values) is np.ndarray and values.dtype.kind in "iu":
         return values
-    if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and values.mask.any():
         raise SubconfError(f"{what} must have no masked entries; fill them in")
     try:
-        array = np.asarray(list(values) if isinstance(values, Iterator | ValuesView) else values)
+        unlisted = type(values) is not list and isinstance(values, (Iterator, ValuesView))
+        array = np.asarray(list(values) if unlisted else values)  # type: ignore[arg-type]
         if array.dtype.kind in "Of":  # Sums of 32-bit floats would be rounded.
             array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):

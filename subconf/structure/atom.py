@@ -118,7 +118,7 @@ class Atom:
             return self._unlabelled.loops
         return tuple(sorted(edge[0] for edge in self._edges if edge[0] == edge[1]))
 
-    @property
+    @cached_property
     def _links(self) -> Edges:
         """The edges that join two different positions, which are all that the C kernels see."""
         return tuple(e for e in self._edges if e[0] != e[1]) if self.loops else self._edges
@@ -272,10 +272,13 @@ class Atom:
             return self if self._labels is None else self._unlabelled
         labels = _as_labels(vertex_labels)
         _check_label_count(labels, self._order)
-        atom = Atom._trusted(self._edges, self._directed, self._order, labels)
+        atom = self._with_labels(labels)
         is_bare = self._labels is None and self._given_name is None
         atom._unlabelled = self if is_bare else self._unlabelled
         return atom
+
+    def _with_labels(self, labels: tuple[Label, ...] | None) -> Atom:
+        return Atom._trusted(self._edges, self._directed, self._order, labels)
 
     @cached_property
     def _unlabelled(self) -> Atom:
@@ -283,7 +286,7 @@ class Atom:
 
         The work that reads every edge is cached there, and so is done once for all versions.
         """
-        return Atom._trusted(self._edges, self._directed, self._order, None)
+        return self._with_labels(None)
 
     @cached_property
     def _merged(self) -> Merged:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import sorting as sorting
+
 
 class Groups(NamedTuple):
     """Group ``g`` has the items ``order[start[g]:start[g + 1]]``. Groups ascend by their keys."""
@@ -39,33 +41,12 @@ class Groups(NamedTuple):
         return numbers
 
 
-def sorting(keys: NDArray[Any]) -> NDArray[np.int64]:
-    """A stable `argsort` of non-negative integers.
-
-    Each key is packed into one integer with its index, and those are sorted, which is several times
-    as fast as `argsort`. Keys that leave too few bits for the index are sorted in several passes,
-    from their lowest bits to their highest.
-    """
-    index_bits = len(keys).bit_length()
-    room, order = 63 - index_bits, None
-    for shift in range(0, max(int(keys.max(initial=0)).bit_length(), 1), room):
-        packed = (keys if order is None else keys[order]).astype(np.int64)
-        packed >>= shift
-        packed &= (1 << room) - 1
-        packed <<= index_bits
-        packed |= np.arange(len(keys))
-        packed.sort()
-        packed &= (1 << index_bits) - 1
-        order = packed if order is None else order[packed]
-    assert order is not None
-    return order
-
-
 def groups(keys: NDArray[Any]) -> Groups:
     """The groups of equal keys, which are non-negative integers."""
     order = sorting(keys)
-    ordered, begins = keys[order], np.ones(len(keys) + 1, bool)
-    begins[1:-1] = ordered[1:] != ordered[:-1]
+    ordered, begins = keys[order], np.empty(len(keys) + 1, bool)
+    begins[0] = begins[-1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=begins[1:-1])
     return Groups(order, begins.nonzero()[0])
 
 

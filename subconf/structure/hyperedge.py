@@ -7,6 +7,7 @@ hypergraph is then proportional to the sum of the sizes of its hyperedges.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
 from subconf.structure.atom import Atom, Label
+from subconf.structure.atom_names import name_of_edges
 from subconf.structure.canonical_form import Link
 from subconf.structure.outline import Edges, check_size
+from subconf.structure.spelling import spell_labels
 from subconf.structure.symmetry import Merged
 
 
@@ -52,6 +55,11 @@ class Hyperedge(Atom):
         self.layered = self._n_edges > 0 and shape.layer is not None
         self.layers = (shape.layer,) * self.layered
 
+    def _with_labels(self, labels: tuple[Label, ...] | None) -> Atom:
+        atom = Hyperedge(self.shape, self._directed)
+        atom._labels = labels
+        return atom
+
     def _ends(self) -> NDArray[np.int32]:
         compare = np.not_equal if self._directed else np.less
         pairs = np.argwhere(compare.outer(np.array(self._tails), np.array(self._heads)))
@@ -65,7 +73,8 @@ class Hyperedge(Atom):
     @cached_property
     def _default_name(self) -> str:
         is_clique = self._n_edges > 3 and not self._directed and not self.layered
-        return f"clique-{self._order}" if is_clique else self._unlabelled._default_name
+        name = f"clique-{self._order}" if is_clique else name_of_edges(self)
+        return name if self._labels is None else name + spell_labels(self._labels)
 
     @cached_property
     def _merged(self) -> Merged:
@@ -78,3 +87,9 @@ class Hyperedge(Atom):
             for first, *_ in classes
         ]
         return Merged(self._directed, classes, links)
+
+
+@lru_cache(512)
+def shared_hyperedge(tails: int, both: int, heads: int) -> Atom:
+    """One object for all models, so that the symmetry is worked out only once."""
+    return Hyperedge(Shape(tails, both, heads), directed=tails + heads > 0)

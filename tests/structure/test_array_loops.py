@@ -13,6 +13,7 @@ import subconf as sc
 from subconf._core.arrays import dot, first_invalid, run_sums, starts
 from subconf._core.pools import count_stubs, find_asymmetry
 from subconf._core.runtime import draw_seed
+from subconf._core.sorting import rank_in_rows, sorting
 from subconf.ensembles.constraints.arrays import pool_entries
 from subconf.structure.arrays import encode
 
@@ -102,3 +103,20 @@ def test_equal_atoms_with_other_numberings_do_not_share_a_cached_table():
     for atom in ("path-3", "star-3", sc.atoms.path(3), sc.atoms.star(3)):
         edges = sc.Configuration({atom: [(0, 1, 2)]}, 3).project().edges
         assert tuple(map(tuple, edges.tolist())) == sc.atoms.as_atom(atom).edges
+
+
+@quick
+@given(st.lists(st.integers(0, 3) | st.integers(0, 2**63 - 1), max_size=200))
+def test_sorting_is_stable_for_keys_of_any_length(keys):
+    assert sorting(np.array(keys, np.int64)).tolist() == np.argsort(keys, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("width", [1, 5, 60])
+def test_rows_are_ordered_within_classes_and_their_codes_ranked(width):
+    rng = np.random.default_rng(width)
+    code, classes = rng.integers(9, size=99, dtype=np.int32), rng.integers(2, size=width)
+    rows = rng.integers(99, size=(20, width), dtype=np.int32)
+    for row, ordered, ranks in zip(rows, *rank_in_rows(rows, code, classes), strict=True):
+        for own in (classes == 0, classes == 1):
+            assert ordered[own].tolist() == sorted(row[own], key=lambda v: (code[v], v))
+        assert ranks.tolist() == np.unique(code[ordered], return_inverse=True)[1].tolist()

@@ -18,7 +18,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from subconf._core.arrays import freeze, run_sums
+from subconf._core.arrays import first_invalid, freeze, run_sums
 from subconf._core.caching import cached_property
 from subconf._core.pools import count_by_pool, gather
 from subconf._core.runtime import require_memory
@@ -26,12 +26,14 @@ from subconf.errors import SubconfError
 from subconf.structure.arrays import (
     MAX_VERTICES,
     check_amounts,
+    encode,
     numbers,
     run_numbers,
     vertex_count,
 )
 from subconf.structure.atom_table import AtomFamily, AtomTable
 from subconf.structure.catalogue import AtomLike
+from subconf.structure.grouping import sorting
 from subconf.structure.names import describe_vertex, vertex_names
 from subconf.structure.pairs import pack_pair
 
@@ -328,8 +330,8 @@ def hyperedge_labels(c: Constraints) -> NDArray[np.int64] | None:
             return None
         columns.append(rows[:, 0])
     labels = np.concatenate(columns, dtype=np.int64)
-    numbered = labels.min() >= 0 and labels.max() < MAX_VERTICES
-    return labels if numbered and np.diff(np.sort(labels)).all() else None
+    numbered = first_invalid(labels, True, MAX_VERTICES - 1) < 0
+    return labels if numbered and len(encode(labels)[0]) == len(labels) else None
 
 
 def pool_sums(c: Constraints, values: NDArray[Any]) -> NDArray[Any]:
@@ -432,7 +434,7 @@ def pool_entries(
     start, vertices, degrees, ascending = gather([(0, pool, vertex, degree)], n_pools, whole)
     if not ascending or len(vertices) < len(vertex):  # A repeat may also have the degree 0.
         keys = pack_pair(pool.astype(np.int32), vertex.astype(np.int32))
-        order = np.argsort(keys)
+        order = sorting(keys)
         if len(repeated := np.flatnonzero(np.diff(keys[order]) == 0)):
             raise SubconfError(f"a pool lists {describe(order[repeated[0]])} twice")
         ordered = 0, pool[order], vertex[order], degree[order]

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import rank_in_rows
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, value_array
 from subconf.structure.atom import Atom, shared_labelled
@@ -69,10 +70,10 @@ def label_by_blocks(config: Configuration, blocks: NDArray[Any]) -> Configuratio
         for shape, rows in by_pattern(plain, config._copies_of_shape(plain), code).items():
             pattern = shape.vertex_labels or ()
             columns = [pattern.index(label) for label in range(len(set(pattern)))]
-            alike = row_groups(labels := code[rows[:, columns]])
+            alike = row_groups(labels := code.take(rows.take(columns, axis=1)))
             families.append(AtomFamily(shape, names[labels[alike.first]]))
             counts.append(alike.sizes)
-            slots.append(np.take(rows, alike.order, axis=0).ravel())
+            slots.append(rows.take(alike.order, axis=0).ravel())
     if not families:  # A family without members still says whether edges have directions.
         shapes = (shape.labelled([0] * shape.order) for shape in config.atoms.shapes[:1])
         families = [AtomFamily(shape, names[:0, None]) for shape in shapes]
@@ -116,17 +117,10 @@ def by_pattern(
     """Split an atom's copies by their pattern. `code` has the number of each vertex's block."""
     if not len(rows):
         return {}
-    if atom._set_by_orbits:  # Sorting each orbit by block leaves few patterns.
-        rows = rows.copy()
-        for orbit in atom.orbits:
-            ends = rows[:, orbit]
-            rows[:, orbit] = np.sort(code[ends].astype(np.int64) << 32 | ends, axis=1)
-    labels = code[rows]
-    ascending = np.argsort(labels, axis=1)
-    steps = np.diff(np.take_along_axis(labels, ascending, axis=1), axis=1, prepend=-1) > 0
-    ranks = np.empty_like(labels)
-    np.put_along_axis(ranks, ascending, steps.cumsum(axis=1) - 1, axis=1)
-
+    # Where the order within an orbit is free, sorting each orbit by block leaves few patterns.
+    rows, ranks = rank_in_rows(
+        rows, code, atom.orbit_of if atom._set_by_orbits else range(atom.order)
+    )
     alike = row_groups(ranks)
     shapes = (shared_labelled(atom, tuple(row)) for row in ranks[alike.first].tolist())
     return merge_copies(zip(shapes, alike.split(rows), strict=True))

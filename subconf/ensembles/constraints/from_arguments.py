@@ -118,8 +118,8 @@ def stated_constraints(
     else:
         atoms = atom_table(counts)
         position_pool = [0] * atoms.position_start.item(-1)
-        (total,), names = in_one_order([degrees], names)
-        stated = [_Stated("the pool", _flat(total, "degrees"))]
+        ordered, names = in_one_order([] if degrees is None else [degrees], names)
+        stated = [_Stated("the pool", _flat(ordered[0], "degrees") if ordered else None)]
 
     n_vertices = _vertex_count(stated, n_vertices, names)
     members, kinds = [], []
@@ -146,7 +146,9 @@ def stated_constraints(
     )
     if FIXED not in kinds or (counts is None and len(stated) == len(atoms.shapes)):
         return held  # Either no pool has degrees, or each gave the count of its own atom.
-    return checked_sums(held) if pools is None else checked_pools(held)
+    return (
+        checked_pools(held) if pools is not None and set(kinds) != {FIXED} else checked_sums(held)
+    )
 
 
 def _flat(values: Any, what: str) -> NDArray[Any] | None:
@@ -160,6 +162,8 @@ def _flat(values: Any, what: str) -> NDArray[Any] | None:
 
 def _vertices(pool: Pool, what: str) -> NDArray[Any] | None:
     vertices: Any = pool.vertices
+    if vertices is None:
+        return None
     if isinstance(vertices, set | frozenset):
         if pool.degrees is not None:
             raise SubconfError(f"the vertices of {what} are a set, which has no order for degrees")
@@ -214,7 +218,7 @@ def _in_vertex_order(pools: list[Pool], names: Any) -> tuple[list[Pool], NDArray
     ordered = []
     for number, (pool, column) in enumerate(zip(pools, columns, strict=True)):
         if pool.vertices is None:
-            ordered.append(replace(pool, degrees=column))
+            ordered.append(Pool(pool.positions, column))
             continue
         own = pool if column is None else replace(pool, vertices=np.array(column, bool))
         if has_keys(pool.degrees):
@@ -277,7 +281,8 @@ def _stored_orbit(atoms: AtomTable, atom: Atom, position: int) -> list[int]:
     if position >= atom.order:
         raise SubconfError(f"{atom.name!r} has the positions 0 to {atom.order - 1}, not {position}")
     stored = atoms[index]
-    orbit = stored.orbits[stored.orbit_of[atom.positions_in(stored)[position]]]
+    own = position if atom is stored else atom.positions_in(stored)[position]
+    orbit = stored.orbits[stored.orbit_of[own]]
     first = atoms.position_start.item(index)
     return [first + member for member in orbit]
 

@@ -19,7 +19,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.arrays import dot
+from subconf._core.arrays import dot, first_invalid
 from subconf._core.incidence import members
 from subconf._core.runtime import Seed, sample_seeds
 from subconf.ensembles.constraints.arrays import FIXED, Constraints, hyperedge_labels
@@ -34,6 +34,7 @@ from subconf.structure.arrays import starts, vertex_count
 from subconf.structure.atom import shared_atom
 from subconf.structure.atom_table import atom_table
 from subconf.structure.configuration import Configuration
+from subconf.structure.grouping import sorting
 
 # One sample: the vertices of all copies, how they were drawn, and the chain's moves.
 Draw = tuple[NDArray[np.int32], Account, NDArray[np.int64]]
@@ -70,7 +71,11 @@ def is_hypergraph(held: Constraints) -> bool:
 
 def are_distinguishable(held: Constraints) -> bool:
     """Whether a hypergraph has several hyperedges, each the only copy of its atom."""
-    return len(held.counts) > 1 and held.counts.max() == 1 < held.counts.sum()
+    return (
+        len(held.counts) > 1
+        and first_invalid(held.counts, True, 1) < 0
+        and dot(held.counts, held.counts) > 1
+    )
 
 
 def is_crowded(held: Constraints) -> bool:
@@ -94,7 +99,7 @@ class Incidence:
     def __init__(self, held: Constraints, build: Callable[[Constraints], BipartiteModel]) -> None:
         self._held, n = held, held.n_vertices
         sizes, labels = held.atoms.orders.repeat(held.counts), hyperedge_labels(held)
-        order = np.arange(len(sizes)) if labels is None else np.argsort(labels)
+        order = np.arange(len(sizes)) if labels is None else sorting(labels)
         self._first_slot, sizes = starts(sizes)[order], sizes[order]
         constraints = Constraints(
             atom_table([shared_atom(((0, 1),), False, (0, 1))]),

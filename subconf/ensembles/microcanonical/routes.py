@@ -67,10 +67,17 @@ class Routes(Ensemble):
         if dot(held.counts, atoms.stubs_and_edges) > 2**56:
             raise SubconfError("the counts are past the limit of 2^56 stubs and edges")
         self._slot_start = frozen(starts(held.counts, atoms.orders))
+        try:
+            restated = self._incidence
+        except SubconfError:
+            refuse_obstacles(held, self._sampler)  # What it finds is a plainer cause.
+            raise
+        if restated and are_distinguishable(held):
+            return  # The test of the bipartite model is complete, and the sampler is not needed.
         refuse_obstacles(held, self._sampler)
         if self._forbids_sharing:
             refuse_crowded_edges(held, self.disjoint == "dyads")
-        _ = self._incidence, self._anchored  # Building them tests the constraints further.
+        _ = self._anchored  # Building it tests the constraints further.
 
     def _draw(self, rng: Seed, threads: int | None, method: str, sweeps: float | None) -> Draw:
         """Draw the arrays of one sample, through a restated model if there is one."""

@@ -1,0 +1,123 @@
+"""Sorting integers by their digits, and sorting within rows. sorting.pyi documents them."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy, memset
+
+from subconf._core.arrays cimport INT32, INT64, Column, Items, column, empty, integer_at
+
+cdef enum:
+    DIGIT = 11  # The most bits in a digit. A pass writes to one place for each value of it.
+    SHORT_ROW = 24  # Rows up to this length are sorted by insertion.
+
+
+cdef int bit_length(uint64_t value) noexcept nogil:
+    cdef int bits = 0
+    while value:
+        bits, value = bits + 1, value >> 1
+    return bits
+
+
+cdef int radix_sort(uint64_t *words, int64_t n, int low, int high) except -1:
+    """Sort stably by the bits from `low` up to `high`. No word may have a higher bit set."""
+    if high <= low:
+        return 0
+    cdef int widest = min(bit_length(n) + 1, DIGIT)
+    cdef int passes = (high - low + widest - 1) // widest
+    cdef int width = (high - low + passes - 1) // passes
+    cdef uint64_t mask = (1 << width) - 1
+    cdef uint64_t *source = words
+    cdef uint64_t *target
+    cdef int64_t[(1 << DIGIT) + 1] place
+    cdef int64_t i
+    spare = empty(n, INT64, &target)
+    while low < high:
+        with nogil:
+            memset(place, 0, (mask + 2) * sizeof(int64_t))
+            for i in range(n):
+                place[(source[i] >> low & mask) + 1] += 1
+            for i in range(<int64_t> mask):
+                place[i + 1] += place[i]
+            for i in range(n):
+                target[place[source[i] >> low & mask]] = source[i]
+                place[source[i] >> low & mask] += 1
+        source, target, low = target, source, low + width
+        PyErr_CheckSignals()
+    if source != words:
+        memcpy(words, source, n * sizeof(uint64_t))
+    return 0
+
+
+def sorting(keys):
+    # Each word has an index in its low bits, and above them as many bits of that index's key as
+    # fit. Longer keys take several rounds, from their lowest bits to their highest.
+    cdef Column held = column(keys)
+    cdef Items items = held.items
+    cdef int index_bits = bit_length(items.size), shift = 0
+    cdef uint64_t index_mask = (<uint64_t> 1 << index_bits) - 1, used = 0, index
+    cdef uint64_t *words
+    cdef int64_t i
+    order = empty(items.size, INT64, &words)
+    with nogil:
+        for i in range(items.size):
+            words[i] = i
+            used |= integer_at(items, i)
+    while shift < bit_length(used):
+        with nogil:
+            for i in range(items.size):
+                index = words[i] & index_mask
+                words[i] = <uint64_t> integer_at(items, index) >> shift << index_bits | index
+        radix_sort(words, items.size, index_bits, min(index_bits + bit_length(used) - shift, 64))
+        shift += 64 - index_bits
+    with nogil:
+        for i in range(items.size):
+            words[i] &= index_mask
+    return order
+
+
+cdef int compare(const void *first, const void *second) noexcept nogil:
+    cdef uint64_t a = (<const uint64_t *> first)[0], b = (<const uint64_t *> second)[0]
+    return (a > b) - (a < b)
+
+
+cdef inline void sort_row(uint64_t *words, int64_t n) noexcept nogil:
+    cdef int64_t i, j
+    if n > SHORT_ROW:
+        qsort(words, n, sizeof(uint64_t), compare)
+        return
+    for i in range(1, n):
+        for j in range(i, 0, -1):
+            words[j - 1], words[j] = min(words[j - 1], words[j]), max(words[j - 1], words[j])
+
+
+def rank_in_rows(rows, code, classes):
+    cdef Column vertex = column(rows), label = column(code), kind = column(classes)
+    cdef Column place = column(sorting(classes))  # The columns, class by class.
+    cdef int64_t width = kind.items.size, row, first, i, at
+    cdef int32_t rank
+    cdef uint64_t *words
+    cdef int32_t *ordered
+    cdef int32_t *ranks
+    scratch = empty(width, INT64, &words)
+    result = empty(vertex.items.size, INT32, &ordered), empty(vertex.items.size, INT32, &ranks)
+    with nogil:
+        for row in range(vertex.items.size // width):
+            first = 0
+            for i in range(width):
+                at = integer_at(vertex.items, row * width + integer_at(place.items, i))
+                words[i] = integer_at(label.items, at) << 32 | at
+                if i + 1 == width or (integer_at(kind.items, integer_at(place.items, i))
+                                      != integer_at(kind.items, integer_at(place.items, i + 1))):
+                    sort_row(words + first, i + 1 - first)
+                    first = i + 1
+            for i in range(width):  # The column takes the vertex's place in the word.
+                at = integer_at(place.items, i)
+                ordered[row * width + at] = <uint32_t> words[i]
+                words[i] = words[i] >> 32 << 32 | at
+            sort_row(words, width)
+            rank = 0
+            for i in range(width):
+                rank += i > 0 and words[i] >> 32 != words[i - 1] >> 32
+                ranks[row * width + <uint32_t> words[i]] = rank
+    return result[0].reshape(-1, width), result[1].reshape(-1, width)
