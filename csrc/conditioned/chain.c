@@ -155,13 +155,27 @@ SC_INLINE double shift(chain *c, int32_t tally, int by) {
     return c->walk->penalties[2 * tally + below] * (by - 2 * below * by);
 }
 
-SC_INLINE bool accepts_lengths(chain *c, const rewiring *r) {
+SC_INLINE double length_cost(const chain *c, sc_link link) {
     const sc_conditions *conditions = &c->model->conditions;
-    if (!conditions->n_ranges) return true;
-    /* Most moves end here, so the changes are tried on the tallies, and listed only if they pass.
-     */
-    int32_t from[2], to[2];
+    const double square = sc_square_length(conditions, link);
+    const int64_t kind = c->graph.roles[link.role].kind;
+    const int64_t cell = kind * conditions->n_ranges + sc_range_of_length(conditions, square);
+    return c->walk->length_costs[2 * cell] + c->walk->length_costs[2 * cell + 1] * sqrt(square);
+}
+
+SC_INLINE bool accepts_costs(chain *c, const rewiring *r) {
+    if (!c->walk->length_costs) return true;
     double cost = 0;
+    for (int i = 0; i < r->n; i++) cost += length_cost(c, r->come[i]) - length_cost(c, r->gone[i]);
+    return metropolis(c, cost);
+}
+
+SC_INLINE bool accepts_ranges(chain *c, const rewiring *r) {
+    const sc_conditions *conditions = &c->model->conditions;
+    if (!conditions->n_ranges || c->walk->length_costs) return true;
+    double cost = 0;
+    /* Most moves end here, so the changes are tried on the tallies before they are listed. */
+    int32_t from[2], to[2];
     for (int i = 0; i < r->n; i++) {
         from[i] = sc_range_tally(conditions, r->gone[i]);
         to[i] = sc_range_tally(conditions, r->come[i]);
@@ -247,9 +261,10 @@ SC_INLINE void flag(chain *c, const rewiring *r, uint8_t what) {
     }
 }
 
-/* Makes the move if it is accepted. The test of lengths comes first, as it refuses most. */
+/* Makes the move if it is accepted. The tests of lengths come first, as they refuse most. */
 SC_INLINE bool tries(chain *c, const rewiring *r) {
-    const bool fits = accepts_lengths(c, r) && accepts_forbidden(c, r);
+    if (!accepts_costs(c, r)) return false;
+    const bool fits = accepts_ranges(c, r) && accepts_forbidden(c, r);
     if (!fits && !c->walk->flags) return false;
     lift_all(&c->graph, r->gone, r->n);
     const bool simple = accepts_defects(c, r);

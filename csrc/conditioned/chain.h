@@ -3,7 +3,8 @@
  * A step takes one stub. A fixed stub exchanges its edge with another stub of its pool, and a free
  * one moves to a vertex of its pool. Such steps alone may not lead from one valid graph to every
  * other, so the chain also enters invalid graphs, at a penalty for each unit by which a tally is
- * off (see conditions.h). By the rule of Metropolis, all valid graphs are then equally likely.
+ * off (see conditions.h). By the rule of Metropolis, all valid graphs are then equally likely,
+ * unless their edges' lengths have costs.
  *
  * The chain's clock counts only its visits to valid graphs. To stop at the first valid graph after
  * a set number of steps would favour those that border on many invalid ones. An excursion, which is
@@ -42,6 +43,9 @@ typedef struct {
     int64_t longest_excursion; /* In steps. */
     int64_t most_steps;        /* A run that is cut short by this limit is valid but biased. */
     const double *penalties; /* For each tally, in nats: of a unit too many, and of one too few. */
+    /* NULL, or for each kind of edge and each range, the cost a + b d of a length d, as a and b.
+     * The ranges then have no tallies, and each unit of cost makes a graph e times less likely. */
+    const double *length_costs;
     /* Where the sweep is in the order, and 1 or -1. A run leaves both for the next to go on from,
      * and draws them if the direction is 0. */
     int32_t place, direction;
@@ -49,7 +53,7 @@ typedef struct {
     int64_t steps, visited;
     int64_t *steps_off; /* It is laid out like `penalties`, and must hold zeros. */
     /* NULL, or for each stub whether its edge ever changed, and whether a condition other than
-     * that on defects ever refused such a change. */
+     * that on defects ever refused such a change. A cost is no condition. */
     uint8_t *flags;
 } sc_walk;
 

@@ -3,7 +3,8 @@
  * Each condition is a tally: a count of something in the graph, less its value at the start. A
  * graph is valid if all of its tallies are 0. The first three tallies count the defects (loops and
  * repeated edges), the forbidden edges, and the components outside the allowed range. Then there is
- * one for the edges in each range of length, and one for each class of triangle. */
+ * one for the edges in each range of length, unless lengths have costs, and one for each class of
+ * triangle. */
 #ifndef SC_CONDITIONED_CONDITIONS_H
 #define SC_CONDITIONED_CONDITIONS_H
 
@@ -73,14 +74,22 @@ SC_INLINE bool sc_is_forbidden(const sc_conditions *conditions, const sc_role *r
            (arcs & SC_RECEIVES && sc_may_not_send(conditions, link.v, link.u));
 }
 
-/* The tally of the range that holds the edge's length. */
-SC_INLINE int32_t sc_range_tally(const sc_conditions *conditions, sc_link link) {
+SC_INLINE double sc_square_length(const sc_conditions *conditions, sc_link link) {
     const int64_t n = conditions->n_dimensions;
     const double *u = conditions->positions + link.u * n, *v = conditions->positions + link.v * n;
     double square = 0;
     for (int64_t i = 0; i < n; i++) square += (u[i] - v[i]) * (u[i] - v[i]);
+    return square;
+}
+
+SC_INLINE int32_t sc_range_of_length(const sc_conditions *conditions, double square_length) {
     const double *start = conditions->range_start;
-    return SC_FIRST_RANGE + (int32_t)SC_LAST_WHERE(i, conditions->n_ranges, start[i] <= square);
+    return (int32_t)SC_LAST_WHERE(i, conditions->n_ranges, start[i] <= square_length);
+}
+
+/* The tally of the range that holds the edge's length. */
+SC_INLINE int32_t sc_range_tally(const sc_conditions *conditions, sc_link link) {
+    return SC_FIRST_RANGE + sc_range_of_length(conditions, sc_square_length(conditions, link));
 }
 
 /* The changes that one move would make to the tallies. */

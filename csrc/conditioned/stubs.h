@@ -22,6 +22,7 @@ typedef struct {
     int32_t channel;  /* A vertex may not have two stubs of one channel towards one neighbour. */
     int32_t colour;   /* What the census of triangles sees of the edge from this end. */
     int32_t arcs;     /* SC_SENDS, SC_RECEIVES or both. An undirected edge only sends. */
+    int32_t kind;     /* The edges of one kind share their costs of length. */
 } sc_role;
 
 typedef struct {

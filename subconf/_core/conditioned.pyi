@@ -35,9 +35,9 @@ class Walker:
         """Forbid the arcs from each vertex to its run of `targets`, which is in ascending order."""
 
     def keep_lengths(
-        self, positions: NDArray[np.float64], range_start: NDArray[np.float64]
+        self, positions: NDArray[np.float64], range_start: NDArray[np.float64], tallied: bool
     ) -> None:
-        """Keep the number of edges in each range, which is given by its least squared length."""
+        """Set each range's least squared length. Unless `tallied`, runs need `length_costs`."""
 
     def keep_triangles(self, classes: NDArray[np.int32]) -> None:
         """Keep the number of triangles in each class, which is given for each triple of colours."""
@@ -52,6 +52,7 @@ class Walker:
         penalties: NDArray[np.float64],
         flags: NDArray[np.uint8] | None,
         cursor: tuple[int, int],
+        length_costs: NDArray[np.float64] | None,
     ) -> tuple[int, int, NDArray[np.int64], tuple[int, int]]:
         """Advance `stubs`. Return the steps, the visits, the steps off, and the sweep's cursor."""
 

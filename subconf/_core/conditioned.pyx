@@ -39,6 +39,7 @@ cdef extern from "conditioned/chain.h" nogil:
         uint64_t seed
         int64_t visits, longest_excursion, most_steps
         const double *penalties
+        const double *length_costs
         int32_t place, direction
         int64_t steps, visited
         int64_t *steps_off
@@ -90,12 +91,13 @@ cdef class Walker:
         self.model.conditions.forbidden_start = &start[0]
         self.model.conditions.forbidden = &targets[0]
 
-    def keep_lengths(self, const double[:, ::1] positions, const double[::1] range_start):
+    def keep_lengths(self, const double[:, ::1] positions, const double[::1] range_start,
+                     bint tallied):
         cdef sc_conditions *conditions = &self.model.conditions
         self.arrays += [positions, range_start]
         conditions.positions, conditions.n_dimensions = &positions[0, 0], positions.shape[1]
         conditions.range_start, conditions.n_ranges = &range_start[0], range_start.shape[0]
-        conditions.n_tallies += conditions.n_ranges
+        conditions.n_tallies += conditions.n_ranges * tallied
 
     def keep_triangles(self, classes):
         cdef sc_conditions *conditions = &self.model.conditions
@@ -106,11 +108,13 @@ cdef class Walker:
 
     def run(self, int32_t[:, ::1] stubs, uint64_t seed, int64_t visits, int64_t longest_excursion,
             int64_t most_steps, const double[:, ::1] penalties, uint8_t[::1] flags,
-            cursor):
+            cursor, const double[:, :, ::1] length_costs):
         steps_off = np.zeros((self.n_tallies, 2), np.int64)
         cdef int64_t[:, ::1] off = steps_off
         cdef sc_walk walk = sc_walk(seed, visits, longest_excursion, most_steps, &penalties[0, 0],
-                                    cursor[0], cursor[1], 0, 0, &off[0, 0], NULL)
+                                    NULL, cursor[0], cursor[1], 0, 0, &off[0, 0], NULL)
+        if length_costs is not None:
+            walk.length_costs = &length_costs[0, 0, 0]
         if flags is not None:
             walk.flags = &flags[0]
         cdef sc_run run

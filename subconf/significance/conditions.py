@@ -88,7 +88,9 @@ def under_conditions(kept: Kept, request: Request, name: str, own: Own | None) -
     if request.positions is not None:
         positions = coordinates(request.positions, graph)
         cuts = length_cuts(request.ranges, positions)
-        conditions = replace(conditions, positions=positions, cuts=cuts)
+        conditions = replace(
+            conditions, positions=positions, cuts=cuts, fits_lengths=request.ranges is None
+        )
     assert base._start is not None
     model = Conditioned(base.constraints, base._start, conditions, request.effort)
     model._attributes = base._attributes
@@ -108,10 +110,13 @@ def _far_ends(held: Constraints, graph: Graph) -> NDArray[np.bool_]:
 
 def _in_words(conditions: Conditions, graph: Graph) -> str:
     text = ""
-    if conditions.cuts is not None:
-        edges = "joined pairs" if conditions.distinct == "pairs" else "edges"
-        ranges = len(conditions.cuts) + 1
-        text += f" It keeps the number of {edges} in each of {ranges:,} ranges of length."
+    edges = "joined pairs" if conditions.distinct == "pairs" else "edges"
+    if conditions.fits_lengths:
+        text += f" On average, the samples keep the lengths of the {edges} of each kind."
+    elif conditions.n_ranges:
+        text += (
+            f" It keeps the number of {edges} in each of {conditions.n_ranges:,} ranges of length."
+        )
     if conditions.connected:
         text += " No sample has more components than the network."
     if conditions.forbidden is not None:

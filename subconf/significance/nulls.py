@@ -197,6 +197,10 @@ def _degrees(constrain: str, request: Request) -> Kept:
     return request.keeping(request.unit, constrain)
 
 
+def _distance(request: Request) -> Kept:
+    return _towards_labels(request, request.unit, request.groups)
+
+
 def _patterns(request: Request) -> Kept:
     return request.keeping("pairs", "orbit")
 
@@ -328,8 +332,8 @@ NULLS = {
         partial(_of_pairs, _auto), "as auto, and all 3-vertex counts", condition="triads"
     ),
     "distance": Null(
-        partial(_of_pairs, partial(_degrees, "orbit")),
-        "degrees, and the edges in each range of length",
+        partial(_of_pairs, _distance),
+        "degrees, and how the chance of an edge falls with its length",
         condition="distance",
     ),
     "strengths": Null(partial(_of_pairs, _auto), "as auto, and mean strengths", weighted=True),

@@ -25,7 +25,7 @@ from subconf.structure.configuration import Configuration
 
 Stubs: TypeAlias = NDArray[np.int32]  # A graph: a row for each stub, with these three columns.
 VERTEX, MATE, ROLE = range(3)
-_POOL, _OPPOSITE, _CHANNEL, _COLOUR, _ARCS = range(5)  # The columns of the table of roles.
+_POOL, _OPPOSITE, _CHANNEL, _COLOUR, _ARCS, _KIND = range(6)  # The columns of the table of roles.
 _MOST_COLOURS = 64
 _BYTES_PER_STUB = 100
 # How long an excursion may be. A defect lasts until the sweep comes round to it. Many ranges of
@@ -61,13 +61,15 @@ class Chain:
         free = free if conditions.free is None else free | conditions.free
         self.start, n_fixed = _as_stubs(start, self._roles, free)
         vertex, pool = self.start[:, VERTEX], self._roles[self.start[:, ROLE], _POOL]
+        self.kinds = self._roles[self.start[:, ROLE], _KIND]  # A stub never changes its kind.
+        self.length_costs: NDArray[np.float64] | None = None  # As `sc_walk` has them.
         self._first = _starts32(vertex[:n_fixed], self.n_vertices)
         self._pool_start = _starts32(pool, held.n_pools)
         keys = (
             [pool] if conditions.positions is None else [_ranks(conditions.positions)[vertex], pool]
         )
         self._order = np.lexsort(keys).astype(np.int32)
-        sweeps = _EXCURSION_SWEEPS if conditions.cuts is None else _EXCURSION_SWEEPS_WITH_LENGTHS
+        sweeps = _EXCURSION_SWEEPS_WITH_LENGTHS if conditions.n_ranges else _EXCURSION_SWEEPS
         self.longest_excursion = max(sweeps * self.n_stubs, _LEAST_EXCURSION_STEPS)
 
     @cached_property
@@ -81,7 +83,7 @@ class Chain:
             tails, heads = wanted.forbidden.T
             walker.forbid(starts(np.bincount(tails, minlength=self.n_vertices)), heads.copy())
         if wanted.positions is not None and wanted.cuts is not None:
-            walker.keep_lengths(wanted.positions, np.append(0, wanted.cuts**2))
+            walker.keep_lengths(wanted.positions, np.append(0, wanted.cuts**2), wanted.n_ranges > 0)
         if wanted.triangles and self.n_stubs:
             walker.keep_triangles(_triangle_classes(self._roles))
         return walker
@@ -114,7 +116,8 @@ class Chain:
     ) -> Walked:
         """Advance `stubs` in place, from one valid graph to another."""
         limits = min(visits, _UNLIMITED), self.longest_excursion, most_steps
-        return Walked(*self._walker.run(stubs, seed, *limits, penalties, flags, cursor))
+        ran = self._walker.run(stubs, seed, *limits, penalties, flags, cursor, self.length_costs)
+        return Walked(*ran)
 
     def slots(self, stubs: Stubs) -> NDArray[np.int32]:
         return self._walker.copies(stubs, self.slot_start)
@@ -156,7 +159,7 @@ def _seen_from(shape: Atom, end: int, layers: bool) -> frozenset[tuple[Any, ...]
 
 def _roles(held: Constraints, conditions: Conditions) -> NDArray[np.int32]:
     """The table of `sc_role`, with a row for each end of each atom."""
-    roles = np.empty((len(held.atoms), 2, 5), np.int32)
+    roles = np.empty((len(held.atoms), 2, 6), np.int32)
     roles[..., _POOL] = held.position_pool.reshape(-1, 2)
     channels: dict[Hashable, int] = {}
     colours: dict[Hashable, int] = {}
@@ -176,7 +179,17 @@ def _roles(held: Constraints, conditions: Conditions) -> NDArray[np.int32]:
             f"the census of triads can tell {_MOST_COLOURS} patterns of layers and directions "
             f"apart, and the network has {len(colours):,}; merge its layers"
         )
-    return roles.reshape(-1, 5)
+    roles[..., _KIND] = 0 if conditions.positions is None else _kinds(roles[..., _POOL])[:, None]
+    return roles.reshape(-1, 6)
+
+
+def _kinds(pools: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Each atom's kind, from its two pools. Atoms that share a pool are of one kind."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    shared = coo_array((np.ones(len(pools)), pools.T), (pools.max(initial=0) + 1,) * 2)
+    return encode(connected_components(shared, directed=False)[1][pools[:, 0]])[1]
 
 
 def _members(

@@ -42,6 +42,8 @@ class Conditions:
         The arcs that may not occur, in ascending order. An undirected pair is listed both ways.
     positions, cuts : ndarray or None
         Each vertex's coordinates, and the lengths at which one range ends and the next starts.
+    fits_lengths : bool
+        The number of edges in each range holds only on average, by the costs that `lengths` fits.
     triangles : {"merged", "layered"} or None
         The number of triangles of each class is kept. "layered" tells classes apart by layer too.
     """
@@ -54,7 +56,13 @@ class Conditions:
     forbidden: NDArray[np.int32] | None = None
     positions: NDArray[np.float64] | None = None
     cuts: NDArray[np.float64] | None = None
+    fits_lengths: bool = False
     triangles: Literal["merged", "layered"] | None = None
+
+    @property
+    def n_ranges(self) -> int:
+        """The ranges of length whose numbers of edges are kept exactly."""
+        return 0 if self.cuts is None or self.fits_lengths else len(self.cuts) + 1
 
     @property
     def treat_vertices_alike(self) -> bool:

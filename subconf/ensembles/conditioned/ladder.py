@@ -141,9 +141,11 @@ class Ladder:
         """Whether many stubs stay that the degrees alone would let go."""
         if staying.mean() <= _STUCK:
             return False
-        if (other := self.chain.unconditioned) is None:
-            return True
-        could_go = (self.flags[self.order] & HELD_BACK > 0) | ~self._kept_in(other)
+        could_go = self.flags[self.order] & HELD_BACK > 0
+        if not self.chain.conditions.fits_lengths:  # Costs make some short edges all but certain.
+            if (other := self.chain.unconditioned) is None:
+                return True
+            could_go |= ~self._kept_in(other)
         return bool((staying & could_go).mean() > _STUCK)
 
     def _kept_in(self, stubs: Stubs) -> NDArray[np.bool_]:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from subconf._core.conditioned import FIRST_RANGE
 from subconf.ensembles.conditioned.chain import Chain
 from subconf.ensembles.conditioned.ladder import Counts, Ladder, Plan
+from subconf.ensembles.conditioned.lengths import fit_length_costs
 from subconf.structure.mixing import Mixing
 
 # Tuning the penalties. None of these figures changes the law of the samples, only their cost.
@@ -44,7 +45,10 @@ def planned(chain: Chain, counts: Counts, names: NDArray[Any] | None, effort: fl
     strict = np.full((chain.n_tallies, 2), math.ceil(math.log(chain.longest_excursion)) + 2.0)
     if not chain.n_stubs:
         return Plan(strict, 0, Mixing("exact"))
-    seeds, watched = count(), counts if chain.n_tallies > FIRST_RANGE else None
+    wanted = chain.conditions
+    seeds, watched = count(), counts if wanted.triangles or wanted.cuts is not None else None
+    if wanted.fits_lengths:
+        fit_length_costs(chain, strict, seeds)
     if watched is None and chain.n_stubs > _FEW_STUBS:
         n_replicas = max(_STRICT_STUBS // chain.n_stubs, 2)
         plan = Ladder(chain, n_replicas, strict, 1, seeds, None).climb(0, _STRICT_SWEEPS, names)
@@ -67,8 +71,7 @@ def _tuned(
     steps = min(max(_ROUND_SWEEPS * chain.n_stubs, _LEAST_ROUND), _LONGEST_ROUND)
     first = 0 if steps >= _ROUND_SWEEPS * chain.n_stubs else FIRST_RANGE
     stubs, penalties, visits = chain.start.copy(), strict.copy(), []
-    cuts = chain.conditions.cuts
-    ranges = slice(FIRST_RANGE, FIRST_RANGE + (0 if cuts is None else len(cuts) + 1))
+    ranges = slice(FIRST_RANGE, FIRST_RANGE + chain.conditions.n_ranges)
     ever_off = np.zeros(chain.n_tallies, bool)
     wanted = np.full((chain.n_tallies, 1), _RULE_ODDS)
     for done in range(_ROUNDS):

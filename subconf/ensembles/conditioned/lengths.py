@@ -1,0 +1,91 @@
+"""Fit how the chance of an edge falls with its length.
+
+The number of edges in each range of length does not settle that. Within a range, real edges are
+shorter than the pairs that could be joined. And some kinds of edge, such as mutual pairs, are
+shorter than others. Samples that ignored either would have too few triangles.
+
+So an edge has a cost, and a graph's probability is proportional to exp(-the sum of its costs). A
+*cell* holds the edges of one kind in one range, and in it the cost is linear in the length. The
+likelihood is greatest if the samples have, on average, the observed number and total length of
+edges in each cell. A chain is run while the costs are corrected towards that, and their mean over
+its later part is taken.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.ensembles.conditioned.chain import MATE, VERTEX, Chain, Stubs
+
+_ROUNDS, _AVERAGED_ROUNDS = 64, 40
+_ROUND_SWEEPS, _LEAST_ROUND_STEPS = 3, 1 << 11
+_GAIN = 0.4  # The share of its estimated error by which a round corrects a cost.
+_PRIOR_EDGES = 1 / 8  # The first guess weighs as much as this, which bounds an empty cell's cost.
+_CENTRES = 256  # The first guess counts the pairs around so many vertices.
+_GRID = 1 << 10  # Costs are rounded, as a logarithm's last bits may differ between processors.
+
+
+class _Cells:
+    """The cells of a chain. A cost is held as its mean over the cell, and its tilt within it."""
+
+    def __init__(self, chain: Chain) -> None:
+        positions, cuts = chain.conditions.positions, chain.conditions.cuts
+        assert positions is not None and cuts is not None
+        self.positions, self.cuts, self.kinds = positions, cuts, chain.kinds
+        self.shape = int(chain.kinds.max()) + 1, len(cuts) + 1
+        self.bounds = np.concatenate([[0], cuts, [1.5 * cuts[-1]]])
+        self.middles = (self.bounds[1:] + self.bounds[:-1]) / 2
+        self.spreads = np.diff(self.bounds) / 12**0.5  # Of lengths that fill a range evenly.
+
+    def totals(self, stubs: Stubs) -> NDArray[np.float64]:
+        """The edges in each cell, and the sum of their standardised lengths."""
+        own = np.flatnonzero(stubs[:, MATE] > np.arange(len(stubs)))
+        vertex = stubs[:, VERTEX]
+        apart = self.positions[vertex[own]] - self.positions[vertex[stubs[own, MATE]]]
+        squares = sum(np.square(apart).T)
+        ranges = np.searchsorted(self.cuts**2, squares, side="right")
+        cells, n_cells = self.kinds[own] * self.shape[1] + ranges, self.shape[0] * self.shape[1]
+        counts, lengths = (
+            np.bincount(cells, weights, n_cells).reshape(self.shape)
+            for weights in (None, np.sqrt(squares))
+        )
+        return np.array([counts, (lengths - counts * self.middles) / self.spreads])
+
+    def first_guess(self, edges: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The costs that the share of joined pairs in each range suggests, for all kinds alike."""
+        from scipy.spatial import KDTree
+
+        centres = np.random.default_rng(0).permutation(self.positions)[:_CENTRES]
+        within = KDTree(centres).count_neighbors(KDTree(self.positions), self.bounds[1:])
+        pairs = np.diff(within, prepend=len(centres)) + 1
+        means = np.log(pairs / (edges.sum(axis=0) + _PRIOR_EDGES))
+        tilts = np.gradient(means, self.middles) * self.spreads
+        return _rounded(np.repeat(np.array([means, tilts.clip(-1, 1)])[:, None], len(edges), 1))
+
+    def for_kernel(self, costs: NDArray[np.float64]) -> NDArray[np.float64]:
+        slopes = costs[1] / self.spreads
+        return np.stack([costs[0] - slopes * self.middles, slopes], axis=-1)
+
+
+def fit_length_costs(chain: Chain, penalties: NDArray[np.float64], seeds: Iterator[int]) -> None:
+    """Set the chain's `length_costs`. The `penalties` hold its other conditions meanwhile."""
+    cells, stubs = _Cells(chain), chain.start.copy()
+    observed = cells.totals(stubs)
+    costs = guess = cells.first_guess(observed[0])
+    steps, total = max(_ROUND_SWEEPS * chain.n_stubs, _LEAST_ROUND_STEPS), np.zeros_like(guess)
+    for left in range(_ROUNDS, 0, -1):
+        chain.length_costs = cells.for_kernel(costs)
+        chain.run(stubs, next(seeds), penalties, most_steps=steps)
+        drawn = cells.totals(stubs)
+        excess = drawn - observed - _PRIOR_EDGES * (costs - guess)
+        # The divisor is about the variance of a total. It must not follow one round's noise.
+        costs = _rounded(costs + _GAIN * (excess / (observed[0] + 2)).clip(-2, 2))
+        total += costs * (left <= _AVERAGED_ROUNDS)
+    chain.length_costs = cells.for_kernel(total / _AVERAGED_ROUNDS)
+
+
+def _rounded(costs: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.round(_GRID * costs) / _GRID

@@ -1,0 +1,69 @@
+"""The null "distance" on networks that distance alone drew, and on some with planted motifs."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import subconf as sc
+
+from support.nulls import all_like, degrees, edge_set
+
+
+def in_space(n, chance, directed, dimensions=2):
+    """Points at unit density, joined independently by a function of their distances."""
+    rng = np.random.default_rng(n)
+    points = rng.random((n, dimensions)) * n ** (1 / dimensions)
+    joined = rng.random((n, n)) < chance(cdist(points, points))
+    np.fill_diagonal(joined, False)
+    return sc.Graph(np.argwhere(joined if directed else np.triu(joined)), n, directed), points
+
+
+def z_scores(graph, null, points, **options):
+    result = sc.compare(graph, null, samples=12, rng=1, threads=1, positions=points, **options)
+    return np.array([row.z for row in result.values() if row.mean > 20])
+
+
+@pytest.mark.slow
+def test_edges_are_as_short_within_each_range_as_the_real_ones():
+    graph, points = in_space(1200, lambda d: np.exp(-((d / 1.6) ** 3)), False)
+    assert np.abs(z_scores(graph, "distance", points)).max() < 2.5
+    # The same check must catch samples that keep only the number of edges in each range.
+    assert np.abs(z_scores(graph, "distance", points, ranges=[1, 2, 4, 8])).max() > 5
+
+
+@pytest.mark.slow
+def test_mutual_pairs_stay_shorter_than_single_arcs():
+    graph, points = in_space(250, lambda d: 0.9 * np.exp(-d / 1.3), True)
+    assert np.abs(z_scores(graph, "auto", points)).max() < 3
+
+
+@pytest.mark.slow
+def test_each_type_keeps_its_own_reach():
+    types = np.arange(200) % 2
+    reach = np.where(types, 1.2, 2.5)[:, None]
+    graph, points = in_space(200, lambda d: 0.7 * np.exp(-((d / reach) ** 2)), True)
+    z = z_scores(graph, "distance", points, labels=types)
+    assert len(z) > 30 and np.mean(z**2) < 1.8
+
+
+@pytest.mark.slow
+def test_samples_follow_the_fitted_costs():
+    from scipy import stats
+
+    graph = sc.Graph([(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (0, 2)])
+    points = np.random.default_rng(3).random((6, 2))
+    model, graphs = sc.null_model(graph, positions=points), all_like(graph, degrees)
+    costs, cuts = model._chain.length_costs[0], model._chain.conditions.cuts
+
+    def weight(edges):
+        lengths = np.array([np.linalg.norm(points[edge[0]] - points[edge[1]]) for edge in edges])
+        constant, slope = costs[np.searchsorted(cuts, lengths, "right")].T
+        return np.exp(-np.sum(constant + slope * lengths))
+
+    drawn = [edge_set(config.project()) for config in model.samples(600, rng=1, threads=1)]
+    seen, expected = np.array([(drawn.count(own), weight(own)) for own in graphs]).T
+    expected *= len(drawn) / expected.sum()
+    common = expected >= 5
+    seen, expected = (np.append(x[common], x[~common].sum()) for x in (seen, expected))
+    assert stats.chisquare(seen, expected + 1e-12).pvalue > 1e-4
+    assert stats.chisquare(seen).pvalue < 1e-12
