@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.from_arguments import Pool
@@ -250,9 +250,7 @@ def link_communities(
         matrix = numbers(degrees.toarray() if hasattr(degrees, "toarray") else degrees, "degrees")
         if matrix.ndim != 2:
             raise SubconfError("degrees must be a mapping, or have a column for each community")
-        frame: Any = degrees
-        columns = (column for _, column in frame.items()) if hasattr(frame, "iloc") else matrix.T
-        degrees = dict(enumerate(columns))
+        degrees = _by_community(degrees, matrix, edge_counts)
     tables, directed, known = _by_layer(degrees, names, "community")
     if blocks is not None and edge_counts is not None:
         constraints = _block_layers(
@@ -270,6 +268,20 @@ def link_communities(
         raise SubconfError("give both blocks and edge_counts, or neither")
     by_atom = {shared_atom(((0, 1),), directed, (key, key)): table for key, table in tables.items()}
     return ensemble(canonical, multi, disjoint, degrees=by_atom, names=known)
+
+
+def _by_community(table: Any, matrix: NDArray[Any], edge_counts: Any) -> ByLayer:
+    """The columns of a matrix under their numbers, or those of a DataFrame under their headings.
+
+    Headings are used if they are the numbers from 0, or the keys of the edge counts.
+    """
+    if not hasattr(table, "iloc"):
+        return dict(enumerate(matrix.T))
+    numbered = range(matrix.shape[1])
+    counted = edge_counts.keys() if isinstance(edge_counts, Mapping) else numbered
+    headed = table.columns.is_unique and set(table.columns) in (set(numbered), set(counted))
+    keys = table.columns.tolist() if headed else numbered
+    return {key: table.iloc[:, i] for i, key in enumerate(keys)}
 
 
 def _block_layers(

@@ -66,10 +66,33 @@ class Partition:
             self.labels, self.code = encode(self.blocks)
 
     def by_block(self, table: Any) -> Any:
-        """Put a DataFrame's columns in the order of the blocks, if its headings name them."""
-        known = range(self.code.max(initial=-1) + 1) if self.labels is None else self.labels
-        headed = hasattr(table, "columns") and set(table.columns) == set(known)
-        return table.reindex(columns=list(known)) if headed else table
+        """Put a DataFrame's columns in the order of the blocks, if its headings name any."""
+        if not hasattr(table, "columns"):
+            return table
+        named = set(map(str, table.columns)) & set(map(str, encode(self.blocks)[0].tolist()))
+        return self._along(table, 1, "the degrees") if named else table
+
+    def _along(self, table: Any, axis: int, what: str) -> Any:
+        """Put the rows or columns of a DataFrame in the order of the blocks, by their headings.
+
+        The heading "7" also finds the block 7. A block without vertices need not have a heading.
+        """
+        labels = range(self.code.max(initial=-1) + 1) if self.labels is None else self.labels
+        known, own = list(labels), list(table.axes[axis])
+        present, side = encode(self.blocks)[0].tolist(), ("row", "column")[axis]
+        if not set(present) <= set(own):
+            known, own, present = (list(map(str, some)) for some in (known, own, present))
+        if len(set(own)) < len(own):
+            raise SubconfError(f"{what} name a block twice")
+        if missing := set(present) - set(own):
+            raise SubconfError(f"{what} need a {side} for block {min(missing, key=repr)!r}")
+        table = table.set_axis(own, axis=axis)
+        for stray in sorted(set(own) - set(known), key=repr):
+            if table.take([own.index(stray)], axis=axis).to_numpy().any():
+                raise SubconfError(
+                    f"{what} have a {side} for {stray!r}, which is no vertex's block"
+                )
+        return table.reindex(known, axis=axis, fill_value=0)
 
     def labels_for(self, n_blocks: int, what: str) -> NDArray[Any]:
         """The label of each of the `n_blocks` blocks that `what` has."""
@@ -88,12 +111,7 @@ class Partition:
         """Check a matrix of edge counts. A DataFrame is matched to the blocks by its labels."""
         what = f"the edge counts{where}"
         if hasattr(edge_counts, "columns"):
-            known = range(self.code.max(initial=-1) + 1) if self.labels is None else self.labels
-            if strays := set(edge_counts.index) ^ set(edge_counts.columns) or (
-                set(self.blocks.tolist()) - set(edge_counts.index)
-            ):
-                raise SubconfError(f"{what} need a row and a column for block {strays.pop()!r}")
-            edge_counts = edge_counts.reindex(index=list(known), columns=list(known), fill_value=0)
+            edge_counts = self._along(self._along(edge_counts, 0, what), 1, what)
         found = entries(edge_counts, what)
         return block_pairs(found, self.labels_for(found.shape[0], what), directed, whole, where)
 

@@ -32,7 +32,8 @@ class Mixing:
 
     Examples
     --------
-    >>> print(Mixing("pilot", 12.0, 1.5, "vertex 7"))
+    >>> import subconf as sc
+    >>> print(sc.Mixing("pilot", 12.0, 1.5, "vertex 7"))
     The chain ran for 12 sweeps; in a pilot run the slowest to forget its start, vertex 7, took 1.5.
     """
 

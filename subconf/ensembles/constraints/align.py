@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.constraints.arrays import EVERYONE, Constraints
+from subconf.ensembles.constraints.arrays import EVERYONE, Constraints, find_entries
 from subconf.ensembles.constraints.block_labels import (
     Codes,
     by_pattern,
@@ -22,14 +23,14 @@ from subconf.ensembles.constraints.block_labels import (
     slot_positions,
 )
 from subconf.errors import SubconfError
-from subconf.structure.arrays import starts
+from subconf.structure.arrays import run_numbers, starts
 from subconf.structure.atom import Atom
 from subconf.structure.atom_table import AtomTable
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike, matrix_as_arcs
 from subconf.structure.dyads import join_dyads
 from subconf.structure.grouping import row_groups
-from subconf.structure.names import match_names
+from subconf.structure.names import are_own_numbers, match_names
 
 
 class AmbiguousCover(SubconfError):
@@ -45,6 +46,7 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     if config.counts.any() and config.atoms.directed != constraints.atoms.directed:
         directed, other = ("data", "model") if config.atoms.directed else ("model", "data")
         raise SubconfError(f"the {directed} is directed, and the {other} is not")
+    refuse_two_orders(config.names, constraints)
     vertices = match_names(config.names, constraints.names, "the model has no vertex named {!r}")
     if vertices is None:
         return config
@@ -52,6 +54,29 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     return Configuration._trusted(
         config.atoms, config.counts, slots, config.n_vertices, constraints.names
     )
+
+
+def refuse_two_orders(names: NDArray[Any] | None, c: Constraints) -> None:
+    """Refuse data whose vertices may follow either their order or their names, if that matters.
+
+    That is so if the model has no names, and those of the data are the vertices' numbers in another
+    order, as the nodes of a NetworkX graph that was built from a list of edges are.
+    """
+    if names is None or c.names is not None or are_own_numbers(names):
+        return
+    place = {str(vertex): vertex for vertex in range(c.n_vertices)}
+    number = np.array([place.pop(str(name), -1) for name in names.tolist()], np.int32)
+    if place:
+        return
+    entries = find_entries(c.pool_start, c.vertices, run_numbers(c.pool_start), number[c.vertices])
+    alike = (entries >= 0).all() and np.array_equal(c.degrees[entries], c.degrees)
+    if not alike or (c.blocks is not None and not np.array_equal(c.blocks[number], c.blocks)):
+        raise SubconfError(
+            "the model's vertices have no names, and those of the data are numbers that are not in "
+            f"order ({', '.join(map(str, number[:4]))}...), so they may be matched either way; "
+            f"build the model with names=range({c.n_vertices}) to go by the numbers, or with the "
+            "data's names, such as names=list(graph), to go by its order"
+        )
 
 
 def only_cover(

@@ -91,8 +91,8 @@ class Constraints:
 
     Examples
     --------
-    >>> from subconf import models
-    >>> constraints = models.configuration([2, 0, 1, 1]).constraints
+    >>> import subconf as sc
+    >>> constraints = sc.models.configuration([2, 0, 1, 1]).constraints
     >>> constraints.counts.tolist(), constraints.vertices.tolist(), constraints.degrees.tolist()
     ([2], [0, 2, 3], [2, 1, 1])
     """
@@ -160,11 +160,11 @@ class Constraints:
         --------
         Two edges join the vertices 0 and 1, in pool 0, to the vertex 2, in pool 1.
 
-        >>> from subconf import Atom, Microcanonical
-        >>> link = Atom([(0, 1)], vertex_labels=["top", "bottom"])
+        >>> import subconf as sc
+        >>> link = sc.Atom([(0, 1)], vertex_labels=["top", "bottom"])
         >>> members = [0, 0, 1], [0, 1, 2]
-        >>> constraints = Constraints.from_arrays([link], [[2]], [[[0, 1]]], members, [1, 1, 2], 3)
-        >>> Microcanonical(constraints=constraints).sample(rng=0).project().degrees().tolist()
+        >>> held = sc.Constraints.from_arrays([link], [[2]], [[[0, 1]]], members, [1, 1, 2], 3)
+        >>> sc.Microcanonical(constraints=held).sample(rng=0).project().degrees().tolist()
         [1, 1, 2]
         """
         table, n_vertices = AtomTable(atoms), vertex_count(n_vertices)
@@ -259,8 +259,8 @@ class Constraints:
 
         Examples
         --------
-        >>> from subconf import models
-        >>> constraints = models.clustered([1, 1, 0, 0], [0, 1, 1, 1]).constraints
+        >>> import subconf as sc
+        >>> constraints = sc.models.clustered([1, 1, 0, 0], [0, 1, 1, 1]).constraints
         >>> constraints.vertices[constraints.entries(1)].tolist()
         [1, 2, 3]
         """
@@ -281,8 +281,8 @@ class Constraints:
 
         Examples
         --------
-        >>> from subconf import models
-        >>> models.clustered([1, 1, 0, 0], [0, 1, 1, 1]).constraints.pools_of(1).tolist()
+        >>> import subconf as sc
+        >>> sc.models.clustered([1, 1, 0, 0], [0, 1, 1, 1]).constraints.pools_of(1).tolist()
         [1, 1, 1]
         """
         return self.position_pool[slice(*self.atoms.position_start[atom : atom + 2])]

@@ -66,9 +66,9 @@ class Pool:
     --------
     Each vertex lies on exactly one copy, which may be an edge or a triangle.
 
-    >>> from subconf import Microcanonical
-    >>> pool = Pool([("edge", 0), ("triangle", 0)], degrees=[1] * 5)
-    >>> model = Microcanonical(counts={"edge": 1, "triangle": 1}, pools=[pool])
+    >>> import subconf as sc
+    >>> pool = sc.Pool([("edge", 0), ("triangle", 0)], degrees=[1] * 5)
+    >>> model = sc.Microcanonical(counts={"edge": 1, "triangle": 1}, pools=[pool])
     >>> sorted(model.sample(rng=0).project().degrees().tolist())
     [1, 1, 2, 2, 2]
     """

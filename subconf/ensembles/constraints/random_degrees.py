@@ -60,7 +60,8 @@ def random_degrees(
 
     Examples
     --------
-    >>> degrees = random_degrees({"triangle": {1: 0.5, 2: 0.5}}, 100, rng=0)
+    >>> import subconf as sc
+    >>> degrees = sc.random_degrees({"triangle": {1: 0.5, 2: 0.5}}, 100, rng=0)
     >>> int(degrees["triangle"].sum() % 3)
     0
     """

@@ -98,8 +98,9 @@ class Microcanonical(Routes):
 
     Examples
     --------
-    >>> model = Microcanonical(degrees={"edge": [0, 1, 1, 0, 0], "triangle": [2, 1, 1, 1, 1]},
-    ...                        disjoint=True)
+    >>> import subconf as sc
+    >>> degrees = {"edge": [0, 1, 1, 0, 0], "triangle": [2, 1, 1, 1, 1]}
+    >>> model = sc.Microcanonical(degrees, disjoint=True)
     >>> model.sample(rng=1).project().degrees().tolist()
     [4, 3, 3, 2, 2]
     """
@@ -180,7 +181,8 @@ class Microcanonical(Routes):
         Examples
         --------
         >>> import networkx as nx
-        >>> model = Microcanonical.from_configuration(nx.path_graph(5))
+        >>> import subconf as sc
+        >>> model = sc.Microcanonical.from_configuration(nx.path_graph(5))
         >>> model.sample(rng=0).project().degrees().tolist()
         [1, 2, 2, 2, 1]
         """
@@ -248,7 +250,9 @@ class Microcanonical(Routes):
 
         Examples
         --------
-        >>> Microcanonical({"edge": [1, 2, 1]}).scaled(2).sample(rng=0).project().degrees().tolist()
+        >>> import subconf as sc
+        >>> model = sc.Microcanonical({"edge": [1, 2, 1]})
+        >>> model.scaled(2).sample(rng=0).project().degrees().tolist()
         [1, 2, 1, 1, 2, 1]
         """
         if checked_factor(factor) % 1:
@@ -302,7 +306,8 @@ class Microcanonical(Routes):
 
         Examples
         --------
-        >>> config = Microcanonical({"triangle": [1] * 6}).sample(rng=0)
+        >>> import subconf as sc
+        >>> config = sc.Microcanonical({"triangle": [1] * 6}).sample(rng=0)
         >>> len(config["triangle"]), config.method
         (2, 'exact')
         """
@@ -361,7 +366,8 @@ class Microcanonical(Routes):
 
         Examples
         --------
-        >>> model = Microcanonical({"edge": [2] * 20})
+        >>> import subconf as sc
+        >>> model = sc.Microcanonical({"edge": [2] * 20})
         >>> [config.method for config in model.samples(2, rng=0, method="chain")]
         ['chain', 'chain']
         """
@@ -396,7 +402,9 @@ class Microcanonical(Routes):
         --------
         There are 70 graphs on six vertices in which every vertex has degree 2.
 
-        >>> round(math.exp(Microcanonical({"edge": [2] * 6}).entropy()))
+        >>> import math
+        >>> import subconf as sc
+        >>> round(math.exp(sc.Microcanonical({"edge": [2] * 6}).entropy()))
         70
         """
         return methods.entropy(self, self._weight(method))
@@ -420,8 +428,10 @@ class Microcanonical(Routes):
 
         Examples
         --------
+        >>> import math
         >>> import networkx as nx
-        >>> model = Microcanonical({"edge": [2] * 6})
+        >>> import subconf as sc
+        >>> model = sc.Microcanonical({"edge": [2] * 6})
         >>> round(1 / math.exp(model.log_probability(nx.cycle_graph(6))))
         70
         """
