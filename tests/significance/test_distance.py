@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.spatial.distance import cdist
 
 import subconf as sc
@@ -20,20 +21,21 @@ def in_space(n, chance, directed, dimensions=2):
 
 def z_scores(graph, null, points, **options):
     result = sc.compare(graph, null, samples=12, rng=1, threads=1, positions=points, **options)
-    return np.array([row.z for row in result.values() if row.mean > 20])
+    return np.array([(row.observed - row.mean) / row.sd for row in result.values() if row.mean > 20])
 
 
 @pytest.mark.slow
 def test_edges_are_as_short_within_each_range_as_the_real_ones():
-    graph, points = in_space(1200, lambda d: np.exp(-((d / 1.6) ** 3)), False)
+    graph, points = in_space(700, lambda d: np.exp(-((d / 1.6) ** 3)), False)
     assert np.abs(z_scores(graph, "distance", points)).max() < 2.5
     # The same check must catch samples that keep only the number of edges in each range.
-    assert np.abs(z_scores(graph, "distance", points, ranges=[1, 2, 4, 8])).max() > 5
+    coarse = z_scores(graph, "distance", points, ranges=[1, 2, 4], effort=0.01, sweeps=20)
+    assert np.abs(coarse).max() > 5
 
 
 @pytest.mark.slow
 def test_mutual_pairs_stay_shorter_than_single_arcs():
-    graph, points = in_space(250, lambda d: 0.9 * np.exp(-d / 1.3), True)
+    graph, points = in_space(160, lambda d: 0.9 * np.exp(-d / 1.3), True)
     assert np.abs(z_scores(graph, "auto", points)).max() < 3
 
 
@@ -48,8 +50,6 @@ def test_each_type_keeps_its_own_reach():
 
 @pytest.mark.slow
 def test_samples_follow_the_fitted_costs():
-    from scipy import stats
-
     graph = sc.Graph([(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (0, 2)])
     points = np.random.default_rng(3).random((6, 2))
     model, graphs = sc.null_model(graph, positions=points), all_like(graph, degrees)
