@@ -226,9 +226,26 @@ feature(
 feature(
     "hypergraph, directed", lambda x: copies(models.directed_hypergraph, *directed_hyperedges(x))
 )
+feature("project", lambda x: x.cover().project)
 feature(
-    "project",
-    lambda x: x.cover().project,
+    "Configuration",
+    lambda x: partial(sc.Configuration, dict(x.cover().items()), x.n),
+)
+feature(
+    "Constraints.from_arrays",
+    lambda x: partial(
+        sc.Constraints.from_arrays,
+        ["edge"],
+        [[x.graph.n_edges]],
+        [[[0, 0]]],
+        (np.zeros(x.n, int), np.arange(x.n)),
+        x.degrees,
+        x.n,
+    ),
+)
+feature(
+    "random_degrees",
+    lambda x: partial(sc.random_degrees, {"edge": np.bincount(x.degrees) / x.n}, x.n, rng=1),
 )
 feature("scaled", lambda x: partial(x.model().scaled, 10))
 feature("scaled by a fraction", lambda x: partial(models.configuration(x.degrees).scaled, 1.5))

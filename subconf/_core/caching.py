@@ -17,9 +17,9 @@ else:
 
     class cached_property:
         def __init__(self, compute: Any) -> None:
-            self.compute, self.__doc__ = compute, compute.__doc__
+            self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
 
         def __get__(self, instance: Any, owner: type | None = None) -> Any:
             if instance is None:
                 return self
-            return vars(instance).setdefault(self.compute.__name__, self.compute(instance))
+            return instance.__dict__.setdefault(self.name, self.compute(instance))

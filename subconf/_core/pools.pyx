@@ -173,7 +173,7 @@ def count_by_pool(counts, orders, position_pool, int64_t n_pools):
             for _ in range(integer_at(order.items, atom)):
                 at = integer_at(pool.items, position)
                 if whole:
-                    (<int64_t *> stubs)[at] += integer_at(count.items, atom)
+                    (<uint64_t *> stubs)[at] += integer_at(count.items, atom)
                 else:
                     (<double *> stubs)[at] += real_at(count.items, atom)
                 position += 1

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.progress import shows_progress
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.from_arguments import Pool
 from subconf.ensembles.constraints.overlaps import Disjoint
@@ -93,6 +94,7 @@ def multilayer(
     return ensemble(canonical, multi, disjoint, counts=amounts, pools=pools, names=names)
 
 
+@shows_progress("Listing the dyads")
 def dyads(graph: GraphLike) -> Configuration:
     """Turn a graph into a configuration with one copy for each joined pair of vertices.
 
