@@ -30,6 +30,15 @@ static double tuned_weight(sc_state *state, sc_pool_range pools, double budget, 
     return weight;
 }
 
+/* Whether the pool has atoms of four or more vertices, whose links other components compete for. It
+ * is then mostly those components that hinder it, and an excursion within its own does not move
+ * them. */
+static bool is_hindered_outside(const sc_plan *plan, const sc_pool *pool) {
+    for (int64_t s = 0; plan->model.rule >= SC_DISTINCT_EDGES && s < pool->n_segments; s++)
+        if (sc_form_of(plan, plan->segments[pool->first_segment + s].atom)->order > 3) return true;
+    return false;
+}
+
 /* The next pools, from the part's pool number `from` on, that are small enough and can move. The
  * range is empty if there are none. */
 static sc_pool_range next_small_range(const sc_plan *plan, const sc_part *part, int64_t from) {
@@ -41,7 +50,8 @@ static sc_pool_range next_small_range(const sc_plan *plan, const sc_part *part, 
         for (; pool < end && (whole || pool->component == range.first->component); pool++) {
             range.n_pools++;
             range.n_stubs += pool->n_stubs;
-            movable |= pool->n_stubs && pool->n_entries > 1;
+            movable |=
+                pool->n_stubs && pool->n_entries > 1 && (whole || !is_hindered_outside(plan, pool));
         }
         if (movable && range.n_stubs <= SC_MAX_EXCURSION_STUBS) return range;
     }

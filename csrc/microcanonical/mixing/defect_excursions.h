@@ -3,7 +3,7 @@
  * In a small tight model, swaps may not connect all valid configurations. The chain of metropolis.h
  * does connect them, and gives all of them the same weight. Watched only while it has no defect, it
  * therefore has the uniform distribution. Excursions return rarely unless there are few stubs, so
- * they run on a whole part only if it is very small, and else on each very small component. */
+ * they run on a whole part only if it is very small, and else on very small components. */
 #ifndef SC_MICROCANONICAL_MIXING_DEFECT_EXCURSIONS_H
 #define SC_MICROCANONICAL_MIXING_DEFECT_EXCURSIONS_H
 

@@ -128,14 +128,24 @@ static void list_features(sc_state states[2], sc_watch *watch, sc_differences *d
     }
 }
 
+SC_INLINE int64_t home_of(const sc_list *table, const feature *wanted) {
+    return (int64_t)sc_high_product((uint64_t)wanted->key << 32, (uint64_t)table->count);
+}
+
 /* The feature's cell in a table, or the empty cell where it would go. Hashes of 32 bits are equal
  * too often, so the groups must match as well. */
 SC_INLINE feature *cell_of(const sc_list *table, const feature *wanted) {
     feature *cells = table->items;
-    int64_t at = (int64_t)sc_high_product((uint64_t)wanted->key << 32, (uint64_t)table->count);
+    int64_t at = home_of(table, wanted);
     while (cells[at].key && (cells[at].key != wanted->key || cells[at].group != wanted->group))
         at = at + 1 < table->count ? at + 1 : 0;
     return &cells[at];
+}
+
+SC_INLINE void prefetch_group(const sc_watch *watch, int32_t number) {
+    const sc_group *group = sc_group_at(watch, SC_MAX(number, 0));
+    SC_PREFETCH_WRITE(group->size);
+    SC_PREFETCH_WRITE(&group->steps);
 }
 
 static void add_to_groups(sc_watch *watch, const sc_differences *differences, const feature *now) {
@@ -158,19 +168,30 @@ void sc_compare_slots(sc_state states[2], sc_watch *watch, sc_differences *diffe
     if (!differences->group_of)
         differences->group_of = sc_alloc(run, watch->numbering.count, sizeof(int32_t));
     list_features(states, watch, differences);
-    const feature *listed = differences->features.items;
+    feature *listed = differences->features.items;
     const int64_t n = differences->features.count, n_cells = 2 * n + 1;
     if (sc_outcome(run)) return;
     const feature *cells = begin_step(run, watch, differences, n_cells, sizeof *cells);
     for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++) {
+        SC_PREFETCH_WRITE(cells +
+                          home_of(differences->at, &listed[SC_MIN(i + SC_LOOK_AHEAD, n - 1)]));
         feature *cell = cell_of(differences->at, &listed[i]);
         const int32_t before = cell->d;
         *cell = listed[i];
         cell->d += before;
     }
+    int64_t n_differing = 0;
+    for (int64_t i = 0; i < n_cells && n_differing < n && cells; i++) {
+        listed[n_differing] = cells[i];
+        n_differing += cells[i].d != 0;
+    }
     /* All tables are in the order of their keys, so this reads them from end to end. */
-    for (int64_t i = 0; i < n_cells && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++)
-        if (cells[i].d) add_to_groups(watch, differences, &cells[i]);
+    for (int64_t i = 0; i < n_differing && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++) {
+        const feature *ahead = &listed[SC_MIN(i + SC_LOOK_AHEAD, n_differing - 1)];
+        prefetch_group(watch, ahead->group);
+        prefetch_group(watch, ahead->atom_group);
+        add_to_groups(watch, differences, &listed[i]);
+    }
     end_step(watch, differences);
 }
 
