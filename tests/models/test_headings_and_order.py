@@ -63,7 +63,7 @@ def test_nodes_that_are_numbers_out_of_order_need_names(canonical):
     with pytest.raises(sc.SubconfError, match=r"not in order \(4, 0, 2, 1"):
         sc.models.configuration(by_number, canonical=canonical).log_probability(graph)
     expected = sc.models.configuration(graph, canonical=canonical).log_probability(graph)
-    for degrees, names in ((by_number, range(6)), (in_order, list(graph))):
+    for degrees, names in ((by_number, range(6)), (in_order, list(graph)), (in_order, None)):
         model = sc.models.configuration(degrees, canonical=canonical, names=names)
         assert model.log_probability(graph) == pytest.approx(expected)
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.constraints.arrays import EVERYONE, Constraints, find_entries
+from subconf.ensembles.constraints.arrays import EVERYONE, FIXED, Constraints, find_entries
 from subconf.ensembles.constraints.block_labels import (
     Codes,
     by_pattern,
@@ -29,6 +29,7 @@ from subconf.structure.atom_table import AtomTable
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike, matrix_as_arcs
 from subconf.structure.dyads import join_dyads
+from subconf.structure.graph import count_per_vertex
 from subconf.structure.grouping import row_groups
 from subconf.structure.names import are_own_numbers, match_names
 
@@ -46,7 +47,7 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     if config.counts.any() and config.atoms.directed != constraints.atoms.directed:
         directed, other = ("data", "model") if config.atoms.directed else ("model", "data")
         raise SubconfError(f"the {directed} is directed, and the {other} is not")
-    refuse_two_orders(config.names, constraints)
+    refuse_two_orders(config.names, constraints, config.slots)
     vertices = match_names(config.names, constraints.names, "the model has no vertex named {!r}")
     if vertices is None:
         return config
@@ -56,27 +57,40 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
     )
 
 
-def refuse_two_orders(names: NDArray[Any] | None, c: Constraints) -> None:
-    """Refuse data whose vertices may follow either their order or their names, if that matters.
+def refuse_two_orders(
+    names: NDArray[Any] | None, c: Constraints, stubs: NDArray[np.int32] | None = None
+) -> None:
+    """Refuse data whose vertices may follow either their order or their names.
 
     That is so if the model has no names, and those of the data are the vertices' numbers in another
-    order, as the nodes of a NetworkX graph that was built from a list of edges are.
+    order, as the nodes of a NetworkX graph that was built from a list of edges are. The order is
+    taken if both readings give the same model, or if it alone gives the data's degrees. `stubs`
+    lists the vertex of each stub of the data, such as each end of an edge.
     """
     if names is None or c.names is not None or are_own_numbers(names):
         return
     place = {str(vertex): vertex for vertex in range(c.n_vertices)}
     number = np.array([place.pop(str(name), -1) for name in names.tolist()], np.int32)
-    if place:
+    if place or _is_symmetry(number, c):
         return
+    if stubs is not None and (c.pool_kind == FIXED).all():
+        kept = np.bincount(c.vertices, c.degrees, c.n_vertices)
+        seen = count_per_vertex(stubs.ravel(), c.n_vertices)
+        if np.array_equal(kept, seen) and not np.array_equal(kept[number], seen):
+            return
+    raise SubconfError(
+        "the model's vertices have no names, and those of the data are numbers that are not in "
+        f"order ({', '.join(map(str, number[:4]))}...), so they may be matched either way; "
+        f"build the model with names=range({c.n_vertices}) to go by the numbers, or with the "
+        "data's names, such as names=list(graph), to go by its order"
+    )
+
+
+def _is_symmetry(number: NDArray[np.int32], c: Constraints) -> bool:
+    """Whether each vertex v has the same pools, degrees and block as the vertex number[v]."""
     entries = find_entries(c.pool_start, c.vertices, run_numbers(c.pool_start), number[c.vertices])
-    alike = (entries >= 0).all() and np.array_equal(c.degrees[entries], c.degrees)
-    if not alike or (c.blocks is not None and not np.array_equal(c.blocks[number], c.blocks)):
-        raise SubconfError(
-            "the model's vertices have no names, and those of the data are numbers that are not in "
-            f"order ({', '.join(map(str, number[:4]))}...), so they may be matched either way; "
-            f"build the model with names=range({c.n_vertices}) to go by the numbers, or with the "
-            "data's names, such as names=list(graph), to go by its order"
-        )
+    alike = bool((entries >= 0).all()) and np.array_equal(c.degrees[entries], c.degrees)
+    return alike and (c.blocks is None or np.array_equal(c.blocks[number], c.blocks))
 
 
 def only_cover(
