@@ -20,6 +20,7 @@ from common import duration, report, seconds
 
 import subconf as sc
 from subconf.motifs.decomposition import decomposition_seconds
+from subconf.motifs.host import Host
 from subconf.motifs.published_numbers import bipartite_motifs
 
 SIDES = ("insect", "plant")
@@ -40,7 +41,7 @@ def count(graph, **options):
 
 def show(task, call, graph, atoms, per_vertex=False, labels=None):
     taken = seconds(call, 1)
-    expected = decomposition_seconds(graph, atoms, True, per_vertex, labels)
+    expected = decomposition_seconds(Host(graph), atoms, True, per_vertex, labels)
     print(f"{task:<44} {duration(taken):>9}   estimated {duration(expected)}", flush=True)
 
 

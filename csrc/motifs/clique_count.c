@@ -70,6 +70,12 @@ SC_INLINE int64_t good_pivot(const search *s, const uint64_t *set, int64_t words
     return best;
 }
 
+/* About the work of choosing a pivot among `size` candidates, and of the branches that end there.
+ */
+SC_INLINE int64_t steps_of_round(int64_t size, int64_t words, int32_t need) {
+    return (need == 3 ? size * (size + 16) / 8 : 2 * size) * (words + 1);
+}
+
 SC_COUNTS_BITS static found extend(const search *s, uint64_t *set, int32_t need, int32_t pivots);
 
 /* Counts the ways to take `need` more vertices from the candidates in `set` and from the pivots.
@@ -82,7 +88,8 @@ SC_INLINE found extend_in(const search *s, uint64_t *set, int64_t words, int32_t
     found sum = {0, 0};
     for (;; pivots++) {
         int64_t size = (int64_t)sc_in_both(set, set, words);
-        if (size + pivots < need || sc_note_work(s->worker, size * size * words)) break;
+        if (size + pivots < need || sc_note_work(s->worker, steps_of_round(size, words, need)))
+            break;
         int64_t pivot = good_pivot(s, set, words, (uint64_t)size);
         const uint64_t *joined = s->near.matrix + SC_MAX(pivot, 0) * words;
         EACH_MEMBER(v, set, words) {
@@ -118,28 +125,96 @@ SC_COUNTS_BITS static found extend(const search *s, uint64_t *set, int32_t need,
     return extend_in(s, set, s->near.words, need, pivots);
 }
 
+/* Builds the neighbourhood of v, and returns the set of all its vertices. Returns NULL if they are
+ * too few, or have too few edges, to complete a clique. */
+SC_INLINE uint64_t *start_at(search *s, int32_t v) {
+    const sc_adjacency *g = s->counters->graph;
+    if (g->start[v + 1] - g->higher[v] < s->order - 1) return NULL;
+    s->near = sc_neighbourhood_of(g, v, NULL, s->worker);
+    if ((uint64_t)s->near.n_edges < sc_pairs((uint64_t)s->order - 1)) return NULL;
+    uint64_t *set = memset(s->worker->scratch[SETS], 0, (size_t)s->near.words * sizeof *set);
+    for (int64_t i = 0; i < s->near.size; i++) sc_set_bit(set, i);
+    return set;
+}
+
 /* Counts the cliques whose lowest vertex is v. */
 static void visit_lowest(void *context, int32_t v, sc_worker *worker) {
     search s = *(const search *)context;
-    const sc_adjacency *g = s.counters->graph;
-    if (g->start[v + 1] - g->higher[v] < s.order - 1) return;
-    s.near = sc_neighbourhood_of(g, v, NULL, s.worker = worker);
-    if ((uint64_t)s.near.n_edges < sc_pairs((uint64_t)s.order - 1)) return;
-    uint64_t *set = memset(worker->scratch[SETS], 0, (size_t)s.near.words * sizeof *set);
-    for (int64_t i = 0; i < s.near.size; i++) sc_set_bit(set, i);
+    s.worker = worker;
+    uint64_t *set = start_at(&s, v);
+    if (!set) return;
     sc_count cliques = extend(&s, set, s.order - 1, 0).all, *total = worker->scratch[TOTAL];
     if ((*total += cliques) >= SC_TOO_MANY) sc_fail(s.counters->run, SC_GAVE_UP);
     sc_add_at(s.counters, worker, v, 0, cliques);
 }
 
-void sc_count_cliques(sc_counters *counters, int32_t order) {
-    const sc_adjacency *g = counters->graph;
-    size_t bytes[SC_SCRATCHES] = {
-        [SETS] = (size_t)(order * sc_words(g->max_higher)) * sizeof(uint64_t),
-        [PIVOTS] = (size_t)g->max_higher * sizeof(pivot_in_use),
-        [TOTAL] = sizeof(sc_count),
-    };
+static void scratch_bytes(const sc_adjacency *g, int32_t order, size_t bytes[SC_SCRATCHES]) {
     sc_neighbourhood_bytes(g, false, bytes);
-    sc_visit_vertices(counters->run, g, bytes, visit_lowest,
+    bytes[SETS] = (size_t)(order * sc_words(g->max_higher)) * sizeof(uint64_t);
+    bytes[PIVOTS] = (size_t)g->max_higher * sizeof(pivot_in_use);
+    bytes[TOTAL] = sizeof(sc_count);
+}
+
+void sc_count_cliques(sc_counters *counters, int32_t order) {
+    size_t bytes[SC_SCRATCHES] = {0};
+    scratch_bytes(counters->graph, order, bytes);
+    sc_visit_vertices(counters->run, counters->graph, bytes, visit_lowest,
                       &(search){.counters = counters, .order = order});
+}
+
+/* The estimate takes a branch that has `size` candidates in proportion to this guess of its work.
+ */
+static double guess(int64_t size, int32_t need) {
+    double work = 1;
+    for (int32_t i = 0; i < SC_MIN(need, 6); i++) work *= (double)size;
+    return work;
+}
+
+/* Estimates the steps of extend_in. It takes the same rounds, but follows only one random branch,
+ * whose steps it divides by the chance of that branch (Knuth, 1975). */
+SC_COUNTS_BITS static double follow_path(const search *s, uint64_t *set, int32_t need,
+                                         int32_t pivots, sc_rng *rng) {
+    const int64_t words = s->near.words;
+    uint64_t *next = set + words;
+    double steps = 0, total = 0, taken = 0;
+    int32_t pivots_taken = 0;
+    for (int64_t pivot = 0; pivot >= 0; pivots++) {
+        const int64_t size = (int64_t)sc_in_both(set, set, words);
+        if (size + pivots < need || sc_note_work(s->worker, size * words)) break;
+        steps += (double)steps_of_round(size, words, need);
+        pivot = good_pivot(s, set, words, (uint64_t)size);
+        EACH_MEMBER(v, set, words) {
+            if (pivot >= 0 && sc_has_bit(s->near.matrix + pivot * words, v)) continue;
+            sc_flip_bit(set, v);
+            if (v == pivot || need == 3) continue;
+            const uint64_t *row = s->near.matrix + v * words;
+            const double own = guess((int64_t)sc_in_both(set, row, words), need - 2);
+            if (sc_uniform(rng) * (total += own) >= own) continue;
+            for (int64_t i = 0; i < words; i++) next[i] = set[i] & row[i];
+            taken = own, pivots_taken = pivots;
+        }
+    }
+    return steps + (taken ? follow_path(s, next, need - 1, pivots_taken, rng) * total / taken : 0);
+}
+
+double sc_clique_steps(sc_run *run, const sc_adjacency *g, int32_t order, int n_paths) {
+    size_t bytes[SC_SCRATCHES] = {0};
+    scratch_bytes(g, order, bytes);
+    sc_worker worker = {.run = run};
+    for (int i = 0; i < SC_SCRATCHES; i++)
+        if (bytes[i]) worker.scratch[i] = sc_zeros(run, 1, bytes[i]);
+    search s = {.counters = &(sc_counters){.graph = g}, .order = order, .worker = &worker};
+    double total = 0, passed = 0, steps = 0;
+    for (int32_t v = 0; v < g->n; v++) total += guess(g->start[v + 1] - g->higher[v], 3);
+    /* The lowest vertices are taken at even intervals of their summed guesses. */
+    sc_rng rng = sc_stream(0, 0);
+    for (int32_t v = 0, taken = 0; v < g->n; v++) {
+        const double own = guess(g->start[v + 1] - g->higher[v], 3);
+        for (passed += own; (taken + 0.5) * total < passed * n_paths; taken++) {
+            uint64_t *set = sc_stopped(run) ? NULL : start_at(&s, v);
+            if (set) steps += follow_path(&s, set, order - 1, 0, &rng) / own;
+        }
+    }
+    for (int i = 0; i < SC_SCRATCHES; i++) free(worker.scratch[i]);
+    return steps * total / n_paths;
 }

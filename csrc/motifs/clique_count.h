@@ -24,4 +24,8 @@
  * thread's count reaches SC_TOO_MANY. */
 void sc_count_cliques(sc_counters *counters, int32_t order);
 
+/* Estimates the steps that the count notes with sc_note_work, from about this many random paths
+ * down its tree. The result depends only on the arguments. */
+double sc_clique_steps(sc_run *run, const sc_adjacency *graph, int32_t order, int n_paths);
+
 #endif

@@ -5,30 +5,20 @@
 
 /* A worker's scratch arrays. */
 enum {
-    PLACED,     /* The vertex of each step so far. */
-    CANDIDATES, /* A list of candidates for each step. */
-    MARKS,      /* For triangles: u + 1 at each higher neighbour of the current vertex u. */
+    PLACED = SC_REPORT_SCRATCH + 1, /* The vertex of each step so far. */
+    CANDIDATES,                     /* A list of candidates for each step. */
+    MARKS, /* For triangles: u + 1 at each higher neighbour of the current vertex u. */
 };
-
-/* A list of neighbours that is this many times longer than the candidates is searched by bisection,
- * and a shorter one is merged with them. This affects only the speed. */
-enum { BISECTION_RATIO = 8 };
 
 /* The work of placing a vertex, in the steps of sc_note_work, apart from the lists that it reads.
  */
 enum { STEPS_PER_PLACING = 8 };
 
-/* Receives the copies that have the vertices `placed` before the bulk steps, and any n_bulk of
- * the n candidates in the bulk steps. It is called with n >= n_bulk, from several threads at
- * once. It can end the search with sc_fail. */
-typedef void (*report)(void *context, const int32_t *placed, const int32_t *candidates, int32_t n,
-                       const sc_worker *worker);
-
 typedef struct {
     const sc_adjacency *graph;
     const sc_pattern *pattern;
     const bool *wanted; /* Which vertices to try in the first step; NULL for all. */
-    report found;
+    sc_report found;
     void *context;
     const int32_t *degree; /* The degree of each step's position in the atom. */
     int64_t room;          /* The largest possible number of candidates for one step. */
@@ -58,7 +48,7 @@ static int32_t filter_by_link(const search *s, int32_t u, sc_link wanted, const 
     const sc_adjacency *g = s->graph;
     int64_t k = n && candidates[0] > u ? g->higher[u] : g->start[u], end = g->start[u + 1];
     bool must_check = wanted || s->pattern->induced,
-         long_list = end - k > BISECTION_RATIO * (int64_t)n;
+         long_list = end - k > SC_BISECTION_RATIO * (int64_t)n;
     int32_t count = 0;
     for (int32_t i = 0; i < n; i++) {
         int32_t v = candidates[i];
@@ -179,13 +169,13 @@ static search search_for(const sc_adjacency *graph, const sc_pattern *pattern, i
     return s;
 }
 
-/* Runs the search, and passes all that it finds to `found`. */
-static void find_copies(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
-                        const bool *wanted, report found, void *context) {
+void sc_find_copies(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
+                    const bool *wanted, sc_report found, void *context) {
     int32_t order = pattern->order, degree[order];
     search s = search_for(graph, pattern, degree);
     s.wanted = wanted, s.found = found, s.context = context;
     size_t bytes[SC_SCRATCHES] = {
+        [SC_REPORT_SCRATCH] = (size_t)s.room * sizeof(double),
         [PLACED] = (size_t)order * sizeof(int32_t),
         [CANDIDATES] = (size_t)(order * s.room) * sizeof(int32_t),
         [MARKS] = graph->oriented ? (size_t)graph->n * sizeof(int32_t) : 0,
@@ -235,17 +225,19 @@ static void guess_first(const search *s, int steepest, int32_t v, double guesses
     guesses[0] = 1, guesses[1] = useful + 1, guesses[2] = power(useful, steepest) + 1;
 }
 
-/* Places one of n remaining candidates, and estimates the steps of its branch from one path. Each
+/* Places one of n remaining candidates, and estimates the size of its branch from one path. Each
  * later choice is uniform half of the time, in case the guess is poor. */
-static double follow_path(const search *s, int32_t step, const int32_t *candidates, int32_t n,
-                          sc_worker *worker, sc_rng *rng) {
+static sc_search_size follow_path(const search *s, int32_t step, const int32_t *candidates,
+                                  int32_t n, sc_worker *worker, sc_rng *rng) {
     const sc_pattern *p = s->pattern;
     int32_t *next = (int32_t *)worker->scratch[CANDIDATES] + step * s->room;
     const int64_t before = *worker->done + worker->work;
     const int32_t count = place(s, step, candidates, n, next, worker);
     const double steps = (double)(*worker->done + worker->work - before);
     const int32_t choices = count - n_following(p, step + 1);
-    if (step + 1 == p->order - p->n_bulk || choices <= 0 || worker->stopped) return steps;
+    if (step + 1 == p->order - p->n_bulk)
+        return (sc_search_size){steps, (double)sc_binomial(count, p->n_bulk)};
+    if (choices <= 0 || worker->stopped) return (sc_search_size){steps, 0};
     const powers by = powers_at(p, step + 1);
     double total = 0, chance = 0, left = sc_uniform(rng);
     for (int32_t i = 0; i < choices; i++) total += guess(s, by, next[i], count - i);
@@ -254,19 +246,21 @@ static double follow_path(const search *s, int32_t step, const int32_t *candidat
         i++;
         chance = (guess(s, by, next[i], count - i) / total + 1.0 / choices) / 2;
     }
-    return steps + follow_path(s, step + 1, next + i, count - i, worker, rng) / chance;
+    const sc_search_size below = follow_path(s, step + 1, next + i, count - i, worker, rng);
+    return (sc_search_size){steps + below.steps / chance, below.copies / chance};
 }
 
-double sc_search_steps(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
-                       int n_paths) {
-    if (sc_outcome(run) || pattern->order == pattern->n_bulk) return 0;
+sc_search_size sc_estimate_search(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
+                                  int n_paths) {
+    sc_search_size size = {0, 0};
+    if (sc_outcome(run) || pattern->order == pattern->n_bulk) return size;
     int32_t order = pattern->order, degree[order], placed[order];
     const search s = search_for(graph, pattern, degree);
     int64_t done = 0;
     sc_worker worker = {.run = run, .done = &done, .scratch = {[PLACED] = placed}};
-    if (!(worker.scratch[CANDIDATES] = sc_alloc(run, order * s.room, sizeof(int32_t)))) return 0;
+    if (!(worker.scratch[CANDIDATES] = sc_alloc(run, order * s.room, sizeof(int32_t)))) return size;
     const int steepest = powers_at(pattern, 0).of_degree;
-    double guesses[GUESSES], totals[GUESSES] = {0}, passed = 0, steps = 0;
+    double guesses[GUESSES], totals[GUESSES] = {0}, passed = 0;
     for (int32_t v = 0; v < graph->n && !sc_note_work(&worker, sc_degree(graph, v)); v++) {
         if (!suits(&s, 0, v)) continue;
         guess_first(&s, steepest, v, guesses);
@@ -279,11 +273,14 @@ double sc_search_steps(sc_run *run, const sc_adjacency *graph, const sc_pattern 
         guess_first(&s, steepest, v, guesses);
         double chance = 0;
         for (int i = 0; i < GUESSES; i++) chance += guesses[i] / totals[i] / GUESSES;
-        for (passed += chance; taken + 0.5 < passed * n_paths && !worker.stopped; taken++)
-            steps += follow_path(&s, 0, &v, 1, &worker, &rng) / chance;
+        for (passed += chance; taken + 0.5 < passed * n_paths && !worker.stopped; taken++) {
+            const sc_search_size own = follow_path(&s, 0, &v, 1, &worker, &rng);
+            size.steps += own.steps / chance / n_paths,
+                size.copies += own.copies / chance / n_paths;
+        }
     }
     free(worker.scratch[CANDIDATES]);
-    return steps / n_paths;
+    return size;
 }
 
 typedef struct {
@@ -319,75 +316,5 @@ void sc_count_copies(sc_counters *counters, const sc_pattern *pattern, const int
         pattern->links[1])
         sc_count_cliques(counters, pattern->order);
     else
-        find_copies(counters->run, counters->graph, pattern, NULL, count_found, &c);
-}
-
-/* Listing runs the search twice. The first pass counts the copies of each first vertex, which gives
- * that vertex its own range of rows. The second pass fills the ranges. One worker finds all copies
- * of a first vertex, in a fixed order, so the result does not depend on the threads. */
-typedef struct {
-    sc_run *run;
-    const sc_adjacency *graph;
-    const sc_pattern *pattern;
-    const int32_t *position;
-    int64_t most, *next; /* For each first vertex: its number of copies, and later its next row. */
-    int32_t *rows;
-    int64_t totals[SC_MAX_THREADS][8]; /* Each worker's count, padded to a cache line. */
-} listing;
-
-SC_INLINE int64_t *next_of(const listing *l, const int32_t *placed, const int32_t *candidates) {
-    return l->next + (l->pattern->order > l->pattern->n_bulk ? placed : candidates)[0];
-}
-
-static void measure_found(void *context, const int32_t *placed, const int32_t *candidates,
-                          int32_t n, const sc_worker *worker) {
-    listing *l = context;
-    sc_count copies = sc_binomial(n, l->pattern->n_bulk);
-    if (copies > (sc_count)(l->most - l->totals[worker->index][0])) {
-        sc_fail(l->run, SC_GAVE_UP);
-        return;
-    }
-    l->totals[worker->index][0] += (int64_t)copies;
-    *next_of(l, placed, candidates) += (int64_t)copies;
-}
-
-/* Writes a row for each subset of n_bulk candidates, in lexicographic order. */
-static void write_found(void *context, const int32_t *placed, const int32_t *candidates, int32_t n,
-                        const sc_worker *worker) {
-    (void)worker;
-    const listing *l = context;
-    const int32_t *vertex = l->graph->vertex, order = l->pattern->order,
-                  n_bulk = l->pattern->n_bulk;
-    int32_t fixed = order - n_bulk, taken[n_bulk];
-    int64_t *next = next_of(l, placed, candidates);
-    for (int32_t i = 0; i < n_bulk; i++) taken[i] = i;
-    while (!sc_stopped_every(l->run, ++*next, SC_WORK_PER_POLL)) {
-        int32_t *row = l->rows + (*next - 1) * order, moved = n_bulk - 1;
-        for (int32_t i = 0; i < fixed; i++) row[l->position[i]] = vertex[placed[i]];
-        for (int32_t i = 0; i < n_bulk; i++)
-            row[l->position[fixed + i]] = vertex[candidates[taken[i]]];
-        while (moved >= 0 && taken[moved] == n - n_bulk + moved) moved--;
-        if (moved < 0) return;
-        for (taken[moved]++; ++moved < n_bulk;) taken[moved] = taken[moved - 1] + 1;
-    }
-}
-
-sc_list sc_list_copies(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
-                       const int32_t *position, int64_t most) {
-    listing l = {.run = run, .graph = graph, .pattern = pattern, .position = position};
-    l.most = most, l.next = sc_zeros(run, graph->n, sizeof *l.next);
-    bool *has_copies = sc_alloc(run, graph->n, sizeof *has_copies);
-    find_copies(run, graph, pattern, NULL, measure_found, &l);
-    int64_t count = 0;
-    for (int32_t v = 0; v < graph->n && !sc_outcome(run); v++) {
-        has_copies[v] = l.next[v];
-        count += l.next[v];
-        l.next[v] = count - l.next[v];
-    }
-    if (count > most) sc_fail(run, SC_GAVE_UP);
-    if (!sc_outcome(run)) l.rows = sc_alloc(run, count * pattern->order, sizeof *l.rows);
-    find_copies(run, graph, pattern, has_copies, write_found, &l);
-    free(l.next);
-    free(has_copies);
-    return (sc_list){l.rows, count, count};
+        sc_find_copies(counters->run, counters->graph, pattern, NULL, count_found, &c);
 }

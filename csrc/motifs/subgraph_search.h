@@ -1,4 +1,4 @@
-/* Count or list the copies of any one atom in a graph, by backtracking.
+/* Find the copies of any one atom in a graph, by backtracking.
  *
  * The search assigns a vertex to one position of the atom in each "step". The candidates for a step
  * are the neighbours of a vertex that is already placed, filtered by their links (see
@@ -36,26 +36,38 @@ typedef struct {
     int32_t spare_bits; /* The bits that a vertex's label may have beyond the required label's. */
 } sc_pattern;
 
+/* A list of neighbours that is this many times longer than the candidates is searched by bisection,
+ * and a shorter one is merged with them. This affects only the speed. */
+enum { SC_BISECTION_RATIO = 8 };
+
+/* Receives the copies that have the vertices `placed` before the bulk steps, and any n_bulk of
+ * the n candidates in the bulk steps. It is called with n >= n_bulk, from several threads at
+ * once. The candidates are sorted, unless the adjacency is oriented. It can end the search with
+ * sc_fail. The worker's scratch array SC_REPORT_SCRATCH has 8 bytes for each candidate. */
+typedef void (*sc_report)(void *context, const int32_t *placed, const int32_t *candidates,
+                          int32_t n, const sc_worker *worker);
+enum { SC_REPORT_SCRATCH };
+
+/* Runs the search, and passes all that it finds to `found`. `wanted` says which vertices to try in
+ * the first step, or is NULL for all. One worker finds all copies of a first vertex, in a fixed
+ * order. */
+void sc_find_copies(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
+                    const bool *wanted, sc_report found, void *context);
+
 /* Adds the number of copies to column 0. For counts per vertex, it adds 1 to column orbit[step] of
  * the vertex at each step of each copy. Undirected cliques of four or more vertices, without labels
  * or layers, are passed on to motifs/clique_count.h. The run fails with SC_GAVE_UP if one thread's
  * count reaches SC_TOO_MANY. */
 void sc_count_copies(sc_counters *counters, const sc_pattern *pattern, const int32_t *orbit);
 
-/* Estimates the steps that one search notes with sc_note_work, from this many random paths down its
- * tree (Knuth, "Estimating the efficiency of backtrack programs", Math. Comp. 29, 1975). The result
- * depends only on the arguments. Assumes that the graph is not oriented. */
-double sc_search_steps(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
-                       int n_paths);
+typedef struct {
+    double steps, copies;
+} sc_search_size;
 
-/* Returns a list whose items the caller must free. Each item is one copy: a row of `order` int32_t
- * vertices, in the caller's numbering. The vertex of each step is in column position[step]. The
- * order of the rows does not depend on the threads.
- *
- * The run fails with SC_GAVE_UP if there are more than `most` copies. Assumes most < 2^55. The
- * graph may be an oriented adjacency only if the atom is the undirected triangle without labels
- * or layers. */
-sc_list sc_list_copies(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
-                       const int32_t *position, int64_t most);
+/* Estimates the copies, and the steps that one search notes with sc_note_work, from this many
+ * random paths down its tree (Knuth, "Estimating the efficiency of backtrack programs", Math. Comp.
+ * 29, 1975). The result depends only on the arguments. Assumes that the graph is not oriented. */
+sc_search_size sc_estimate_search(sc_run *run, const sc_adjacency *graph, const sc_pattern *pattern,
+                                  int n_paths);
 
 #endif

@@ -1,9 +1,9 @@
 """Counting motifs along tree decompositions. The headers in csrc/motifs/decomposition say how."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
+
+from subconf._core.counters import Adjacency, Counter
 
 def expand(
     motifs: NDArray[np.uint8],
@@ -19,11 +19,11 @@ def expand(
     that needs more than `max_shapes` shapes. `sc_request` in expansion.h explains the arguments.
     """
 
-class Program:
+class Program(Counter):
     """The plan for computing the sums that `expand` returned, of which there must be some.
 
-    The sum for motif i is divided by ``divisors[i]``. In both methods, `edges` is not empty and
-    `labels` has an item for each vertex.
+    The sum for motif i is divided by ``divisors[i]``. The graph must have an edge, and
+    `labels` a byte for each vertex. A rooted program counts per vertex.
     """
 
     def __init__(
@@ -37,18 +37,5 @@ class Program:
     def sizes(self) -> tuple[int, int, int, int]:
         """The numbers of formulas, of shapes, and of values stored for each vertex and edge end."""
 
-    def steps(self, edges: NDArray[np.int32], labels: NDArray[np.uint8]) -> float:
-        """Estimate the elementary steps that `count` takes."""
-
-    def count(
-        self,
-        edges: NDArray[np.int32],
-        labels: NDArray[np.uint8],
-        threads: int,
-        done: NDArray[np.int64] | None,
-    ) -> NDArray[Any]:
-        """Return a column for each motif, and one row, or a row for each vertex if it is rooted.
-
-        The array has dtype int64, or holds Python integers if a count is 2**63 or more. The steps
-        are added to ``done[0]`` as they are taken.
-        """
+    def steps(self, graph: Adjacency, labels: NDArray[np.uint8]) -> float:
+        """Estimate the elementary steps that a call takes."""

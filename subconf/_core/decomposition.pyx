@@ -1,11 +1,9 @@
 """Wraps csrc/motifs/decomposition. decomposition.pyi documents what Python sees."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 
-from subconf._core.counters cimport (
-    sc_adjacency, sc_adjacency_free, sc_adjacency_of, sc_combination, sc_combine, sc_counters,
-    sc_counters_free, sc_counters_of)
+from subconf._core.counters cimport Adjacency, Counter, sc_adjacency, sc_counters
 from subconf._core.run cimport begin, finish, sc_list, sc_run
 
 import numpy as np
@@ -58,19 +56,12 @@ def expand(const uint8_t[:, :, ::1] motifs, bint induced, bint rooted,
         free(found.summands.items)
 
 
-cdef class Program:
+cdef class Program(Counter):
     cdef sc_program program
-    cdef sc_combination combination
-    cdef const int64_t[::1] first, target, weight, divisor
-    cdef bint rooted
 
     def __init__(self, const uint8_t[:, :, ::1] shapes, summands, divisors, bint rooted):
-        shape, target, weight = summands[np.argsort(summands[:, 0], kind="stable")].T.copy()
-        self.first = np.searchsorted(shape, np.arange(shapes.shape[0] + 1))
-        self.target, self.weight, self.divisor, self.rooted = target, weight, divisors, rooted
-        self.combination = sc_combination(
-            len(divisors), int(np.bincount(target, np.abs(weight)).max()), &self.first[0],
-            &self.target[0], &self.weight[0], &self.divisor[0])
+        Counter.__init__(self, summands, shapes.shape[0], divisors, rooted)
+        self.slow_visits, self.label_size = True, sizeof(uint8_t)
         cdef sc_run run
         begin(&run, 1)
         with nogil:
@@ -86,46 +77,14 @@ cdef class Program:
         return (self.program.n_instructions, self.program.n_outputs, self.program.n_vectors,
                 self.program.n_tables)
 
-    def steps(self, const int32_t[:, ::1] edges, const uint8_t[::1] labels):
-        cdef sc_adjacency graph
+    cdef void add_terms(self, sc_counters *counters, const void *labels) noexcept nogil:
+        sc_count_homomorphisms(counters, &self.program, <const uint8_t *> labels)
+
+    def steps(self, Adjacency graph not None, const uint8_t[::1] labels):
         cdef double steps
         cdef sc_run run
         begin(&run, 1)
         with nogil:
-            graph = sc_adjacency_of(&run, labels.shape[0], &edges[0, 0], edges.shape[0], False, NULL)
-            steps = sc_homomorphism_steps(&run, &graph, &self.program, &labels[0])
-            sc_adjacency_free(&graph)
+            steps = sc_homomorphism_steps(&run, &graph.lists, &self.program, &labels[0])
         finish(&run)
         return steps
-
-    def count(self, const int32_t[:, ::1] edges, const uint8_t[::1] labels, int threads,
-              int64_t[::1] done):
-        cdef int64_t rows = labels.shape[0] if self.rooted else 1
-        cdef int64_t columns = self.combination.n_results
-        low = np.empty((rows, columns), np.uint64)
-        cdef uint64_t[:, ::1] results = low
-        cdef uint64_t *high_halves
-        cdef sc_adjacency graph
-        cdef sc_counters counters
-        cdef sc_run run
-        begin(&run, threads)
-        with nogil:
-            graph = sc_adjacency_of(&run, labels.shape[0], &edges[0, 0], edges.shape[0], False, NULL)
-            graph.slow_visits = True
-            graph.done = NULL if done is None else &done[0]
-            counters = sc_counters_of(&run, &graph, self.program.n_outputs, self.rooted)
-            sc_count_homomorphisms(&counters, &self.program, &labels[0])
-            high_halves = sc_combine(&counters, &self.combination, &results[0, 0])
-            sc_counters_free(&counters)
-            sc_adjacency_free(&graph)
-        try:
-            finish(&run)
-            if not high_halves:
-                return low.view(np.int64)
-            # Some count is 2^63 or more, so join the two halves into Python integers.
-            high = np.array(<uint64_t[:rows, :columns]> high_halves)
-        finally:
-            free(high_halves)
-        exact, large = low.astype(object), np.nonzero(high)
-        exact[large] += high[large].astype(object) << 64
-        return exact

@@ -1,9 +1,11 @@
 """Motif counts, by formulas and by search. The kernels are in csrc/motifs."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from subconf._core.counters import Adjacency, Counter
 
 class _Plan(Protocol):
     """The steps of a search, as `subconf.motifs.matching.plan` returns them."""
@@ -26,25 +28,13 @@ class _Plan(Protocol):
     @property
     def orbits(self) -> NDArray[np.int32]: ...
 
-class Counter:
-    """A kernel that counts something in any graph that it is called with."""
-    def __call__(
-        self,
-        edges: NDArray[np.int32],
-        n_vertices: int,
-        threads: int,
-        layers: NDArray[np.uint8] | None = None,
-        labels: NDArray[np.int32] | None = None,
-        repeats: bool = True,
-        done: NDArray[np.int64] | None = None,
-    ) -> Any:
-        """Return one row of totals, or a row for each vertex.
+def clique_steps(graph: Adjacency, order: int, n_paths: int) -> float:
+    """Estimate the steps of counting cliques by pivoting, from this many random paths."""
 
-        The dtype is int64 if all counts fit, and otherwise they are Python integers. The result is
-        None if a `Matcher` finds 2^120 copies or more. `layers` numbers each edge's layer and
-        `labels` each vertex's label. ``repeats=False`` promises that no edge is listed twice, which
-        allows a faster method for triangles. The steps are added to ``done[0]`` as they are taken.
-        """
+def weights_by_entry(
+    graph: Adjacency, weights: NDArray[np.float64], n_layers: int
+) -> NDArray[np.float64]:
+    """Arrange the weights of the graph's edges as `sc_weights` in csrc/motifs/weighing.h says."""
 
 class Census(Counter):
     """Computes the terms of the motifs up to `order`, and returns ``terms @ weights / divisors``.
@@ -63,31 +53,32 @@ class Census(Counter):
     ) -> None: ...
 
 class Matcher(Counter):
-    """Counts or lists the copies of one atom, by the search that `plan` describes."""
-    def __init__(self, plan: _Plan, directed: bool, per_vertex: bool) -> None: ...
-    def steps(
-        self,
-        edges: NDArray[np.int32],
-        n_vertices: int,
-        layers: NDArray[np.uint8] | None,
-        labels: NDArray[np.int32] | None,
-        n_paths: int,
-    ) -> float:
-        """Estimate the steps of one search, from this many random paths."""
+    """Counts, lists or weighs the copies of one atom, by the search that `plan` describes."""
+    def __init__(self, plan: _Plan, per_vertex: bool) -> None: ...
+    def estimate(
+        self, graph: Adjacency, labels: NDArray[np.int32] | None, n_paths: int
+    ) -> tuple[float, float]:
+        """Estimate the steps of one search and its copies, from this many random paths."""
 
     def copies(
         self,
-        edges: NDArray[np.int32],
-        n_vertices: int,
+        graph: Adjacency,
         threads: int,
-        layers: NDArray[np.uint8] | None,
         labels: NDArray[np.int32] | None,
         most: int,
-        oriented: bool,
         done: NDArray[np.int64] | None,
     ) -> NDArray[np.int32] | None:
         """Return a row of vertices for each copy, or None if there are more than `most` copies.
 
-        ``oriented=True`` is faster. It is valid only for the triangle without labels or layers, in
-        an undirected graph with no repeated edges.
+        The graph may be oriented if the atom is the triangle without labels or layers.
         """
+
+    def weigh(
+        self,
+        graph: Adjacency,
+        threads: int,
+        labels: NDArray[np.int32] | None,
+        table: NDArray[np.float64],
+        done: NDArray[np.int64] | None,
+    ) -> float:
+        """Sum the product of each copy's weights. `table` is like that of `weights_by_entry`."""

@@ -8,6 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.counters import Adjacency
+
 class _Format(Protocol):
     """The format of the codes; see csrc/motifs/walk/code.h."""
     @property
@@ -31,9 +33,9 @@ def canonical(
     """
 
 class Walk:
-    """A graph, ready to be walked. `layers` numbers the edges' layers, below 16.
+    """A graph, ready to be walked.
 
-    For a hypergraph, `edges` has the hyperedges of two vertices. The larger ones are sorted,
+    For a hypergraph, `graph` has the hyperedges of two vertices. The larger ones are sorted,
     distinct rows in lexicographic order.
     """
 
@@ -42,14 +44,12 @@ class Walk:
     def __init__(
         self,
         form: _Format,
-        edges: NDArray[np.int32],
-        n_vertices: int,
-        layers: NDArray[np.uint8] | None,
+        graph: Adjacency,
         colours: NDArray[np.int32] | None,
         triples: NDArray[np.int32] | None = None,
         quadruples: NDArray[np.int32] | None = None,
     ) -> None: ...
-    def steps(self, n_paths: int) -> float:
+    def steps(self, per_vertex: bool, n_paths: int) -> float:
         """Estimate the steps of the walk over the edges, from this many random paths."""
 
     def __call__(

@@ -1,9 +1,10 @@
 """Wraps csrc/motifs/walk. walk.pyi documents what Python sees."""
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
+from subconf._core.counters cimport Adjacency, lists_of, sc_adjacency, start_of
 from subconf._core.run cimport begin, finish, sc_list, sc_run
 
 import numpy as np
@@ -14,8 +15,6 @@ cdef extern from "base/run.h" nogil:
 
 cdef extern from "motifs/walk/connected_sets.h" nogil:
     ctypedef bint c_bool "bool"
-    ctypedef struct sc_adjacency:
-        int64_t *done
     ctypedef struct sc_format:
         int order, colour_bits, link_bits
         bint directed, hypergraph
@@ -27,8 +26,6 @@ cdef extern from "motifs/walk/connected_sets.h" nogil:
         sc_run *run
         sc_format format
         int64_t max_cells
-    sc_adjacency sc_adjacency_of(sc_run *, int32_t, const int32_t *, int64_t, bint, const uint8_t *)
-    void sc_adjacency_free(sc_adjacency *)
     sc_code sc_code_of(const sc_cell *)
     sc_cell sc_cell_of(sc_code)
     bint sc_is_connected(const sc_format *, sc_code)
@@ -36,7 +33,7 @@ cdef extern from "motifs/walk/connected_sets.h" nogil:
     void sc_census_by_vertex(sc_census *, const sc_cell *, int64_t, uint64_t *, int64_t)
     sc_list sc_census_result(sc_census *)
     void sc_walk(sc_census *, const sc_adjacency *, const int32_t *)
-    double sc_walk_steps(sc_census *, const sc_adjacency *, const int32_t *, int, c_bool *)
+    double sc_walk_steps(sc_census *, const sc_adjacency *, const int32_t *, bint, int, c_bool *)
 
 cdef extern from "motifs/walk/hyperedges.h" nogil:
     ctypedef struct sc_hyperedges:
@@ -51,8 +48,8 @@ cdef sc_format format_of(given) except *:
                      given.hypergraph)
 
 
-cdef sc_hyperedges hyperedges_of(const int32_t[:, ::1] rows) noexcept:
-    return sc_hyperedges(NULL, 0) if rows is None else sc_hyperedges(&rows[0, 0], rows.shape[0])
+cdef sc_hyperedges hyperedges_of(rows) except *:
+    return sc_hyperedges(<int32_t *> start_of(rows, 4), 0 if rows is None else len(rows))
 
 
 def canonical(form, const uint64_t[:, ::1] cells not None):
@@ -79,28 +76,13 @@ def canonical(form, const uint64_t[:, ::1] cells not None):
 
 cdef class Walk:
     cdef sc_format format
-    cdef sc_adjacency graph
-    cdef const int32_t[::1] colours
-    cdef const int32_t[:, ::1] triples, quadruples
+    cdef Adjacency graph
+    cdef object colours, triples, quadruples
     cdef readonly c_bool in_pages
 
-    def __init__(self, form, const int32_t[:, ::1] edges not None, int32_t n_vertices,
-                 const uint8_t[::1] layers, colours, triples=None, quadruples=None):
-        self.format, self.colours = format_of(form), colours
+    def __init__(self, form, Adjacency graph not None, colours, triples=None, quadruples=None):
+        self.format, self.graph, self.colours = format_of(form), graph, colours
         self.triples, self.quadruples = triples, quadruples
-        cdef const uint8_t *layer = NULL if layers is None else <uint8_t *> &layers[0]
-        cdef sc_run run
-        begin(&run, 1)
-        with nogil:
-            self.graph = sc_adjacency_of(&run, n_vertices, &edges[0, 0], edges.shape[0],
-                                         self.format.directed, layer)
-        finish(&run)
-
-    def __dealloc__(self):
-        sc_adjacency_free(&self.graph)
-
-    cdef const int32_t *first_colour(self) noexcept:
-        return NULL if self.colours is None else <int32_t *> &self.colours[0]
 
     cdef sc_census census(self, sc_run *run, int64_t max_cells) noexcept:
         cdef sc_census census
@@ -108,24 +90,24 @@ cdef class Walk:
         census.run, census.format, census.max_cells = run, self.format, max_cells
         return census
 
-    def steps(self, int n_paths):
-        cdef const int32_t *colours = self.first_colour()
+    def steps(self, bint per_vertex, int n_paths):
+        cdef const int32_t *colours = <int32_t *> start_of(self.colours, 4)
         cdef double steps
         cdef sc_run run
         begin(&run, 1)
         cdef sc_census census = self.census(&run, 0)
         with nogil:
-            steps = sc_walk_steps(&census, &self.graph, colours, n_paths, &self.in_pages)
+            steps = sc_walk_steps(&census, &self.graph.lists, colours, per_vertex, n_paths,
+                                  &self.in_pages)
         finish(&run)
         return steps
 
-    def __call__(self, int threads, int64_t max_cells, int64_t[::1] done,
+    def __call__(self, int threads, int64_t max_cells, done,
                  const uint64_t[:, ::1] motifs=None, int64_t[:, ::1] by_vertex=None):
-        cdef const int32_t *colours = self.first_colour()
+        cdef const int32_t *colours = <int32_t *> start_of(self.colours, 4)
         cdef sc_hyperedges triples = hyperedges_of(self.triples)
         cdef sc_hyperedges quadruples = hyperedges_of(self.quadruples)
-        cdef sc_adjacency graph = self.graph
-        graph.done = NULL if done is None else &done[0]
+        cdef sc_adjacency graph = lists_of(self.graph, False, done)
         cdef sc_list found
         cdef sc_run run
         begin(&run, threads)
@@ -138,13 +120,12 @@ cdef class Walk:
             if self.format.hypergraph:
                 sc_add_hyperedges(&census, &graph, colours, triples, quadruples)
             found = sc_census_result(&census)
-        cdef uint64_t[:, ::1] cells
         try:
             if finish(&run):
                 return None
-            cells = result = np.empty((found.count, 3), np.uint64)
+            result = np.empty((found.count, 3), np.uint64)
             if found.count:
-                memcpy(&cells[0, 0], found.items, found.count * sizeof(sc_cell))
+                memcpy(start_of(result, 8), found.items, found.count * sizeof(sc_cell))
             return result
         finally:
             free(found.items)

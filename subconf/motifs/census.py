@@ -21,12 +21,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.counters import Adjacency
 from subconf._core.motifs import Census
 from subconf._core.runtime import require_memory
-from subconf.motifs.matching import search_steps
+from subconf.motifs.host import Host
+from subconf.motifs.jobs import Job
+from subconf.motifs.matching import search_size
+from subconf.motifs.motif_list import orbits_in
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import clique, connected
-from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.graph import Graph
 
 MAX_SIZE = {False: 5, True: 4}  # The largest motifs, keyed by whether the graph is directed.
 _DENOMINATOR = 720  # A common denominator of the entries of all the inverse matrices.
@@ -35,37 +39,65 @@ _CLIQUE_STEP = {False: 0.3e-9, True: 3e-9}
 _WORTH_ESTIMATING = 600  # Seconds.
 
 
-def count_by_formulas(
-    graph: Graph, size: int, induced: bool, per_vertex: bool, threads: int
-) -> NDArray[Any]:
-    """Return the counts of the motifs of `connected(size, graph.directed)`, a column for each.
+def formula_job(host: Host, size: int, induced: bool, per_vertex: bool) -> Job[NDArray[Any]]:
+    """The job that counts the motifs of `connected(size, graph.directed)`, a column for each.
 
     There is one row. With `per_vertex`, there is a row for each vertex and a column for each orbit.
     """
+    graph = host.graph
     kernel, n_terms = _census(size, graph.directed, induced, per_vertex)
     # In bytes: the adjacency lists, and per vertex 8 for each term and 8 for each result.
     need = (16 * n_terms * per_vertex + 40) * graph.n_vertices + 16 * len(graph.edges)
     require_memory(need, "counting these motifs")
-    return kernel(graph.edges, graph.n_vertices, threads, None, None, graph.layers is not None)
+    lists = host.triangle_adjacency if size <= 3 and not per_vertex else host.adjacency
+    return Job(lambda threads, _: kernel(lists(), threads), formula_seconds(graph, size))
+
+
+def count_by_formulas(
+    graph: Graph, size: int, induced: bool, per_vertex: bool, threads: int
+) -> NDArray[Any]:
+    """Run `formula_job`, however long it takes."""
+    return formula_job(Host(graph), size, induced, per_vertex).run(threads, None)
+
+
+def column_of(atom: Atom, directed: bool) -> int | None:
+    """The column of an atom's total, or None if the formulas do not count it."""
+    if atom.vertex_labels is not None or not 2 <= atom.order <= MAX_SIZE[directed]:
+        return None
+    return _indices(atom.order, directed).get(atom)
+
+
+def columns_of(atom: Atom, per_vertex: bool) -> list[int]:
+    """The columns of an atom that the formulas count, in the order of its own orbits."""
+    indices = _indices(atom.order, atom.directed)
+    if not per_vertex:
+        return [indices[atom]]
+    *before, listed = list(indices)[: indices[atom] + 1]
+    first = sum(len(motif.orbits) for motif in before)
+    return [first + orbit for orbit in orbits_in(atom, listed)]
+
+
+@cache
+def _indices(size: int, directed: bool) -> dict[Atom, int]:
+    return {motif: i for i, motif in enumerate(connected(size, directed))}
 
 
 def formula_seconds(graph: Graph, size: int, worth: float = _WORTH_ESTIMATING) -> float:
-    """Estimate the time of `count_by_formulas`, or return 0 if it cannot be `worth` seconds.
+    """Estimate the time of `formula_job`, or return 0 if it cannot be `worth` seconds.
 
     Only a large, dense core makes it that long, and the time then follows the number of cliques.
     """
     least = worth / _CLIQUE_STEP[graph.directed] * math.factorial(size - 1)
-    if (2 * graph.n_edges) ** (size / 2) < least:
+    if (2 * len(graph.edges)) ** (size / 2) < least:
         return 0.0
     # If only h vertices have h neighbours or more, none has more than h of at least its own degree.
-    degrees = count_per_vertex(graph.edges.ravel(), graph.n_vertices)
-    tally = np.bincount(degrees)
+    plain = Host(Graph._trusted(graph.edges, graph.n_vertices, False))
+    tally = plain.degree_tally
     values = np.arange(len(tally), dtype=np.float64)
     h = np.minimum(values, np.cumsum(tally[::-1])[::-1]).max()
     if (tally * np.minimum(values, h) ** (size - 1)).sum() < least:
         return 0.0
-    plain = Graph._trusted(graph.edges, graph.n_vertices, False)
-    return _CLIQUE_STEP[graph.directed] * search_steps(plain, clique(size), False, None)
+    return _CLIQUE_STEP[graph.directed] * search_size(plain, clique(size), False, None)[0]
 
 
 @cache
@@ -84,7 +116,7 @@ def _census(size: int, directed: bool, induced: bool, per_vertex: bool) -> tuple
     rows = [
         (motif, [orbit[0] for orbit in motif.orbits] if per_vertex else [0]) for motif in motifs
     ]
-    terms = np.vstack([raw(_edges(motif), motif.order, 1)[roots] for motif, roots in rows])
+    terms = np.vstack([raw(Adjacency(_edges(x), x.order, directed), 1)[roots] for x, roots in rows])
     n_smaller = sum(len(roots) for motif, roots in rows if motif.order < size)
     counts = np.eye(len(terms))
     if not induced:

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import memory_limit
 from subconf.errors import SubconfError
+from subconf.motifs.host import Host
 from subconf.motifs.hypergraphs import by_size, copies_among, small_hyperedges
 from subconf.motifs.jobs import MAX_HOURS, Job, carry_out, together
 from subconf.motifs.matching import listing_job
@@ -24,6 +26,7 @@ __all__ = ["find_copies"]
 _CANDIDATE_BYTES = 256  # Twice what it takes to test one possible copy of a hypergraph's motif.
 
 
+@shows_progress("Listing copies")
 def find_copies(
     graph: GraphLike | Configuration,
     atom: AtomLike,
@@ -81,9 +84,9 @@ def find_copies(
 
     Examples
     --------
-    >>> from subconf import Graph
-    >>> graph = Graph([(0, 1), (1, 2), (0, 2), (2, 3)], directed=True, names="abcd")
-    >>> find_copies(graph, "feed-forward-loop").tolist()
+    >>> import subconf as sc
+    >>> graph = sc.Graph([(0, 1), (1, 2), (0, 2), (2, 3)], directed=True, names="abcd")
+    >>> sc.find_copies(graph, "feed-forward-loop").tolist()
     [['a', 'b', 'c']]
     """
     network, _, labels = asked_for(graph, [atom], labels, False)
@@ -107,16 +110,15 @@ def find_copies(
             )
         return rows
 
-    jobs = [
-        _hypergraph_job(network, own, motifs.induced, own_labels)
-        if isinstance(network, Configuration)
-        else listing_job(network, own, motifs.induced, own_labels, room)
-        for own in ([atom] if filled is None else filled.roles)
-    ]
+    owns, induced = [atom] if filled is None else filled.roles, motifs.induced
+    if isinstance(network, Configuration):
+        jobs = [_hypergraph_job(network, own, induced, own_labels) for own in owns]
+    else:
+        host = Host(network)
+        jobs = [listing_job(host, own, induced, own_labels, room) for own in owns]
     job = together([job.then(kept) for job in jobs])
-    parts = carry_out(job, network, threads, max_hours, progress)
-    none = np.empty((0, atom.order), np.int32)
-    rows = parts[0] if len(parts) == 1 else np.concatenate([none, *parts])
+    parts = carry_out(job, network, threads, max_hours)
+    rows = parts[0] if len(parts) == 1 else np.vstack([np.empty((0, atom.order), np.int32), *parts])
     return rows if shown is None else shown[rows]
 
 
@@ -136,4 +138,5 @@ def _hypergraph_job(
 
     # Among pairs alone, an induced motif is an induced atom, of which there are far fewer.
     narrow = induced and atom.layers == (2,)
-    return listing_job(graph, atom, narrow, labels, memory_limit() // _CANDIDATE_BYTES).then(among)
+    most = memory_limit() // _CANDIDATE_BYTES
+    return listing_job(Host(graph), atom, narrow, labels, most).then(among)

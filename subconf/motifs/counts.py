@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf.io.streams import PathLike
-from subconf.motifs.given_atoms import columns_of
+from subconf.motifs.columns import columns_of
 from subconf.motifs.jobs import MAX_HOURS, carry_out
 from subconf.motifs.method_choice import asked_for, chosen_motifs, listed_atoms
 from subconf.motifs.motif_list import Counted, UnknownMotif
@@ -345,6 +346,7 @@ class _Items(ItemsView[Atom, Any]):
         return zip(self._mapping, self._mapping._in_order(), strict=True)
 
 
+@shows_progress("Counting motifs")
 def count_motifs(
     graph: GraphLike | Configuration,
     size: int = 4,
@@ -448,7 +450,7 @@ def count_motifs(
     network, atoms, labels = asked_for(graph, atoms, labels, by_layer)
     per_vertex = bool(per_vertex)
     job = chosen_motifs(network, size, induced, atoms, labels, by_layer).job(network, per_vertex)
-    found = carry_out(job, network, threads, max_hours, progress)
+    found = carry_out(job, network, threads, max_hours)
     return MotifCounts(found, per_vertex, network.names)
 
 

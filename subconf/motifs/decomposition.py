@@ -20,8 +20,9 @@ from numpy.typing import NDArray
 from subconf._core.caching import cached_property
 from subconf._core.decomposition import Program, expand
 from subconf._core.progress import Steps
-from subconf._core.runtime import require_memory
+from subconf._core.runtime import memory_limit, require_memory
 from subconf.errors import SubconfError
+from subconf.motifs.host import Host
 from subconf.structure.arrays import encode
 from subconf.structure.atom import Atom
 from subconf.structure.connectedness import is_connected
@@ -33,6 +34,7 @@ _MAX_SHAPES = 8000  # The most graphs whose homomorphisms one count may need.
 _MAX_PLANNING_SECONDS = 0.75  # A hopeless count must be known as one within a second.
 _PLANNING_SECONDS = 1e-4  # For a graph of 6 vertices. Each further one makes it 8 times as long.
 SECONDS_PER_STEP = 1.5e-9  # As bench/decomposition.py measures it.
+_MEMORY_SHARE = 0.5  # A count that needs more of the memory is left to the other methods.
 _STEPS_PER_VALUE = 10  # The cost of storing a value for a vertex or an edge, and reading it out.
 
 
@@ -47,6 +49,7 @@ class _Plan:
         rooted: bool,
     ) -> None:
         self._arguments = shapes, summands, np.array(divisors, np.int64), rooted
+        self.width = len(divisors)
         orders = np.count_nonzero(shapes[:, 0], axis=1)
         self.planning_seconds = _PLANNING_SECONDS * float((8.0 ** (orders - 6)).sum())
 
@@ -69,7 +72,7 @@ def can_decompose(atom: Atom) -> bool:
 
 
 def count_by_decomposition(
-    graph: Graph,
+    host: Host,
     atoms: Sequence[Atom],
     induced: bool,
     per_vertex: bool,
@@ -83,24 +86,18 @@ def count_by_decomposition(
     graph must be undirected, and `can_decompose` must accept every atom. `labels` has the label of
     each vertex, if an atom has labels. `done` counts the steps, of about `SECONDS_PER_STEP` each.
     """
-    job = _job(graph, atoms, induced, per_vertex, labels)
+    job = _job(host, atoms, induced, per_vertex, labels)
     if isinstance(job, str):
         raise SubconfError(f"these motifs cannot be counted together: {job}")
     width = sum(len(atom.orbits) for atom in atoms) if per_vertex else len(atoms)
-    rows = graph.n_vertices if per_vertex else 1
     if job.plan is None:
-        return np.zeros((rows, width), np.int64)
-    n_formulas, n_shapes, _, _ = job.plan.program.sizes
-    # In bytes: the stored values, the lists of neighbours and their bit sets, the results, and each
-    # thread's workspace with an index for about one formula in ten.
-    need = 16 * _stored_values(graph, job.plan.program) + 80 * len(graph.edges)
-    need += 8 * (n_shapes + width) * rows + (200 + n_formulas // 2) * graph.n_vertices * threads
-    require_memory(need, "counting these motifs")
-    return job.plan.program.count(graph.edges, job.labels, threads, done)
+        return np.zeros((host.graph.n_vertices if per_vertex else 1, width), np.int64)
+    require_memory(_bytes(host.graph, job.plan, per_vertex, threads), "counting these motifs")
+    return job.plan.program(host.adjacency(), threads, job.labels, done)
 
 
 def decomposition_seconds(
-    graph: Graph,
+    host: Host,
     atoms: Sequence[Atom],
     induced: bool,
     per_vertex: bool,
@@ -112,15 +109,27 @@ def decomposition_seconds(
     The estimate counts steps in a sample of the work, and reads no clock. It leaves out the
     planning, which it does itself. If that alone would take `to_beat` seconds, it is infinite.
     """
-    job = _job(graph, atoms, induced, per_vertex, labels)
+    job = _job(host, atoms, induced, per_vertex, labels)
     if isinstance(job, str):
         return math.inf
     if job.plan is None:
         return 0.0
     if job.plan.planning_seconds >= to_beat:
         return math.inf
-    steps = job.plan.program.steps(graph.edges, job.labels)
-    return SECONDS_PER_STEP * (steps + _STEPS_PER_VALUE * _stored_values(graph, job.plan.program))
+    graph, program = host.graph, job.plan.program
+    if _bytes(graph, job.plan, per_vertex, 1) > _MEMORY_SHARE * memory_limit():
+        return math.inf
+    steps = program.steps(host.adjacency(), job.labels)
+    return SECONDS_PER_STEP * (steps + _STEPS_PER_VALUE * _stored_values(graph, program))
+
+
+def _bytes(graph: Graph, plan: _Plan, per_vertex: bool, threads: int) -> int:
+    """The stored values, the lists of neighbours and their bit sets, the results, and each thread's
+    workspace with an index for about one formula in ten."""
+    n_formulas, n_shapes, _, _ = plan.program.sizes
+    need = 16 * _stored_values(graph, plan.program) + 80 * len(graph.edges)
+    need += 8 * (n_shapes + plan.width) * (graph.n_vertices if per_vertex else 1)
+    return need + (200 + n_formulas // 2) * graph.n_vertices * threads
 
 
 def _stored_values(graph: Graph, program: Program) -> int:
@@ -129,7 +138,7 @@ def _stored_values(graph: Graph, program: Program) -> int:
 
 
 def _job(
-    graph: Graph,
+    host: Host,
     atoms: Sequence[Atom],
     induced: bool,
     per_vertex: bool,
@@ -140,12 +149,11 @@ def _job(
     numbers: dict[Hashable, int] = {label: i for i, label in enumerate(used, 1)}
     if len(numbers) > _MAX_LABELS:
         return f"they have more than {_MAX_LABELS} labels"
+    graph = host.graph
     codes = np.zeros(graph.n_vertices, np.uint8)
     if not len(graph.edges):
         return _Job(None, codes)
-    # No connected graph has more homomorphisms than the star of the same order.
-    degrees = np.bincount(graph.edges.ravel()).astype(float)
-    if (degrees ** (max(atom.order for atom in atoms) - 1)).sum() >= 2.0**127:
+    if host.most_trees(max(atom.order for atom in atoms)) >= 2.0**127:
         return "their counts could pass 2^127"
     joined = np.ones((len(numbers) + 2,) * 2, np.uint8)
     if numbers and labels is not None:

@@ -16,6 +16,7 @@ from subconf.motifs.decomposition import (
     count_by_decomposition,
     decomposition_seconds,
 )
+from subconf.motifs.host import Host
 from subconf.motifs.jobs import QUICK_SECONDS, Job
 from subconf.structure.atom import Atom, Label
 from subconf.structure.graph import Graph
@@ -26,7 +27,7 @@ _MOST_LABELS = 8
 
 
 def decomposition_job(
-    graph: Graph,
+    host: Host,
     atoms: list[Atom],
     induced: bool,
     per_vertex: bool,
@@ -36,10 +37,10 @@ def decomposition_job(
     """The job that counts these atoms, unless it takes longer than `to_beat` seconds."""
     if to_beat < QUICK_SECONDS or not atoms:
         return None
-    seconds = decomposition_seconds(graph, atoms, induced, per_vertex, labels, to_beat)
+    seconds = decomposition_seconds(host, atoms, induced, per_vertex, labels, to_beat)
     if seconds >= to_beat:
         return None
-    run = partial(count_by_decomposition, graph, atoms, induced, per_vertex, labels)
+    run = partial(count_by_decomposition, host, atoms, induced, per_vertex, labels)
     return Job(run, seconds, seconds / SECONDS_PER_STEP)
 
 

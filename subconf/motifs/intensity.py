@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.runtime import thread_count
+from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError
-from subconf.motifs.copies import find_copies
-from subconf.motifs.jobs import MAX_HOURS, carry_out, require_time
+from subconf.motifs.host import Host
+from subconf.motifs.jobs import MAX_HOURS, Job, carry_out, together
+from subconf.motifs.matching import weighing_job
 from subconf.motifs.method_choice import asked_for, chosen_motifs
 from subconf.motifs.motif_list import Motifs
-from subconf.motifs.open_atoms import OPEN
-from subconf.structure.atom import Label
+from subconf.motifs.open_atoms import fillings, is_open
+from subconf.structure.atom import Atom
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import Graph
 
 __all__ = ["motif_intensity"]
 
-# The time to list one copy and weigh it, and to start the search for one motif, for each edge.
-_COPY_SECONDS, _MOTIF_SECONDS, _MOTIF_SECONDS_PER_EDGE = 1.5e-7, 3e-4, 5e-8
+# The time to find one copy and weigh it, and to start the search for one motif, for each edge.
+_COPY_SECONDS, _MOTIF_SECONDS, _MOTIF_SECONDS_PER_EDGE = 1.5e-8, 3e-5, 5e-8
 
 
+@shows_progress("Weighing motifs")
 def motif_intensity(
     graph: GraphLike,
     size: int = 3,
@@ -62,7 +62,7 @@ def motif_intensity(
     threads : int, optional
         By default all usable cores.
     max_hours : float, default 1
-        Every copy is listed, which is refused if it would take longer than this on one core.
+        Every copy is visited, which is refused if it would take longer than this on one core.
 
     Returns
     -------
@@ -76,17 +76,20 @@ def motif_intensity(
 
     Examples
     --------
-    >>> graph = Graph([(0, 1), (1, 2), (0, 2), (2, 3)], weights=[2, 4, 1, 4])
-    >>> {name: round(value, 9) for name, value in motif_intensity(graph).items()}
+    >>> import subconf as sc
+    >>> graph = sc.Graph([(0, 1), (1, 2), (0, 2), (2, 3)], weights=[2, 4, 1, 4])
+    >>> {name: round(value, 9) for name, value in sc.motif_intensity(graph).items()}
     {'path-3': 6.0, 'triangle': 2.0}
     """
     network, atoms, labels = asked_for(as_graph(graph), atoms, labels, by_layer)
     motifs = chosen_motifs(network, size, induced, atoms, labels, by_layer)
     network = checked_for_intensity(network, motifs)
-    found = carry_out(motifs.job(network, False), network, threads, max_hours, None)
-    require_time(intensity_seconds(network, found.table[0]), max_hours, "weighing every copy")
-    values = intensities(network, found.motifs, found.table[0], thread_count(threads))
-    return dict(zip((atom.name for atom in found.motifs.atoms), values.tolist(), strict=True))
+    wanted: Sequence[int] = range(len(motifs))
+    if motifs.size is not None:  # A count is quick, and shows which motifs need no search.
+        motifs, table, _ = carry_out(motifs.job(network, False), network, threads, max_hours)
+        wanted = table[0].nonzero()[0].tolist()
+    values = carry_out(_intensity_job(network, motifs, wanted), network, threads, max_hours)
+    return dict(zip([atom.name for atom in motifs.atoms], values.tolist(), strict=True))
 
 
 def checked_for_intensity(network: object, motifs: Motifs) -> Graph:
@@ -116,25 +119,24 @@ def intensities(
     graph: Graph, motifs: Motifs, counts: NDArray[Any], threads: int
 ) -> NDArray[np.float64]:
     """The intensity of each listed motif, given its count."""
+    return _intensity_job(graph, motifs, counts.nonzero()[0].tolist()).run(threads, None)
 
-    @cache
-    def weights_in(layer: Label) -> Any:
-        assert graph.weights is not None
-        own = slice(None) if layer == OPEN or graph.layers is None else graph.layers == layer
-        part = Graph._trusted(graph.edges[own], graph.n_vertices, graph.directed)
-        return part._carrying(np.abs(graph.weights[own]), None).to_scipy(weights=True)
 
-    @cache
-    def roots_in(degree: int, layer: Label = OPEN) -> Any:
-        return weights_in(layer).power(1 / degree)
+def _intensity_job(graph: Graph, motifs: Motifs, wanted: Sequence[int]) -> Job[NDArray[np.float64]]:
+    """The job that gives the intensity of the motifs with these indices, and 0 for the others."""
+    host, indices, jobs = Host(graph), [], []
 
-    values, occurring = np.zeros(len(counts)), np.flatnonzero(counts).tolist()
-    options: dict[str, Any] = {"names": False, "max_hours": math.inf, "progress": False}
-    for index, atom in zip(occurring, motifs.atoms_at(occurring), strict=True):
-        labels = None if atom.vertex_labels is None else motifs.labels
-        rows = find_copies(graph, atom, motifs.induced, labels=labels, threads=threads, **options)
-        means = np.ones(len(rows))
-        for u, v, *layer in atom._links:
-            means *= roots_in(len(atom._links), *layer)[rows[:, u], rows[:, v]]
-        values[index] = means.sum()
-    return values
+    def table_needed(pair: tuple[int, Atom]) -> tuple[str, int]:
+        return repr(pair[1].layers), pair[1]._n_edges
+
+    # In this order, the host arranges the weights as seldom as possible.
+    for index, atom in sorted(zip(wanted, motifs.atoms_at(wanted), strict=True), key=table_needed):
+        parts: Iterable[Atom] = [atom]
+        labels = motifs.labels
+        if is_open(atom, motifs.label_values, motifs.layer_values):
+            parts, labels = fillings(atom, labels, motifs.layer_values)
+        for part in parts:
+            indices.append(index)
+            jobs.append(weighing_job(host, part, motifs.induced, labels))
+    at = np.array(indices, np.intp)
+    return together(jobs).then(lambda sums: np.bincount(at, sums, len(motifs)).astype(np.float64))

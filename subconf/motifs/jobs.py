@@ -6,17 +6,15 @@ an estimate depends on the input alone, and is the time that one core of a curre
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Generic, TypeVar
 
-import numpy as np
-
 from subconf._core.progress import Steps, progress_bar
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
+from subconf.motifs.host import Host
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
 
@@ -29,7 +27,6 @@ QUICK_SECONDS = 0.05  # A count this quick needs no better method, and no progre
 # A count is quick if it takes at most so many steps, and so many more for each edge. It then takes
 # about as long as its estimate would.
 _QUICK_STEPS, _QUICK_STEPS_PER_EDGE = 1e7, 200
-_FEW_EDGES = 10_000  # With more, a count that was not estimated may last long enough for a bar.
 # The paths for a first estimate, for one where the degrees allow hours of work, and for the last.
 _FEWEST_PATHS, _CAREFUL_PATHS, _MOST_PATHS = 32, 1024, 8192
 _HOURS_OF_STEPS = 1e12
@@ -71,15 +68,14 @@ def carry_out(
     network: Graph | Configuration,
     threads: int | None,
     max_hours: float,
-    progress: bool | None,
 ) -> Result:
-    """Run a job, with a progress bar if it may be long, or refuse it if it is too long."""
+    """Run a job, showing the share done if it may be long, or refuse it if it is too long."""
     require_time(job.seconds, max_hours, "this count")
     n_edges = len(network.slots) if isinstance(network, Configuration) else network.n_edges
     n_threads = thread_count(threads, n_edges + job.steps)
-    if job.seconds < QUICK_SECONDS and n_edges < _FEW_EDGES:
+    if job.seconds < QUICK_SECONDS:
         return job.run(n_threads, None)
-    with progress_bar("counting motifs", job.steps, progress) as done:
+    with progress_bar("Counting motifs", job.steps) as done:
         return job.run(n_threads, done)
 
 
@@ -103,23 +99,19 @@ def _duration(seconds: float) -> str:
 
 
 def estimated_steps(
-    graph: Graph, order: int, from_paths: Callable[[int], float], connected: bool = True
+    host: Host, order: int, from_paths: Callable[[int], float], connected: bool = True
 ) -> float:
     """Estimate the steps of a search for sets of `order` vertices, or return 0 if it is quick.
 
     `from_paths` estimates them from a number of random paths down the search's tree. It is not
-    called if the degrees show that the search is quick: no tree on k vertices has more copies than
-    the sum of the degrees to the power k - 1.
+    called if the size or the degrees of the graph show that the search is quick.
     """
-    quick = _QUICK_STEPS + _QUICK_STEPS_PER_EDGE * graph.n_edges
-    if connected and order <= 3 and graph.n_edges * graph.n_vertices < quick:
+    n_vertices, n_edges = host.graph.n_vertices, len(host.graph.edges)
+    quick = _QUICK_STEPS + _QUICK_STEPS_PER_EDGE * n_edges
+    if connected and order <= 8 and 2 * n_edges * n_vertices ** (order - 2) < quick:
         return 0.0
-    degrees = np.bincount(graph.edges.ravel(), minlength=1)
-    widest = max(int(degrees.max()) if connected else graph.n_vertices, 1)
-    if (order - 1) * math.log(widest) > math.log(_HOURS_OF_STEPS):
-        most = math.inf
-    else:
-        most = (degrees ** float(order - 1)).sum() if connected else widest**order
+    widest = max(len(host.degree_tally) - 1 if connected else n_vertices, 1)
+    most = host.most_trees(order) if connected else widest**order
     if most < quick:
         return 0.0
     affordable = max(_MOST_ESTIMATING_STEPS // (order * widest), _FEWEST_PATHS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -15,7 +14,8 @@ from subconf.errors import SubconfError
 from subconf.motifs.codes import WHOLE, Codebook, Keys, cells_of_codes, orbit_counts
 from subconf.motifs.colours import LOOP, NO_LOOP, Network, with_text
 from subconf.motifs.decomposition_choice import decomposition_job, possible_motifs
-from subconf.motifs.hypergraphs import small_hyperedges
+from subconf.motifs.host import Host
+from subconf.motifs.hypergraphs import Hypergraph, small_hyperedges
 from subconf.motifs.jobs import QUICK_SECONDS, Job
 from subconf.motifs.motif_list import AbsentMotif, Counted, Motifs, UnknownMotif
 from subconf.motifs.numbers import meant_atom
@@ -27,9 +27,10 @@ from subconf.structure.atom import Atom
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.configuration import Configuration
 from subconf.structure.connectedness import is_connected
-from subconf.structure.graph import Graph
 from subconf.structure.hypergraph_motif import HypergraphMotif
 from subconf.structure.labels import require_known
+
+_NO_CELLS = cells_of_codes([])
 
 
 class KeyedMotifs(Motifs):
@@ -46,17 +47,16 @@ class KeyedMotifs(Motifs):
         self.label_values, self.layer_values = book.labels, book.layers
         self.layered = bool(book.layers)
         self.only_occurring = not form.hypergraph or labels is not None
-        no_keys = form.keys(cells_of_codes([]))
-        self.keys = no_keys if self.only_occurring else _hypergraph_keys(form.order)
+        self.keys = form.keys(_NO_CELLS) if self.only_occurring else _hypergraph_keys(form.order)
         self._colours = vertex_colours(labels, book)
 
     def listing(self, keys: Keys) -> KeyedMotifs:
         if not self.only_occurring:
             return self
-        listed = copy.copy(self)
+        listed = object.__new__(type(self))
+        vars(listed).update(vars(self), keys=keys)
         for cached in ("atoms", "first_columns"):
             vars(listed).pop(cached, None)
-        listed.keys = keys
         return listed
 
     def atoms_at(self, indices: Iterable[int]) -> list[Atom]:
@@ -135,21 +135,26 @@ class KeyedMotifs(Motifs):
         return Atom(atom._links, atom.directed, labels)
 
     def job(self, network: Network, per_vertex: bool) -> Job[Counted]:
-        walked = small_hyperedges(network) if isinstance(network, Configuration) else network
-        job = walk_job(walked, self.book, self._colours, self.induced, per_vertex)
-        if isinstance(network, Graph) and job.seconds >= QUICK_SECONDS:
-            job = self._by_decomposition(network, per_vertex, job.seconds) or job
+        if isinstance(network, Configuration):
+            return self.by_walk(small_hyperedges(network), per_vertex)
+        job = self.by_walk(host := Host(network), per_vertex)
+        if job.seconds >= QUICK_SECONDS:
+            return self._by_decomposition(host, per_vertex, job.seconds) or job
+        return job
+
+    def by_walk(self, network: Host | Hypergraph, per_vertex: bool) -> Job[Counted]:
+        job = walk_job(network, self.book, self._colours, self.induced, per_vertex)
         return job.then(lambda found: self._counted(found, per_vertex))
 
     def _by_decomposition(
-        self, graph: Graph, per_vertex: bool, to_beat: float
-    ) -> Job[Counts] | None:
+        self, host: Host, per_vertex: bool, to_beat: float
+    ) -> Job[Counted] | None:
         if self.directed or self.layered:
             return None
-        if (possible := possible_motifs(graph, self.book, self._colours)) is None:
+        if (possible := possible_motifs(host.graph, self.book, self._colours)) is None:
             return None
         keys, atoms = possible
-        job = decomposition_job(graph, atoms, self.induced, per_vertex, self.labels, to_beat)
+        job = decomposition_job(host, atoms, self.induced, per_vertex, self.labels, to_beat)
 
         def occurring(table: NDArray[Any]) -> Counts:
             if not per_vertex:
@@ -159,7 +164,7 @@ class KeyedMotifs(Motifs):
             in_order = np.argsort(every.orbit_columns(atoms))
             return keys[occurs], table[:, in_order[np.repeat(occurs, every.orbit_counts())]]
 
-        return None if job is None else job.then(occurring)
+        return job and job.then(lambda table: self._counted(occurring(table), per_vertex))
 
     def _counted(self, found: Counts, per_vertex: bool) -> Counted:
         keys, table = found

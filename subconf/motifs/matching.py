@@ -1,4 +1,4 @@
-"""Count or list the copies of any one atom, by a backtracking search.
+"""Count, list or weigh the copies of any one atom, by a backtracking search.
 
 This module plans the search, and csrc/motifs/subgraph_search.h carries it out. The search fills one
 position of the atom in each *step*. Two positions are *equivalent* if exchanging them, and moving
@@ -8,19 +8,19 @@ no other, is a symmetry of the atom, as for the leaves of a star.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.motifs import Matcher
+from subconf._core.motifs import Matcher, clique_steps
 from subconf._core.progress import Steps
 from subconf.errors import SubconfError
-from subconf.motifs.jobs import Job, estimated_steps
+from subconf.motifs.host import Host, renumbered
+from subconf.motifs.jobs import QUICK_SECONDS, Job, estimated_steps
 from subconf.structure.arrays import encode
 from subconf.structure.atom import Atom
-from subconf.structure.catalogue import as_atom
 from subconf.structure.connectedness import is_connected
 from subconf.structure.graph import Graph
 from subconf.structure.symmetry import symmetry
@@ -29,6 +29,9 @@ MAX_MATCHED_ORDER = 100
 # The kernel has room for 16 layers, and one stands for all those that the atom does not use.
 MAX_MATCHED_LAYERS = 15
 _STEP_SECONDS = 3e-9  # About the time of one step of the kernel's work.
+_CLIQUE_STEP_SECONDS = 1e-9  # The same for the count of cliques.
+_SURELY_MORE = 2  # Copies whose estimate is so many times a limit are taken to exceed it.
+_CLIQUE_PATHS = 64  # Each path of its estimate reads all the edges among a vertex's neighbours.
 
 
 class Plan(NamedTuple):
@@ -98,71 +101,86 @@ def plan(atom: Atom, induced: bool) -> Plan:
 
 
 def search_job(
-    graph: Graph, atom: Atom, induced: bool, per_vertex: bool, labels: NDArray[Any] | None
+    host: Host, atom: Atom, induced: bool, per_vertex: bool, labels: NDArray[Any] | None
 ) -> Job[NDArray[Any]]:
-    """The job that calls `count_copies`."""
-    run = partial(count_copies, graph, atom, induced, per_vertex, labels)
-    plain = not (graph.directed or atom.layered or atom.loops or atom.vertex_labels)
-    if plain and atom._n_edges == atom.order * (atom.order - 1) // 2:
-        return Job(run)  # Cliques are counted by pivoting, which does not list them.
-    steps = search_steps(graph, atom, induced, labels)
-    return Job(run, _STEP_SECONDS * steps, steps)
+    """The job that counts the copies, in an array of shape (1, 1) or (n_vertices, n_orbits)."""
+    matcher = _matcher(atom, induced, per_vertex)
+
+    def run(threads: int, done: Steps | None) -> NDArray[Any]:
+        counts = matcher(host.adjacency(atom.layers), threads, _labels(host, atom, labels), done)
+        if counts is None:
+            raise SubconfError(f"{atom.name!r} has 2^120 copies or more, which is past the limit")
+        return counts
+
+    if host.graph.directed or not is_plain_clique(atom):
+        steps, _ = search_size(host, atom, induced, labels)
+        return Job(run, _STEP_SECONDS * steps, steps)
+    # Cliques are counted by pivoting, whose steps are at most the subsets of a vertex's higher
+    # neighbours. There are at most sqrt(2m) of those.
+    n_edges = len(host.graph.edges)
+    if (2 * n_edges) ** (min(atom.order - 1, 20) / 2) * _CLIQUE_STEP_SECONDS < QUICK_SECONDS:
+        return Job(run)
+    steps = clique_steps(host.adjacency(), atom.order, _CLIQUE_PATHS)
+    return Job(run, _CLIQUE_STEP_SECONDS * steps, steps)
 
 
 def listing_job(
-    graph: Graph, atom: Atom, induced: bool, labels: NDArray[Any] | None, most: int
+    host: Host, atom: Atom, induced: bool, labels: NDArray[Any] | None, most: int
 ) -> Job[NDArray[np.int32] | None]:
-    """The job that calls `list_copies`, which searches twice."""
-    steps = 0 if _is_triangle(graph, atom) else 2 * search_steps(graph, atom, induced, labels)
-    run = partial(list_copies, graph, atom, induced, labels, most)
-    return Job(run, _STEP_SECONDS * steps, steps)
+    """The job that lists a row of vertices for each copy, or None if there are more than `most`."""
+    matcher, is_triangle = _matcher(atom, induced, False), atom.order == 3 and is_plain_clique(atom)
+
+    def run(threads: int, done: Steps | None) -> NDArray[np.int32] | None:
+        lists = host.triangle_adjacency() if is_triangle else host.adjacency(atom.layers)
+        return matcher.copies(lists, threads, _labels(host, atom, labels), most, done)
+
+    steps, copies = search_size(host, atom, induced, labels) if not is_triangle else (0.0, 0.0)
+    if copies > _SURELY_MORE * most:
+        return Job(lambda threads, done: None)
+    return Job(run, 2 * _STEP_SECONDS * steps, 2 * steps)  # It searches twice.
 
 
-def count_copies(
-    graph: Graph,
-    atom: Atom,
-    induced: bool,
-    per_vertex: bool,
-    labels: NDArray[Any] | None,
-    threads: int,
-    done: Steps | None = None,
-) -> NDArray[Any]:
-    """Return the number of copies in an array of shape (1, 1), or (n_vertices, n_orbits)."""
-    matcher = _matcher(atom, atom.edges, atom.vertex_labels, graph.directed, induced, per_vertex)
-    codes = _codes(graph, atom, labels)
-    counts = matcher(graph.edges, graph.n_vertices, threads, *codes, True, done)
-    if counts is None:
-        raise SubconfError(f"{atom.name!r} has 2^120 copies or more, which is past the limit")
-    return counts
+def weighing_job(host: Host, atom: Atom, induced: bool, labels: NDArray[Any] | None) -> Job[float]:
+    """The job that sums the geometric mean of the absolute weights of each copy's edges."""
+    matcher = _matcher(atom, induced, False)
+
+    def run(threads: int, done: Steps | None) -> float:
+        lists, roots = (
+            host.adjacency(atom.layers),
+            host.roots_of_weights(atom.layers, atom._n_edges),
+        )
+        return matcher.weigh(lists, threads, _labels(host, atom, labels), roots, done)
+
+    steps, _ = search_size(host, atom, induced, labels)
+    return Job(run, 2 * _STEP_SECONDS * steps, steps)
 
 
 def list_copies(
-    graph: Graph,
-    atom: Atom,
-    induced: bool,
-    labels: NDArray[Any] | None,
-    most: int,
-    threads: int,
-    done: Steps | None = None,
+    graph: Graph, atom: Atom, induced: bool, labels: NDArray[Any] | None, most: int, threads: int
 ) -> NDArray[np.int32] | None:
-    """Return a row of vertices for each copy, or None if there are more than `most` copies."""
-    matcher = _matcher(atom, atom.edges, atom.vertex_labels, graph.directed, induced, False)
-    codes, oriented = _codes(graph, atom, labels), _is_triangle(graph, atom)
-    return matcher.copies(graph.edges, graph.n_vertices, threads, *codes, most, oriented, done)
+    """Run `listing_job`, however long it takes."""
+    return listing_job(Host(graph), atom, induced, labels, most).run(threads, None)
 
 
-def _is_triangle(graph: Graph, atom: Atom) -> bool:
-    return graph.layers is None and not graph.directed and atom == as_atom("triangle")
+def is_plain_clique(atom: Atom) -> bool:
+    """Whether the atom is a triangle or a larger clique, undirected and with nothing added."""
+    plain = not (atom.directed or atom.layered or atom.loops or atom.vertex_labels)
+    return plain and atom.order > 2 and atom._n_edges == atom.order * (atom.order - 1) // 2
 
 
-def search_steps(graph: Graph, atom: Atom, induced: bool, labels: NDArray[Any] | None) -> float:
-    """Estimate the steps of one search, or return 0 if it is quick."""
+def search_size(
+    host: Host, atom: Atom, induced: bool, labels: NDArray[Any] | None
+) -> tuple[float, float]:
+    """Estimate the steps of one search and the copies that it finds. Both are 0 if it is quick."""
+    copies = 0.0
 
     def from_paths(n_paths: int) -> float:
-        matcher = _matcher(atom, atom.edges, atom.vertex_labels, graph.directed, induced, False)
-        return matcher.steps(graph.edges, graph.n_vertices, *_codes(graph, atom, labels), n_paths)
+        nonlocal copies
+        lists, codes = host.adjacency(atom.layers), _labels(host, atom, labels)
+        steps, copies = _matcher(atom, induced, False).estimate(lists, codes, n_paths)
+        return steps
 
-    return estimated_steps(graph, atom.order, from_paths, _is_connected(atom))
+    return estimated_steps(host, atom.order, from_paths, _is_connected(atom)), copies
 
 
 _is_connected = lru_cache(1024)(is_connected)
@@ -174,42 +192,33 @@ def _with_loops(labels: NDArray[np.int32], loops: Iterable[int]) -> NDArray[np.i
     return labels
 
 
-def _codes(
-    graph: Graph, atom: Atom, labels: NDArray[Any] | None
-) -> tuple[NDArray[np.uint8] | None, NDArray[np.int32] | None]:
-    """Number the layers of the edges and the labels of the vertices, if the atom has any."""
-    layer_codes = label_codes = None
-    if atom.layered and graph.layers is not None:
-        layer_codes = _recode(graph.layers, atom.layers).astype(np.uint8)
+def _labels(host: Host, atom: Atom, labels: NDArray[Any] | None) -> NDArray[np.int32] | None:
+    """Number the labels of the vertices as `plan` does, if the atom has labels or loops."""
+    codes = None
     if atom.vertex_labels is not None and labels is not None:
-        label_codes = _recode(labels, atom.vertex_labels)
-    if atom.loops:
-        blank = np.zeros(graph.n_vertices, np.int32)
-        label_codes = _with_loops(blank if label_codes is None else label_codes, graph.loops)
-    return layer_codes, label_codes
+        codes = renumbered(*encode(labels), atom.vertex_labels)
+    if not atom.loops:
+        return codes
+    blank = np.zeros(host.graph.n_vertices, np.int32)
+    return _with_loops(blank if codes is None else codes, host.graph.loops)
+
+
+def _matcher(atom: Atom, induced: bool, per_vertex: bool) -> Matcher:
+    return _cached_matcher(atom, atom.edges, atom.vertex_labels, induced, per_vertex)
 
 
 @lru_cache(1024)
-def _matcher(
-    atom: Atom, edges: object, labels: object, directed: bool, induced: bool, per_vertex: bool
+def _cached_matcher(
+    atom: Atom, edges: object, labels: object, induced: bool, per_vertex: bool
 ) -> Matcher:
-    """Return the kernel for an atom, from a cache.
-
-    Isomorphic atoms compare equal even if they number their positions differently, and their
+    """Isomorphic atoms compare equal even if they number their positions differently, and their
     kernels must differ. `edges` and `labels` are there only to tell them apart in the cache's key.
     """
-    return Matcher(plan(atom, induced), directed, per_vertex)
+    return Matcher(plan(atom, induced), per_vertex)
 
 
 def _numbered(values: Iterable[Hashable]) -> dict[Hashable, int]:
     return {value: i for i, value in enumerate(dict.fromkeys(values))}
-
-
-def _recode(values: NDArray[Any], known: Iterable[Hashable]) -> NDArray[np.int32]:
-    """Number the values as the atom does. All values that the atom lacks share one more number."""
-    numbers = _numbered(known)
-    distinct, codes = encode(values)
-    return np.array([numbers.get(x, len(numbers)) for x in distinct.tolist()], np.int32)[codes]
 
 
 def _search_order(links: NDArray[np.uint32], class_of: dict[int, int]) -> list[int]:

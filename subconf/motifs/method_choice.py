@@ -17,9 +17,9 @@ from subconf.errors import SubconfError
 from subconf.motifs import census, hypergraphs, walk
 from subconf.motifs.codes import Codebook
 from subconf.motifs.colours import Network, as_network, distinct_values, vertex_labels, with_text
-from subconf.motifs.given_atoms import GivenAtoms, all_by_formulas, orbits_in
+from subconf.motifs.given_atoms import GivenAtoms, all_by_formulas
 from subconf.motifs.keyed_motifs import KeyedMotifs
-from subconf.motifs.motif_list import Motifs, UnknownMotif
+from subconf.motifs.motif_list import Motifs, UnknownMotif, orbits_in
 from subconf.motifs.numbers import ALL_BMOTIFS, is_bmotif, meant_atom
 from subconf.motifs.open_atoms import OPEN
 from subconf.structure.atom import Atom, Label

@@ -146,3 +146,9 @@ def values_at(wanted: Keys, keys: Keys, values: NDArray[Any]) -> NDArray[Any]:
         return np.zeros(len(wanted), values.dtype)
     index = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return np.where(keys[index] == wanted, values[index], 0)
+
+
+def orbits_in(atom: Atom, other: Atom) -> list[int]:
+    """For each orbit of an atom, return the index that it has in an equal atom."""
+    positions = atom.positions_in(other)
+    return [other.orbit_of[positions[orbit[0]]] for orbit in atom.orbits]

@@ -6,6 +6,8 @@ in csrc/motifs/walk/connected_sets.h.
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,12 +18,12 @@ from subconf._core.runtime import memory_limit, require_memory
 from subconf._core.walk import Walk
 from subconf.errors import SubconfError
 from subconf.motifs.codes import Codebook, cells_of_keys, orbit_counts
+from subconf.motifs.host import Host, renumbered
 from subconf.motifs.hypergraphs import Hypergraph
 from subconf.motifs.jobs import Job, estimated_steps
 from subconf.motifs.spanning import Counts, all_copies
 from subconf.structure.arrays import encode, starts
 from subconf.structure.atom import as_label
-from subconf.structure.graph import Graph
 from subconf.structure.labels import require_known
 
 MAX_SIZE = {False: 6, True: 5}  # The largest motifs, keyed by whether the graph is directed.
@@ -34,7 +36,7 @@ _FEW_BITS = 22  # A table of codes this short cannot outgrow the memory.
 
 
 def walk_job(
-    network: Graph | Hypergraph,
+    network: Host | Hypergraph,
     book: Codebook,
     colours: NDArray[np.int32] | None,
     induced: bool,
@@ -46,14 +48,19 @@ def walk_job(
     row for each vertex and a column for each orbit, in the order that the kernels give the orbits.
     """
     form = book.format
-    graph, *larger = network if isinstance(network, Hypergraph) else (network,)
-    walk = Walk(form, graph.edges, graph.n_vertices, _layers(graph, book), colours, *larger)
+    host = network if isinstance(network, Host) else Host(network.pairs)
+    graph, larger = host.graph, () if isinstance(network, Host) else network[1:]
+    if book.layers and graph.n_edges:
+        if graph.layers is None:
+            raise SubconfError("the motifs have layers, and the graph has none")
+        _require_known(host.layer_codes[0], book.layers, "layer")
+    walk = Walk(form, host.adjacency(tuple(book.layers)), colours, *larger)
 
     def run(threads: int, done: Steps | None) -> Counts:
         max_cells = (
             2**62 if form.bits <= _FEW_BITS else memory_limit() // (_CELL_BYTES * (threads + 1))
         )
-        cells = walk(threads, max_cells, done)
+        cells = walk(threads, max_cells, None if per_vertex else done)
         if cells is None:
             raise SubconfError("the motifs have 2^63 copies or more, which is past the limit")
         keys = form.keys(cells)
@@ -69,30 +76,25 @@ def walk_job(
                 walk(threads, max_cells, done, cells, table)
         return (keys, table) if induced else all_copies(form, keys, table, per_vertex)
 
-    steps = estimated_steps(graph, form.order, walk.steps)
+    steps = estimated_steps(host, form.order, partial(walk.steps, per_vertex))
     fourth = network.steps() if isinstance(network, Hypergraph) and form.order == 4 else 0
     seconds = (
         _HASHED_STEP if steps and not walk.in_pages else _STEP
     ) + _PER_VERTEX_STEP * per_vertex
     seconds *= steps + _STEPS_PER_FOURTH * fourth
-    return Job(run, seconds, (steps + fourth) * (1 + per_vertex))
+    return Job(run, seconds, steps + fourth)
 
 
 def vertex_colours(labels: NDArray[Any] | None, book: Codebook) -> NDArray[np.int32] | None:
     """The colour that each vertex has in codes."""
-    return None if labels is None else _numbers(labels, book.labels, "label") << book.label_shift
-
-
-def _layers(graph: Graph, book: Codebook) -> NDArray[np.uint8] | None:
-    if not book.layers or not graph.n_edges:
+    if labels is None:
         return None
-    if graph.layers is None:
-        raise SubconfError("the motifs have layers, and the graph has none")
-    return _numbers(graph.layers, book.layers, "layer").astype(np.uint8)
+    distinct, codes = encode(labels)
+    if distinct.tolist() != list(book.labels):
+        _require_known(distinct, book.labels, "label")
+        codes = renumbered(distinct, codes, book.labels)
+    return codes << book.label_shift if book.label_shift else codes
 
 
-def _numbers(values: NDArray[Any], known: dict[Any, int], noun: str) -> NDArray[np.int32]:
-    distinct, codes = encode(values)
-    own = list(map(as_label, distinct.tolist()))
-    require_known(own, known, noun, "the observed graph")
-    return np.array([known[value] for value in own], np.int32)[codes]
+def _require_known(values: NDArray[Any], known: Collection[Any], noun: str) -> None:
+    require_known(map(as_label, values.tolist()), known, noun, "the observed graph")

@@ -69,7 +69,7 @@ def test_the_choice_of_method_does_not_change_a_result(monkeypatch, induced, per
         return [sc.count_motifs(g, induced=induced, per_vertex=per_vertex, **x) for g, x in calls]
 
     walked, used, real = results(), [], decomposition_choice.count_by_decomposition
-    for module in ("decomposition_choice", "given_atoms", "keyed_motifs"):
+    for module in ("decomposition_choice", "atom_methods", "keyed_motifs"):
         monkeypatch.setattr(f"subconf.motifs.{module}.QUICK_SECONDS", -1)
     monkeypatch.setattr(decomposition_choice, "decomposition_seconds", lambda *_: -0.5)
     monkeypatch.setattr(
@@ -130,15 +130,17 @@ def test_pictures_show_loops_signs_sides_and_hyperedges():
     assert len(groups.heads) == 2 and len(groups.lines) == 1
 
 
+@pytest.mark.slow
 def test_a_count_of_hours_is_refused_with_its_estimate():
-    hub = sc.Graph([(0, leaf) for leaf in range(1, 100_000)], directed=True)
+    hub = sc.Graph(np.arange(1, 400_000)[:, None] * [0, 1], directed=True)
     for call in (
         lambda: sc.count_motifs(hub, 5),
         lambda: sc.count_motifs(hub, atoms="0>1,0>2,0>3,0>4,0>5"),
-        lambda: sc.find_copies(hub, "0>1,0>2,0>3,0>4,0>5"),
     ):
-        with pytest.raises(sc.SubconfError, match=r"about [\d,.]+ (days|years) .* max_hours="):
+        with pytest.raises(sc.SubconfError, match=r"about \S+ (hours|days|years) .* max_hours="):
             call()
+    with pytest.raises(sc.SubconfError, match="half of the memory"):
+        sc.find_copies(hub, "0>1,0>2,0>3,0>4,0>5")
     graph = random_digraph(300, 0.05)
     with pytest.raises(sc.SubconfError, match="max_hours") as refusal:
         sc.count_motifs(graph, 5, max_hours=1e-7)

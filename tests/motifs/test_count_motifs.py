@@ -15,11 +15,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import subconf as sc
-from subconf.motifs.matching import count_copies
+from subconf.motifs.host import Host
+from subconf.motifs.matching import search_job
 
 from support.files import DATA, read_noting
 
 KINDS = [(size, False) for size in (2, 3, 4, 5)] + [(size, True) for size in (2, 3, 4)]
+
+
+def count_copies(graph, atom, induced, per_vertex, labels, threads):
+    return search_job(Host(graph), atom, induced, per_vertex, labels).run(threads, None)
 
 
 def random_graph(n, p, seed, directed=False, skew=0.0):

@@ -17,14 +17,19 @@ from subconf.motifs.decomposition import (
     count_by_decomposition,
     decomposition_seconds,
 )
-from subconf.motifs.matching import count_copies
+from subconf.motifs.host import Host
+from subconf.motifs.matching import search_job
 from subconf.motifs.published_numbers import bipartite_motifs
 
 as_atom = sc.atoms.as_atom
 
 
 def count(graph, atoms, induced=True, per_vertex=False, labels=None, threads=1):
-    return count_by_decomposition(graph, atoms, induced, per_vertex, labels, threads)
+    return count_by_decomposition(Host(graph), atoms, induced, per_vertex, labels, threads)
+
+
+def count_copies(graph, atom, induced, labels=None):
+    return search_job(Host(graph), atom, induced, True, labels).run(1, None)
 
 
 def with_hubs(n, m, seed):
@@ -92,7 +97,7 @@ def test_six_vertices_equal_igraph():
 @pytest.mark.parametrize("induced", [True, False])
 def test_all_orbits_of_six_vertices_equal_the_search(induced):
     graph, atoms = with_hubs(15, 130, 2), sc.atoms.connected(6)
-    expected = np.hstack([count_copies(graph, atom, induced, True, None, 1) for atom in atoms])
+    expected = np.hstack([count_copies(graph, atom, induced) for atom in atoms])
     assert expected.shape == (15, 407)
     assert np.array_equal(count(graph, atoms, induced, True), expected)
 
@@ -100,7 +105,7 @@ def test_all_orbits_of_six_vertices_equal_the_search(induced):
 @pytest.mark.parametrize("name", ["cycle-7", "cycle-8", "path-8", "clique-8", "biclique-3-4"])
 def test_larger_atoms_equal_the_search(name):
     graph, atom = with_hubs(10, 400, 3), as_atom(name)
-    expected = count_copies(graph, atom, False, True, None, 1)
+    expected = count_copies(graph, atom, False)
     assert expected.any() and np.array_equal(count(graph, [atom], False, True), expected)
 
 
@@ -116,7 +121,7 @@ def test_all_bipartite_positions_equal_the_search():
     graph = sc.Graph(np.argwhere(np.random.default_rng(5).random((9, 8)) < 0.55) + np.array([0, 9]))
     labels = np.array(["bee"] * 9 + ["plant"] * 8)
     atoms = [atom for size in range(2, 7) for atom in bipartite_motifs(size, ("bee", "plant"))]
-    expected = np.hstack([count_copies(graph, atom, True, True, labels, 1) for atom in atoms])
+    expected = np.hstack([count_copies(graph, atom, True, labels) for atom in atoms])
     assert expected.shape == (17, 148) and expected.any(axis=0).all()
     assert np.array_equal(count(graph, atoms, True, True, labels), expected)
 
@@ -144,7 +149,7 @@ def test_atoms_that_cannot_occur_have_zeros():
     atoms, labels = [as_atom("triangle[a,a,b]")], np.array(list("aba"))
     for graph in (sc.Graph([], 3), sc.Graph([(0, 1), (1, 2)])):
         assert count(graph, atoms, True, True, labels).tolist() == [[0, 0]] * 3
-        assert decomposition_seconds(graph, atoms, True, True, labels) == 0
+        assert decomposition_seconds(Host(graph), atoms, True, True, labels) == 0
 
 
 def test_which_atoms_are_taken():
@@ -157,22 +162,22 @@ def test_which_atoms_are_taken():
 def test_counts_past_the_limits_are_refused():
     hub = sc.Graph(np.column_stack([np.zeros(300_000, int), np.arange(1, 300_001)]))
     for graph, induced, reason in ((hub, False, "2\\^127"), (with_hubs(9, 20, 7), True, "other")):
-        arguments = graph, [as_atom("star-8")], induced, False, None
-        assert decomposition_seconds(*arguments) == math.inf
+        arguments = [as_atom("star-8")], induced, False, None
+        assert decomposition_seconds(Host(graph), *arguments) == math.inf
         with pytest.raises(sc.SubconfError, match=reason):
-            count(*arguments)
+            count(graph, *arguments)
 
 
 def test_the_estimate_is_near_the_steps_that_are_taken():
     graph, atoms, done = with_hubs(150, 700, 9), sc.atoms.connected(6), np.zeros(1, np.int64)
-    count_by_decomposition(graph, atoms, True, False, None, 1, done)
-    expected = decomposition_seconds(graph, atoms, True, False, None) / SECONDS_PER_STEP
+    count_by_decomposition(Host(graph), atoms, True, False, None, 1, done)
+    expected = decomposition_seconds(Host(graph), atoms, True, False, None) / SECONDS_PER_STEP
     assert expected / 2 < done[0] < 2 * expected
 
 
 def test_the_estimate_is_repeatable_and_tells_hours_from_moments():
     def estimate(graph):
-        return decomposition_seconds(graph, sc.atoms.connected(6), True, False, None)
+        return decomposition_seconds(Host(graph), sc.atoms.connected(6), True, False, None)
 
     sparse = with_hubs(300, 600, 8)
     dense = sc.Graph(np.argwhere(np.tril(np.random.default_rng(8).random((700, 700)) < 0.5, -1)))
@@ -180,7 +185,7 @@ def test_the_estimate_is_repeatable_and_tells_hours_from_moments():
 
 
 def test_no_plan_is_made_that_would_take_longer_than_the_other_method():
-    arguments = with_hubs(9, 20, 7), [as_atom("star-7")], True, False, None
+    arguments = Host(with_hubs(9, 20, 7)), [as_atom("star-7")], True, False, None
     assert (
         decomposition_seconds(*arguments, 0.01) == math.inf > decomposition_seconds(*arguments, 5)
     )

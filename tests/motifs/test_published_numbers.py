@@ -6,6 +6,7 @@ import pytest
 import subconf as sc
 from subconf.motifs import published_numbers as numbers
 from subconf.motifs.decomposition import count_by_decomposition
+from subconf.motifs.host import Host
 
 as_atom = sc.atoms.as_atom
 SIDES = ("bee", "plant")
@@ -88,7 +89,7 @@ def test_positions_equal_those_in_the_tests_of_bmotif():
     published += ["0000", "0000", "0010", "0001", "0100", "1000"]
     for position, expected in enumerate(published, 1):
         atom, orbit = numbers.bmotif_position(position, SIDES)
-        counts = count_by_decomposition(graph, [atom], True, True, labels, 1)
+        counts = count_by_decomposition(Host(graph), [atom], True, True, labels, 1)
         assert "".join(map(str, counts[:, orbit])) == expected
 
 

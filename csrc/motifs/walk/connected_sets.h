@@ -5,12 +5,10 @@
  * neighbours that it may still take. It takes each in turn, and a candidate that has had its turn
  * is barred from the later branches. The code is built along the way.
  *
- * The walk stops two vertices early. The "type" of a vertex is its colour and its links to the
- * k - 2 that are placed. Any two candidates complete a set, so the sets in which those two are not
- * adjacent are counted by multiplying the numbers of each type. One pass over the candidates'
- * neighbours corrects this for adjacent pairs, and adds the sets that end in a candidate and a new
- * neighbour of it. So the time is about the number of connected sets of k - 1 vertices times a
- * typical degree, and a hub's leaves are paired in one step.
+ * The "type" of a vertex is its colour and its links to the vertices that are placed. The walk
+ * stops three vertices early for totals, and two for counts per vertex, and counts the rest in bulk
+ * from the numbers of vertices of each type (see motifs/walk/last_vertices.h). So a hub's leaves
+ * are paired in one step.
  *
  * Each thread needs 8 bytes for each vertex, and a table of the codes that it meets. */
 #ifndef SC_MOTIFS_WALK_CONNECTED_SETS_H
@@ -26,6 +24,6 @@ void sc_walk(sc_census *census, const sc_adjacency *graph, const int32_t *colour
  * tree (Knuth, 1975). The result depends only on the arguments. `in_pages` becomes true if totals
  * are kept in pages (see motifs/walk/pages.h), whose steps are faster. */
 double sc_walk_steps(sc_census *census, const sc_adjacency *graph, const int32_t *colours,
-                     int n_paths, bool *in_pages);
+                     bool per_vertex, int n_paths, bool *in_pages);
 
 #endif
