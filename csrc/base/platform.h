@@ -118,8 +118,8 @@ bool sc_join_threads(sc_threads *threads, int64_t nanoseconds);
 /* Memory. Both functions return memory for free(), or NULL. They put large blocks on huge pages
  * where the system has them, which makes reads at random addresses faster. */
 
-/* Uninitialised memory that starts on a cache line, except on Windows, whose free() cannot take
- * such memory. So the alignment may serve speed only. */
+/* Uninitialised memory that starts on a cache line if it is large or made of whole lines, except
+ * on Windows, whose free() cannot take such memory. So the alignment may serve speed only. */
 void *sc_aligned_memory(size_t bytes);
 
 /* Put before a member of a struct in such memory, it starts the member on a cache line, so that
