@@ -194,8 +194,12 @@ SC_INLINE bool accepts_ranges(chain *c, const rewiring *r) {
 }
 
 SC_INLINE void count_closed(chain *c, sc_link link, int sign) {
-    if (sc_may_close(&c->graph, link))
-        sc_count_closed(&c->model->conditions, &c->graph, link, sign, c->marks, &c->changes);
+    const sc_conditions *conditions = &c->model->conditions;
+    const int64_t closed = sc_closed_by(&c->graph, link);
+    if (closed > 0 && conditions->n_colours == 1)
+        sc_change(&c->changes, conditions->triangle_tally[0], sign * closed);
+    else if (closed)
+        sc_count_closed(conditions, &c->graph, link, sign, c->marks, &c->changes);
 }
 
 /* A triangle may hold both edges if they meet, so the first is then laid while the second counts.

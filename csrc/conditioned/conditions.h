@@ -42,7 +42,8 @@ SC_INLINE bool sc_may_be_joined(const sc_stub_graph *graph, int32_t u, int32_t v
 
 /* The number of edges in the graph that this one would repeat. */
 SC_INLINE int32_t sc_repeats_of(const sc_stub_graph *graph, sc_link link) {
-    if (graph->joins && !sc_joins_of(graph, link.u)[link.v]) return 0;
+    const uint16_t *row = sc_joins_of(graph, link.u);
+    if (row && !row[link.v]) return 0;
     if (!graph->head && !sc_may_be_joined(graph, link.u, link.v)) return 0;
     link = sc_from_smaller_end(graph, link);
     int32_t repeats = 0;
@@ -105,16 +106,22 @@ SC_INLINE void sc_change(sc_changes *changes, int32_t tally, int64_t amount) {
     changes->amount[tally] += amount;
 }
 
-/* False if the edge is quickly seen to close no triangle, as most edges of a sparse graph are. */
-SC_INLINE bool sc_may_close(const sc_stub_graph *graph, sc_link link) {
-    if (!graph->joins) return true;
+/* The number of triangles that the edge would close, or -1 if its larger end has no row. */
+SC_INLINE int64_t sc_closed_by(const sc_stub_graph *graph, sc_link link) {
     const bool turn = sc_fixed_degree(graph, link.v) < sc_fixed_degree(graph, link.u);
-    const int32_t u = turn ? link.v : link.u;
-    const uint16_t *of_other = sc_joins_of(graph, link.u ^ link.v ^ u);
-    uint16_t common = 0;
-    for (int32_t s = graph->first[u]; s < graph->first[u + 1]; s++)
-        common |= of_other[graph->neighbour[s]];
-    return common;
+    const int32_t u = turn ? link.v : link.u, v = link.u ^ link.v ^ u;
+    const uint16_t *of_v = sc_joins_of(graph, v);
+    if (!of_v) return -1;
+    if (u == v) return 0;
+    int64_t closed = 0;
+    const int32_t *at = graph->neighbour + graph->first[u];
+    const int32_t *end = graph->neighbour + graph->first[u + 1];
+    if (SC_LIKELY(!of_v[u])) {
+        while (at < end) closed += of_v[*at++];
+    } else { /* The edge is a repeat, and a loop at either end would look like a third vertex. */
+        for (; at < end; at++) closed += *at == u || *at == v ? 0 : of_v[*at];
+    }
+    return closed;
 }
 
 /* Adds `sign` for each triangle that this edge would close. Repeated edges each close their own.

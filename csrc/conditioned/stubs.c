@@ -1,7 +1,9 @@
 #include "conditioned/stubs.h"
 
-/* A matrix must fit the cache, and take little time to clear beside a sweep. */
-enum { MOST_CELLS = 1 << 22, MOST_CELLS_PER_STUB = 1 << 10 };
+/* All vertices get rows for triangles if those fit the cache, and are quick to clear. */
+enum { CACHED_CELLS = 1 << 22, CACHED_CELLS_PER_STUB = 1 << 10 };
+/* Otherwise a vertex gets one if its list is long, as far as this much memory goes. */
+enum { LONG_LIST = 64, CELLS_PER_STUB = 16 };
 
 static void enlist(sc_stub_graph *graph, int32_t stub) {
     int32_t *head = &graph->head[graph->stubs[stub].vertex];
@@ -11,10 +13,38 @@ static void enlist(sc_stub_graph *graph, int32_t stub) {
     *head = stub;
 }
 
-bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool wants_matrix) {
-    const int64_t cells = graph->n_vertices * ((int64_t)graph->n_vertices + 1);
-    if (wants_matrix && cells <= MOST_CELLS && cells / MOST_CELLS_PER_STUB <= graph->n_stubs)
-        graph->joins = sc_zeros(run, cells, sizeof *graph->joins);
+static int64_t count_from_degree(const sc_stub_graph *graph, int64_t least) {
+    int64_t count = 0;
+    for (int32_t v = 0; v < graph->n_vertices; v++) count += sc_fixed_degree(graph, v) >= least;
+    return count;
+}
+
+/* The least degree of a vertex that gets a row. A repeat is sought in the shorter of two lists,
+ * so without triangles rows pay only in a dense graph. */
+static int64_t least_degree_with_row(const sc_stub_graph *graph, bool for_triangles) {
+    const int64_t n = graph->n_vertices, cells = n * (n + 1), n_stubs = graph->n_stubs;
+    const int64_t most_rows = CELLS_PER_STUB * n_stubs / (n + 1);
+    if (!for_triangles) return n <= most_rows && n_stubs >= LONG_LIST * n ? 0 : INT64_MAX;
+    if (cells <= CACHED_CELLS && cells / CACHED_CELLS_PER_STUB <= n_stubs) return 0;
+    int64_t least = LONG_LIST;
+    while (count_from_degree(graph, least) > most_rows) least += least / 2;
+    return least;
+}
+
+static void make_rows(sc_run *run, sc_stub_graph *graph, int64_t least_degree) {
+    const int64_t n_rows = count_from_degree(graph, least_degree);
+    const int64_t width = (int64_t)graph->n_vertices + 1;
+    if (!n_rows) return;
+    graph->joins = sc_alloc(run, graph->n_vertices, sizeof *graph->joins);
+    graph->cells = sc_zeros(run, n_rows * width, sizeof *graph->cells);
+    if (sc_outcome(run)) return;
+    for (int32_t v = 0, row = 0; v < graph->n_vertices; v++)
+        graph->joins[v] =
+            sc_fixed_degree(graph, v) < least_degree ? NULL : graph->cells + width * row++;
+}
+
+bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool for_triangles) {
+    make_rows(run, graph, least_degree_with_row(graph, for_triangles));
     graph->neighbour = sc_zeros(run, (int64_t)graph->n_stubs + SC_SCAN, sizeof(int32_t));
     if (graph->n_fixed < graph->n_stubs) {
         graph->head = sc_alloc(run, graph->n_vertices, sizeof(int32_t));
@@ -24,8 +54,10 @@ bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool wants_matrix) {
     if (sc_outcome(run)) return false;
     for (int32_t s = 0; s < graph->n_stubs; s++)
         graph->neighbour[s] = graph->stubs[graph->stubs[s].mate].vertex;
-    for (int32_t s = 0; graph->joins && s < graph->n_stubs; s++)
-        sc_joins_of(graph, graph->stubs[s].vertex)[graph->neighbour[s]]++;
+    for (int32_t s = 0; graph->joins && s < graph->n_stubs; s++) {
+        uint16_t *row = graph->joins[graph->stubs[s].vertex];
+        if (row) row[graph->neighbour[s]]++;
+    }
     for (int32_t v = 0; graph->head && v < graph->n_vertices; v++) graph->head[v] = SC_NO_STUB;
     for (int32_t s = graph->n_fixed; s < graph->n_stubs; s++) enlist(graph, s);
     return true;
@@ -34,6 +66,7 @@ bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool wants_matrix) {
 void sc_stub_graph_free(sc_stub_graph *graph) {
     free(graph->neighbour);
     free(graph->joins);
+    free(graph->cells);
     free(graph->head);
     free(graph->next);
     free(graph->previous);

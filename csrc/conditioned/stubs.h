@@ -43,14 +43,14 @@ typedef struct {
     /* The vertex of each stub's mate, or n_vertices while the edge is lifted out of the graph. */
     int32_t *neighbour;
     int32_t *head, *next, *previous; /* The lists of free stubs. They are NULL if there are none. */
-    /* NULL, or a matrix with the number of edges between each two vertices. It has a further
-     * column of zeros, for the neighbour of a lifted edge. */
-    uint16_t *joins;
+    /* NULL, or for each vertex NULL or a row with its number of edges to each vertex. A row ends
+     * with a further 0, for the neighbour of a lifted edge. `cells` holds the rows. */
+    uint16_t **joins, *cells;
 } sc_stub_graph;
 
-/* Fills the arrays that follow `stubs`. The matrix is made only if it is wanted and small. Returns
- * false if the run has failed. */
-bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool wants_matrix);
+/* Fills the arrays that follow `stubs`. `for_triangles` asks for more rows of `joins`.
+ * Returns false if the run has failed. */
+bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool for_triangles);
 void sc_stub_graph_free(sc_stub_graph *graph);
 
 /* Moves a free stub to another vertex. It leaves `neighbour` to sc_lay. */
@@ -98,14 +98,15 @@ SC_INLINE sc_link sc_from_smaller_end(const sc_stub_graph *graph, sc_link link) 
     return turn ? sc_turned(graph, link) : link;
 }
 
+/* The vertex's row of `joins`, or NULL. */
 SC_INLINE uint16_t *sc_joins_of(const sc_stub_graph *graph, int32_t v) {
-    return graph->joins + (int64_t)v * (graph->n_vertices + 1);
+    return graph->joins ? graph->joins[v] : NULL;
 }
 
 SC_INLINE void sc_add_joins(sc_stub_graph *graph, sc_link link, int amount) {
     if (!graph->joins) return;
-    sc_joins_of(graph, link.u)[link.v] += amount;
-    sc_joins_of(graph, link.v)[link.u] += amount;
+    if (graph->joins[link.u]) graph->joins[link.u][link.v] += amount;
+    if (graph->joins[link.v]) graph->joins[link.v][link.u] += amount;
 }
 
 /* Hides an edge from the adjacency lists, until its stubs are laid again. */
