@@ -74,7 +74,7 @@ static void anneal(sc_cover *c, sc_editor *editor, const sc_schedule *plan) {
 }
 
 /* Adds the copies in these records. */
-static void read_cover(sc_cover *c, sc_editor *editor, const int64_t *at, const int64_t *end) {
+static void read_cover(sc_cover *c, const int64_t *at, const int64_t *end) {
     const int directed = c->task->directed;
     while (at < end) {
         const int order = (int)*at++;
@@ -91,11 +91,11 @@ static void read_cover(sc_cover *c, sc_editor *editor, const int64_t *at, const 
         }
         uint8_t member_at[64];
         sc_cover_shape *shape = sc_find_shape(&c->search.shapes, &graph, member_at);
-        if (!shape) return;
+        if (!shape || !sc_price(&c->search.description, shape)) return;
         shape->given |= c->task->only_given;
         for (; count--; at += order) {
             if (sc_failed_or_stopped(c->run, count, 64)) return;
-            sc_add_copy(editor, shape, at, member_at);
+            sc_add_copy(c, shape, at, member_at);
         }
     }
 }
@@ -124,15 +124,6 @@ static sc_list write_cover(sc_cover *c) {
     return records;
 }
 
-/* Takes everything out of the description, and returns the length that it had without rebates. */
-static double empty_description(sc_cover *c) {
-    sc_description *description = &c->search.description;
-    double length = sc_length(description);
-    description->prior.rebates = NULL;
-    sc_describe_cover(c, -1);
-    return length - sc_length(description);
-}
-
 sc_list sc_search_cover(sc_run *run, const sc_cover_task *task, const sc_schedule *plan,
                         uint64_t seed, const int64_t *start, int64_t start_size, int32_t *holders,
                         double *length) {
@@ -141,8 +132,13 @@ sc_list sc_search_cover(sc_run *run, const sc_cover_task *task, const sc_schedul
     sc_open_cover(&cover, run, task, holders);
     cover.search.rng = sc_stream(seed, 0);
     sc_editor *editor = sc_new_editor(&cover, &cover.search);
-    if (editor) read_cover(&cover, editor, start, start + start_size), anneal(&cover, editor, plan);
-    if (!sc_outcome(run)) records = write_cover(&cover), *length = empty_description(&cover);
+    if (editor) read_cover(&cover, start, start + start_size);
+    if (!sc_outcome(run)) sc_describe_cover(&cover);
+    if (!sc_outcome(run)) anneal(&cover, editor, plan);
+    cover.search.description.prior.rebates = NULL;
+    if (!sc_outcome(run)) sc_describe_cover(&cover);
+    if (!sc_outcome(run))
+        records = write_cover(&cover), *length = sc_length(&cover.search.description);
     sc_free_editor(editor), sc_close_cover(&cover);
     return records;
 }

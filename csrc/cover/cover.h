@@ -43,9 +43,10 @@ typedef struct {
     sc_run *run;
     const sc_cover_task *task;
     sc_search search;
-    int32_t *holders;    /* For each edge, how many copies outside the windows hold it. */
-    sc_copy **holder;    /* For each edge, one of those copies, or NULL. */
-    sc_copy **by_lowest; /* For each vertex, the copies whose lowest vertex it is. */
+    int32_t *holders;          /* For each edge, how many copies outside the windows hold it. */
+    sc_copy **holder;          /* For each edge, one of those copies, or NULL. */
+    sc_copy **by_lowest;       /* For each vertex, the copies whose lowest vertex it is. */
+    int32_t *joined, n_joined; /* The vertices that have neighbours, in any order. */
 } sc_cover;
 
 /* A loop over all the copies. */
@@ -57,14 +58,28 @@ SC_INLINE int sc_layer_of(const sc_cover_task *task, int32_t edge) {
     return task->n_layers > 1 ? task->layers[edge] : 0;
 }
 
-/* Starts a cover without copies. `holders` is as in annealing.h. The cover must be closed even if
- * the run fails. */
+/* One of the edges between a vertex and its neighbour. */
+SC_INLINE int32_t sc_edge_to(const sc_neighbour *neighbour) {
+    return SC_MAX(neighbour->edge[0], neighbour->edge[1]);
+}
+
+/* Starts a cover without copies, and with an empty description. `holders` is as in annealing.h. The
+ * cover must be closed even if the run fails. */
 void sc_open_cover(sc_cover *cover, sc_run *run, const sc_cover_task *task, int32_t *holders);
 void sc_close_cover(sc_cover *cover);
 
-/* Adds all the copies and single edges to the description if `change` is 1, and removes them if it
- * is -1. */
-void sc_describe_cover(sc_cover *cover, int change);
+/* Returns a copy whose parts the caller must fill in and then store, or NULL if out of memory.
+ * Storing it makes it hold its edges, but does not tell the description. */
+sc_copy *sc_new_copy(sc_cover *cover, sc_cover_shape *shape);
+void sc_store_copy(sc_cover *cover, sc_copy *copy);
+
+/* Stores a copy, unless all its edges are held already. Its position i is at
+ * vertices[member_at[i]], and the graph must have all its edges. */
+void sc_add_copy(sc_cover *cover, sc_cover_shape *shape, const int64_t *vertices,
+                 const uint8_t *member_at);
+
+/* Makes the description anew from the copies and the single edges. */
+void sc_describe_cover(sc_cover *cover);
 
 /* Sets the list of copies of each shape. It is valid until a copy changes. */
 void sc_list_by_shape(sc_cover *cover);

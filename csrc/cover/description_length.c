@@ -61,7 +61,7 @@ void sc_inherit_shape(sc_description *d, sc_cover_shape *twin, const sc_cover_sh
 }
 
 void sc_clear_description(sc_description *d, sc_shape_table *shapes) {
-    memset(d->entries, 0, d->capacity * sizeof *d->entries), d->n_entries = 0;
+    memset(d->entries, 0, d->capacity * sizeof *d->entries), d->n_entries = 0, d->length = 0;
     for (sc_degrees *pool = d->shared; pool < d->shared + d->n_shared; pool++) {
         memset(pool->counters, 0, (size_t)n_counters(d) * sizeof(int32_t));
         *pool = (sc_degrees){.counters = pool->counters};
@@ -143,7 +143,7 @@ SC_INLINE int32_t change_counter(sc_description *d, sc_degrees *pool, int64_t in
     if (pool->counters) {
         value = &pool->counters[index];
     } else {
-        uint64_t key = sc_hash(pool->id << 32 | (uint64_t)index);
+        uint64_t key = sc_counter_key(pool, index);
         sc_entry *entry = entry_of(d, key);
         if (!entry->key) {
             entry->key = key, d->n_entries++;

@@ -62,6 +62,10 @@ typedef struct {
     int32_t inherited; /* The value that it has in the parent description, or else 0. */
 } sc_entry;
 
+SC_INLINE uint64_t sc_counter_key(const sc_degrees *pool, int64_t index) {
+    return sc_hash(pool->id << 32 | (uint64_t)index);
+}
+
 typedef struct sc_description {
     sc_run *run;
     sc_prior prior;
@@ -116,6 +120,16 @@ SC_INLINE void sc_describe_edge(sc_description *d, int layer, int32_t tail, int3
     const bool forward = d->edge[layer]->at[0].links[layer << d->directed];
     sc_describe_copy(d, d->edge[layer], (int32_t[]){forward ? tail : head, forward ? head : tail},
                      change);
+}
+
+/* Starts to load what describing a stub of this vertex will read. */
+SC_INLINE void sc_prefetch_stub(const sc_description *d, const sc_degrees *pool, int32_t vertex) {
+    if (d->prior.pooling == SC_BY_COUNTS) return;
+    if (pool->counters)
+        SC_PREFETCH(pool->counters + vertex);
+    else
+        SC_PREFETCH(d->entries + (sc_counter_key(pool, vertex) & (d->capacity - 1)));
+    if (d->prior.rebates) SC_PREFETCH(d->prior.rebates + 2 * (int64_t)vertex);
 }
 
 /* Returns the current length in nats. */

@@ -10,6 +10,7 @@ sc_editor *sc_new_editor(sc_cover *cover, sc_search *search) {
     sc_editor *e = sc_zeros(cover->run, 1, sizeof *e + sizeof *e->edge_at * task->n_layers);
     if (!e) return NULL;
     e->cover = cover, e->search = search, e->window = sc_new_window(search);
+    e->members = cover->joined, e->n_members = cover->n_joined;
     e->place = sc_zeros(cover->run, task->n_vertices, 1);
     e->links = sc_zeros(cover->run, task->n_vertices, 1);
     if (!sc_outcome(cover->run)) return e;
@@ -50,44 +51,64 @@ static void scan(sc_editor *e, int32_t v) {
     for (int i = 0; i < SC_MIN(degree, MOST_SCANNED); i++, at = at + 1 < degree ? at + 1 : 0) {
         const sc_neighbour *next = &task->neighbours[first + at];
         if (e->place[next->vertex] || !in_region(e, next->vertex)) continue;
-        e->frontier[e->n_frontier++] = next, e->links[next->vertex]++;
+        e->frontier.edges[e->frontier.count++] = next;
+        if (++e->links[next->vertex] == 2) e->closing.edges[e->closing.count++] = next;
     }
     e->search->work += 30 + 2 * SC_MIN(degree, MOST_SCANNED);
 }
 
+/* Returns a random neighbour of v, or NULL if that one is in another region. */
+static const sc_neighbour *random_neighbour(sc_editor *e, int32_t v) {
+    const sc_cover_task *task = e->cover->task;
+    const int64_t first = task->start[v], degree = task->start[v + 1] - first;
+    const sc_neighbour *next = &task->neighbours[first + sc_below(&e->search->rng, degree)];
+    return in_region(e, next->vertex) ? next : NULL;
+}
+
 /* Returns a random edge of the region, or -1 if none is met before the work reaches `until`. */
 static int32_t random_edge(sc_editor *e, int64_t until) {
-    const sc_cover_task *task = e->cover->task;
-    for (; e->search->work < until; e->search->work += 10) {
-        const int64_t edge = (int64_t)sc_below(&e->search->rng, (uint64_t)task->n_edges);
-        if (in_region(e, task->ends[2 * edge]) && in_region(e, task->ends[2 * edge + 1]))
-            return (int32_t)edge;
+    sc_rng *rng = &e->search->rng;
+    for (; e->n_members && e->search->work < until; e->search->work += 30) {
+        const sc_neighbour *next =
+            random_neighbour(e, e->members[sc_below(rng, (uint64_t)e->n_members)]);
+        if (next && sc_uniform(rng) < START_AT_NEIGHBOUR) next = random_neighbour(e, next->vertex);
+        if (next) return sc_edge_to(next);
     }
     return -1;
+}
+
+/* Draws some edges of a frontier, and returns the one whose far end has most links to the window.
+ * Returns NULL if none leads out of the window any more. */
+static const sc_neighbour *best_of_frontier(sc_editor *e, sc_frontier *frontier, int draws) {
+    const sc_neighbour *best = NULL;
+    for (; draws && frontier->count; e->search->work += 5) {
+        const sc_neighbour **next = &frontier->edges[sc_below(&e->search->rng, frontier->count)];
+        const int32_t v = (*next)->vertex;
+        if (e->place[v]) {
+            e->links[v] = 0, *next = frontier->edges[--frontier->count];
+            continue;
+        }
+        if (!best || e->links[v] > e->links[best->vertex]) best = *next;
+        draws--;
+    }
+    return best;
 }
 
 /* Grows a window from an edge, preferring vertices with many neighbours in it. */
 static void choose_window(sc_editor *e, int32_t edge) {
     sc_rng *rng = &e->search->rng;
-    int greed = 1 << sc_below(rng, GREED_LEVELS), scanned = 0;
+    const sc_window *w = e->window;
     enter_edge(e, edge, true);
-    while (e->window->size < 64) {
-        while (scanned < e->window->size) scan(e, e->window->vertex[scanned++]);
-        const sc_neighbour *best = NULL;
-        for (int left = greed; left && e->n_frontier; e->search->work += 5) {
-            const sc_neighbour **next = &e->frontier[sc_below(rng, (uint64_t)e->n_frontier)];
-            int32_t v = (*next)->vertex;
-            if (e->place[v]) {
-                e->links[v] = 0, *next = e->frontier[--e->n_frontier];
-                continue;
-            }
-            if (!best || e->links[v] > e->links[best->vertex]) best = *next;
-            left--;
-        }
-        if (!best) break;
-        enter_edge(e, SC_MAX(best->edge[0], best->edge[1]), sc_uniform(rng) < WHOLE_COPY);
+    int size = 2 * w->size + SPARE_PLACES;
+    while (size < 64 && sc_uniform(rng) < DOUBLE_SIZE) size *= 2;
+    for (int greed = 1 << sc_below(rng, GREED_LEVELS), scanned = 0; w->size < SC_MIN(size, 64);) {
+        while (scanned < w->size) scan(e, w->vertex[scanned++]);
+        const sc_neighbour *best = best_of_frontier(e, &e->closing, greed);
+        if (!best && !(best = best_of_frontier(e, &e->frontier, greed))) break;
+        enter_edge(e, sc_edge_to(best), sc_uniform(rng) < WHOLE_COPY);
     }
-    while (e->n_frontier) e->links[e->frontier[--e->n_frontier]->vertex] = 0;
+    while (e->frontier.count) e->links[e->frontier.edges[--e->frontier.count]->vertex] = 0;
+    e->closing.count = 0;
 }
 
 static void link_in_window(sc_editor *e, int tail, int head, int32_t edge) {
@@ -161,22 +182,16 @@ static void close_window(sc_editor *e) {
     for (int p = 0; p < w->n_pieces; p++) {
         const sc_piece *piece = w->pieces[p];
         int order = piece->shape->order, n_parts = order;
-        sc_copy *copy = malloc(sizeof *copy + sizeof(int32_t) * (order + piece->shape->n_edges));
-        if (!copy) {
-            sc_fail(c->run, SC_NO_MEMORY);
-            break;
-        }
-        int32_t lowest = INT32_MAX;
+        sc_copy *copy = sc_new_copy(c, piece->shape);
+        if (!copy) break;
         for (int i = 0; i < order; i++) {
             int u = piece->member_at[i];
-            copy->parts[i] = w->vertex[u], lowest = SC_MIN(lowest, w->vertex[u]);
+            copy->parts[i] = w->vertex[u];
             SC_EACH_BIT(side, sc_sending(piece->shape->sides, w->directed))
-                SC_EACH_BIT(v, piece->links[side][i] & (w->directed ? UINT64_MAX : sc_bit(u) - 1)) {
-                    int32_t edge = copy->parts[n_parts++] = e->edge_at[side >> w->directed][u][v];
-                    c->holders[edge]++, c->holder[edge] = copy;
-                }
+                SC_EACH_BIT(v, piece->links[side][i] & (w->directed ? UINT64_MAX : sc_bit(u) - 1))
+                    copy->parts[n_parts++] = e->edge_at[side >> w->directed][u][v];
         }
-        copy->shape = piece->shape, copy->next = c->by_lowest[lowest], c->by_lowest[lowest] = copy;
+        sc_store_copy(c, copy);
         e->search->work += 60 + 6 * n_parts;
     }
     while (w->size) e->place[w->vertex[--w->size]] = 0;
@@ -209,13 +224,4 @@ void sc_edit(sc_editor *e, int64_t until) {
         close_window(e);
         SC_ATOMIC_ADD(e->cover->task->done, s->work - before);
     }
-}
-
-void sc_add_copy(sc_editor *e, sc_cover_shape *shape, const int64_t *vertices,
-                 const uint8_t *member_at) {
-    for (int i = 0; i < shape->order; i++) enter(e, (int32_t)vertices[i]);
-    open_window(e);
-    sc_add_piece(e->window, shape, member_at);
-    sc_window_length(e->window), sc_commit(e->window);
-    close_window(e);
 }

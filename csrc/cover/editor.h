@@ -11,9 +11,16 @@
 #include "cover/tuning.h"
 
 typedef struct {
+    const sc_neighbour *edges[64 * MOST_SCANNED];
+    int count;
+} sc_frontier;
+
+typedef struct {
     sc_cover *cover;
     sc_search *search; /* The cover's own, or the region's. */
     sc_window *window;
+    const int32_t *members; /* The vertices from which windows start. Each has neighbours. */
+    int32_t n_members;
     /* For an editor of one region: each vertex's region, the number of this one, and the region's
      * twin of each shape of the cover, by its number. Otherwise they are all zero. */
     const uint8_t *regions;
@@ -21,9 +28,9 @@ typedef struct {
     sc_cover_shape **twins;
     int8_t *place;  /* 1 + each vertex's place in the window, or 0. */
     uint8_t *links; /* How often each vertex is in `frontier`. */
-    /* The edges that lead out of the window, while its vertices are being chosen. */
-    const sc_neighbour *frontier[64 * MOST_SCANNED];
-    int n_frontier;
+    /* While the window's vertices are being chosen: the edges that lead out of it, and one edge to
+     * each vertex that two of those lead to, which would close a cycle. */
+    sc_frontier frontier, closing;
     int32_t edge_at[][64][64]; /* In each layer, the edge between two places in the window. */
 } sc_editor;
 
@@ -33,10 +40,5 @@ void sc_free_editor(sc_editor *editor);
 
 /* Makes the moves of moves.h in random windows, until the search's work reaches `until`. */
 void sc_edit(sc_editor *editor, int64_t until);
-
-/* Adds a copy, unless all its edges are held already. Its position i is at vertices[member_at[i]].
- */
-void sc_add_copy(sc_editor *editor, sc_cover_shape *shape, const int64_t *vertices,
-                 const uint8_t *member_at);
 
 #endif

@@ -110,6 +110,14 @@ static bool add_vertex(sc_window *w, sc_subgraph *g, rows source, uint64_t barre
     return true;
 }
 
+/* Adds some vertex that is joined to every member. */
+static bool add_common_neighbour(sc_window *w, sc_subgraph *g) {
+    uint64_t common = UINT64_MAX;
+    SC_EACH_BIT(v, g->members) common &= neighbours(g, w->edges, v);
+    if (common) join(w, g, w->edges, best_of_some(w, g->sides, common, g->members, 1));
+    return common;
+}
+
 /* Adds a shortest path of single edges that leaves the subgraph and returns to another member. */
 static bool add_ear(sc_window *w, sc_subgraph *g, rows source) {
     int room = SC_MIN(w->search->max_order - sc_size(g->members), LONGEST_EAR), depth = 0;
@@ -182,6 +190,7 @@ static uint64_t reshape(sc_window *w, sc_piece *piece) {
     rows source = chance(w, OVERLAP) ? w->edges : w->single;
     do {
         if (has_layers(w) && chance(w, CHANGE_LAYERS) && change_layers(w, &g, source)) continue;
+        if (chance(w, ADD_COMMON_NEIGHBOUR) && add_common_neighbour(w, &g)) continue;
         int kind = below(w, EDITS_END);
         sc_piece *other;
         if (kind < EDIT_ADD_VERTEX && sc_size(g.members) > 2) drop_vertex(w, &g);
@@ -196,6 +205,9 @@ static uint64_t reshape(sc_window *w, sc_piece *piece) {
         }
     } while (chance(w, ANOTHER_EDIT));
     while (sc_size(g.members) > w->search->max_order) drop_vertex(w, &g);
+    if (g.members & ~before && chance(w, ABSORB_ENCLOSED))
+        for (int i = w->n_pieces; i--; w->search->work++)
+            if (!(w->pieces[i]->members & ~g.members)) absorb(w, &g, w->pieces[i]);
     sc_piece *rival =
         source == w->edges && chance(w, TAKE_SHARED_EDGES) ? piece_near(w, g.members) : NULL;
     if (rival && sc_size(rival->members & g.members) < 2) rival = NULL;
@@ -324,27 +336,61 @@ static void add_copies(sc_window *w, uint64_t region, int attempts) {
     }
 }
 
-static void move(sc_window *w) {
-    uint64_t region = UINT64_MAX >> (64 - w->size);
-    sc_piece *piece = w->n_pieces ? w->pieces[below(w, w->n_pieces)] : NULL;
-    if (!piece || chance(w, ADD_ONLY)) {
-        add_copies(w, region, ATTEMPTS_ALONE);
-    } else if (!w->search->only_given && chance(w, RESHAPE)) {
-        region = reshape(w, piece);
+SC_INLINE sc_piece *any_piece(sc_window *w) { return w->pieces[below(w, w->n_pieces)]; }
+
+/* Removes a few pieces that meet, and covers their edges again. */
+static void cover_again(sc_window *w) {
+    sc_piece *piece = any_piece(w);
+    for (int left = DRAWS_FOR_A_SMALL_PIECE; --left;) {
+        sc_piece *other = any_piece(w);
+        if (other->shape->n_edges < piece->shape->n_edges) piece = other;
+    }
+    uint64_t region = 0;
+    do region |= piece->members;
+    while (sc_remove_piece(w, piece) && chance(w, REMOVE_ANOTHER) &&
+           (piece = piece_near(w, region)));
+    add_copies(w, region, ATTEMPTS_AFTER_REMOVING);
+}
+
+/* Returns the vertices that are left when those with one single edge or none are peeled away. */
+static uint64_t two_core(sc_window *w, uint64_t among) {
+    for (uint64_t before = 0; before != among;) {
+        before = among;
+        SC_EACH_BIT(v, before)
+            if (single_edges_to(w, w->sides, (int)v, among) < 2) among &= ~sc_bit(v);
+        w->search->work += 2 * sc_size(before);
+    }
+    return among;
+}
+
+/* Returns the kind of move that is furthest behind its share of the work. */
+static int kind_due(const sc_search *s) {
+    const int kind = s->spent[SC_COVER_AGAIN] < s->spent[SC_ADD] ? SC_COVER_AGAIN : SC_ADD;
+    return !s->only_given && s->spent[SC_RESHAPE] < s->spent[kind] ? SC_RESHAPE : kind;
+}
+
+static void move(sc_window *w, uint64_t all, uint64_t core) {
+    sc_search *s = w->search;
+    const bool had_choice = w->n_pieces;
+    const int kind = had_choice ? kind_due(s) : SC_ADD;
+    const int64_t before = s->work;
+    if (kind == SC_ADD) {
+        add_copies(w, core && chance(w, START_IN_CORE) ? core : all, ATTEMPTS_ALONE);
+    } else if (kind == SC_RESHAPE) {
+        const uint64_t region = reshape(w, any_piece(w));
         if (chance(w, ADD_AFTER_RESHAPING)) add_copies(w, region, ATTEMPTS_AFTER_RESHAPING);
     } else {
-        region = 0;
-        do region |= piece->members;
-        while (sc_remove_piece(w, piece) && chance(w, REMOVE_ANOTHER) &&
-               (piece = piece_near(w, region)));
-        add_copies(w, region, ATTEMPTS_AFTER_REMOVING);
+        cover_again(w);
     }
+    s->work += 40;
+    if (had_choice) s->spent[kind] += (double)(s->work - before) / MOVE_SHARES[kind];
 }
 
 void sc_improve(sc_window *w, int64_t until) {
     sc_search *s = w->search;
-    for (double length = sc_window_length(w); s->work < until; s->work += 40) {
-        move(w);
+    const uint64_t all = UINT64_MAX >> (64 - w->size), core = two_core(w, all);
+    for (double length = sc_window_length(w); s->work < until;) {
+        move(w, all, core);
         if (!w->n_steps) continue;
         double after = sc_window_length(w);
         if (after <= length || chance(w, exp((length - after) / s->temperature)))

@@ -5,7 +5,8 @@
  * edges must have been single. The second reshapes a copy, by adding or removing a few vertices or
  * edges, or by merging it with another. The third removes a few copies, and then adds copies there
  * as the first does. New shapes thus arise by growing and reshaping, and common shapes spread by
- * matching. Under `only_given`, nothing is grown or reshaped.
+ * matching. Under `only_given`, nothing is grown or reshaped. Each kind gets a fixed share of the
+ * work.
  *
  * In a graph with layers, a copy is grown from the edges of one layer, of a few or of all. A
  * reshaping may bring in another layer or leave one out. */

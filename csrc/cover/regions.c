@@ -15,6 +15,8 @@ typedef struct {
     sc_cover *cover;
     uint8_t *regions;
     int32_t *next; /* The vertex after each one in its region's queue. */
+    /* Region r has the cover's joined vertices from first[r] up to first[r + 1]. */
+    int32_t first[SC_MOST_REGIONS + 1];
     int64_t n_shapes;
     uint64_t seed;
     void (*edit)(sc_editor *, const void *);
@@ -37,7 +39,7 @@ static bool extend(division *d, growing *g, int region) {
         while (task->start[g->current] + g->scanned < task->start[g->current + 1]) {
             const sc_neighbour *next = &task->neighbours[task->start[g->current] + g->scanned++];
             if (d->regions[next->vertex] != NO_REGION) continue;
-            const sc_copy *copy = d->cover->holder[SC_MAX(next->edge[0], next->edge[1])];
+            const sc_copy *copy = d->cover->holder[sc_edge_to(next)];
             claim(d, g, region, next->vertex);
             for (int i = 0; copy && i < copy->shape->order; i++)
                 claim(d, g, region, copy->parts[i]);
@@ -68,6 +70,16 @@ static void divide(division *d, int n_regions) {
     }
 }
 
+/* Sorts the cover's joined vertices by region. */
+static void list_members(division *d, int n_regions) {
+    sc_cover *c = d->cover;
+    memcpy(d->next, c->joined, (size_t)c->n_joined * sizeof *d->next);
+    for (int32_t i = 0; i < c->n_joined; i++) d->first[d->regions[d->next[i]]]++;
+    for (int r = 0; r < n_regions; r++) d->first[r + 1] += d->first[r];
+    for (int32_t i = 0; i < c->n_joined; i++)
+        c->joined[--d->first[d->regions[d->next[i]]]] = d->next[i];
+}
+
 static void edit_region(void *context, int64_t region, int worker) {
     (void)worker;
     division *d = context;
@@ -85,6 +97,8 @@ static void edit_region(void *context, int64_t region, int worker) {
     sc_editor *editor = sc_new_editor(d->cover, &own);
     if (editor) {
         editor->regions = d->regions, editor->region = (int)region, editor->twins = twins;
+        editor->members += d->first[region];
+        editor->n_members = d->first[region + 1] - d->first[region];
         d->edit(editor, d->context);
     }
     sc_free_shapes(&own.shapes, false);
@@ -104,7 +118,7 @@ static void join(division *d, int n_regions) {
     if (sc_outcome(c->run)) return;
     SC_EACH_COPY(copy, c)
         if (copy->shape->twin) copy->shape = copy->shape->twin;
-    sc_clear_description(&s->description, &s->shapes), sc_describe_cover(c, 1);
+    sc_describe_cover(c);
 }
 
 void sc_edit_regions(sc_cover *c, int n_regions, void (*edit)(sc_editor *, const void *),
@@ -113,6 +127,7 @@ void sc_edit_regions(sc_cover *c, int n_regions, void (*edit)(sc_editor *, const
     d.regions = sc_alloc(c->run, c->task->n_vertices, sizeof *d.regions);
     d.next = sc_alloc(c->run, c->task->n_vertices, sizeof *d.next);
     if (!sc_outcome(c->run)) divide(&d, n_regions);
+    if (!sc_outcome(c->run)) list_members(&d, n_regions);
     sc_free_shapes(&c->search.shapes, false);
     SC_EACH_SHAPE(shape, &c->search.shapes) shape->number = ++d.n_shapes;
     sc_parallel(c->run, n_regions, edit_region, &d);

@@ -21,10 +21,14 @@ enum {
      * rounds, and only after this much work for each edge that lies in a copy. */
     ROUNDS_PER_DROP = 4,
     WORK_PER_DROPPED_EDGE = 300,
+    /* A shape with many copies is kept at once if this many of them save clearly. */
+    SAMPLED_COPIES = 512,
     /* At the end, the prior on counts is refitted this many times, with a drop after every second
      * time, since each affects the other. */
     FINAL_PASSES = 4,
 };
+/* In nats. A copy saves clearly if it saves this much for each of its vertices. */
+static const double CLEAR_SAVING_PER_POSITION = 1;
 /* In nats. It keeps the Metropolis rule from dividing by zero. */
 static const double LEAST_TEMPERATURE = 0.01;
 /* The greatest rate of the prior on counts. A higher one would penalise further copies of a shape
@@ -48,7 +52,11 @@ enum {
 
 enum {
     /* The moves in a window get this many times the work of choosing and loading it. */
-    WORK_PER_OPENING = 6,
+    WORK_PER_OPENING = 4,
+    /* A window starts as an edge or a copy. It grows to twice that size and this many vertices
+     * more. Small windows spread the work evenly, whereas large ones all grow towards the same
+     * hubs. */
+    SPARE_PLACES = 8,
     /* At most this many of a vertex's neighbours are considered, so that hubs cost no more. */
     MOST_SCANNED = 48,
     /* A choice among vertices takes the best of 2^k random ones, where k is drawn below this
@@ -59,6 +67,12 @@ enum {
 /* A window grows along edges. With this probability, an edge also brings in all the vertices of a
  * copy that holds it, so that the copy can change. */
 static const double WHOLE_COPY = 0.7;
+/* The size is doubled for as long as a draw with this probability succeeds, so that long cycles and
+ * other large sparse shapes are seen too. */
+static const double DOUBLE_SIZE = 0.25;
+/* A window starts from an edge of a random vertex or, with this probability, from an edge of its
+ * neighbour. The first favours low degrees, and the second high ones. */
+static const double START_AT_NEIGHBOUR = 0.5;
 
 /* The shapes that are sought, which are those to which a move tries to match new copies */
 
@@ -78,9 +92,15 @@ static const double POPULARITY_EXPONENT = 0.7;
 
 /* The moves. Each double is a probability. */
 
-/* A move only adds copies with the first probability. Otherwise it reshapes a copy with the second,
- * and failing that it removes copies and covers their edges again. */
-static const double ADD_ONLY = 0.3, RESHAPE = 0.6;
+/* The shares of the work for the moves that add copies, reshape one, and cover again. They are not
+ * shares of the moves, since covering a large copy again costs as much as a hundred reshapings. */
+static const double MOVE_SHARES[] = {0.2, 0.55, 0.25};
+/* A move that only adds copies starts where the window's single edges form cycles. */
+static const double START_IN_CORE = 0.8;
+/* An edit adds a vertex that is joined to all the others, which keeps a clique a clique. */
+static const double ADD_COMMON_NEIGHBOUR = 0.3;
+/* A copy that has gained a vertex absorbs the copies that now lie among its vertices. */
+static const double ABSORB_ENCLOSED = 0.9;
 /* Copies are added after reshaping, to use the edges that it has freed. */
 static const double ADD_AFTER_RESHAPING = 0.15;
 /* After one copy is removed, so is another that it meets. */
@@ -122,6 +142,8 @@ enum {
     LONGEST_EAR = 8,
     /* A copy to be changed along with another is the best of at most this many that meet it. */
     MOST_NEARBY = 4,
+    /* The copy to be covered again is the smallest of this many. A large one seldom gains. */
+    DRAWS_FOR_A_SMALL_PIECE = 3,
     /* Each added copy is the best of this many. More are tried where more edges were freed. */
     ATTEMPTS_ALONE = 2,
     ATTEMPTS_AFTER_RESHAPING = 3,

@@ -28,6 +28,9 @@ typedef struct {
     uint64_t links[][SC_LARGEST_SHAPE]; /* On each side of its shape, each position's neighbours. */
 } sc_piece;
 
+/* The kinds of moves, which moves.h describes. */
+enum { SC_ADD, SC_RESHAPE, SC_COVER_AGAIN, SC_MOVE_KINDS };
+
 /* The state of a run that lasts from one window to the next. */
 typedef struct {
     sc_shape_table shapes;
@@ -38,6 +41,7 @@ typedef struct {
     sc_list sought; /* The shapes to find copies of. One listed twice is tried twice as often. */
     double temperature;
     int64_t work; /* An estimate of the time spent so far, in units of a few instructions. */
+    double spent[SC_MOVE_KINDS]; /* The work of each kind of move, divided by its share. */
 } sc_search;
 
 typedef struct {

@@ -40,3 +40,14 @@ def dense_cover(
     seed: int,
 ) -> list[list[list[int]]]:
     """Return the two sides of each clique or biclique. See csrc/cover/dense_cores.h."""
+
+def large_bicliques(
+    edges: NDArray[np.int32],
+    n_vertices: int,
+    directed: bool,
+    seeds: NDArray[np.int32],
+    *,
+    most_order: int,
+    most_edges: int,
+) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:
+    """Return the sides `few` and `many` of each biclique. See csrc/cover/large_bicliques.h."""

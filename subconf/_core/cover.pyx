@@ -1,4 +1,4 @@
-"""Wraps the kernels that search for a short cover: annealing, and greedy dense covers."""
+"""Wraps the kernels that search for a short cover: annealing, and greedy starts for it."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
@@ -58,6 +58,15 @@ cdef extern from "cover/dense_cores.h" nogil:
         int64_t work
         uint64_t seed
     sc_list sc_dense_cover(sc_run *, const sc_dense_task *)
+
+cdef extern from "cover/large_bicliques.h" nogil:
+    ctypedef struct sc_biclique_task:
+        int32_t n_vertices, n_seeds
+        int64_t n_edges, least_order, most_order, most_edges
+        const int32_t *ends
+        const int32_t *seeds
+        bint directed
+    sc_list sc_large_bicliques(sc_run *, const sc_biclique_task *)
 
 LARGEST_SHAPE, MOST_LAYERS = SC_LARGEST_SHAPE, SC_MOST_LAYERS
 _POOLINGS = {"orbit": SC_BY_ORBIT, "atom": SC_BY_ATOM, "total": SC_IN_TOTAL,
@@ -125,3 +134,27 @@ def dense_cover(const uint64_t[:, :, ::1] links, *, int sides, int max_order,
                  for side in range(2)] for i in range(found.count)]
     finally:
         free(found.items)
+
+
+def large_bicliques(const int32_t[:, ::1] edges, int32_t n_vertices, bint directed,
+                    const int32_t[::1] seeds, *, int64_t most_order, int64_t most_edges):
+    cdef sc_biclique_task task
+    cdef sc_list found
+    cdef sc_run run
+    task.n_vertices, task.n_edges, task.directed = n_vertices, edges.shape[0], directed
+    task.ends, task.seeds, task.n_seeds = &edges[0, 0], &seeds[0], seeds.shape[0]
+    task.least_order, task.most_order = SC_LARGEST_SHAPE + 1, most_order
+    task.most_edges = most_edges
+    begin(&run, 1)
+    with nogil:
+        found = sc_large_bicliques(&run, &task)
+    try:
+        finish(&run)
+        records = np.array(<int32_t[:found.count]> found.items) if found.count else ()
+    finally:
+        free(found.items)
+    sides = []
+    while len(records):
+        few, many, records = np.split(records[2:], records[:2].cumsum())
+        sides.append((few, many))
+    return sides

@@ -52,6 +52,8 @@ def block_fits(
     if not alone + both or (guide := by_length(alone + both)[0]).description_length >= bound:
         return []
     if not options.only_cliques:
+        if not wanted:
+            options = options._replace(effort=options.effort * tuning.UNASKED_SEARCH_SHARE)
         guided = cover_fits(graph, options, rng, guide.blocks, every=False)[0]
         if has_atoms(guided.cover):
             variants = _contenders(guided, options)

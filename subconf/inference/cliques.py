@@ -9,12 +9,13 @@ from itertools import chain, combinations, permutations
 import numpy as np
 
 from subconf._core.cliques import pack_cliques
-from subconf.inference.covers import Copies, Rows, edge_keys, gather, in_layer, layers_of
+from subconf.inference.covers import Copies, Rows, edge_keys, gather, in_layer, inverse, layers_of
 from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import clique
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.grouping import groups, sorting
 from subconf.structure.outline import MAX_EDGES
 from subconf.structure.pairs import unpack_pair
 
@@ -23,9 +24,10 @@ def cliques_by_order(
     edges: Rows, n_vertices: int, rng: np.random.Generator, max_order: int
 ) -> dict[int, Rows]:
     """Cover undirected edges by cliques that share none, and return the cliques of each order."""
-    by_degree = np.lexsort((rng.random(n_vertices), count_per_vertex(edges.ravel(), n_vertices)))
-    rank = np.argsort(by_degree).astype(np.int32)
-    low, high = unpack_pair(np.sort(edge_keys(rank[edges], False)))
+    by_degree = rng.permutation(n_vertices)
+    by_degree = by_degree[sorting(count_per_vertex(edges.ravel(), n_vertices)[by_degree])]
+    rank = inverse(by_degree)
+    low, high = unpack_pair(np.sort(edge_keys(rank.take(edges), False)))
     found, taken = pack_cliques(
         starts(count_per_vertex(low, n_vertices)), high.astype(np.int32), max_order
     )
@@ -49,8 +51,8 @@ def clique_copies(
     if not graph.directed:
         yield from ((clique(k), r) for k, r in cliques_by_order(edges, n, rng, largest).items())
         return
-    tails, heads = edges.astype(np.int64).T
-    mutual = np.isin(tails * n + heads, heads * n + tails)
+    tails, heads = edges.T
+    mutual = (pairs := groups(edge_keys(edges, False))).sizes[pairs.numbers()] > 1
     for k, rows in cliques_by_order(edges[mutual & (tails < heads)], n, rng, largest).items():
         yield Atom(permutations(range(k), 2), directed=True), rows
     # Arcs that all follow one ranking of the vertices form no cycle, so every clique among them is

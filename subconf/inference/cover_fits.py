@@ -184,11 +184,11 @@ def _final_fit(
     fit = Fit(gather(copies, graph), variant, blocks)
     doubtful.sort(key=lambda copy: len(copy[0].edges) * len(copy[1]))
     atoms = list(dict.fromkeys(atom for atom, _ in doubtful))
-    affordable = tuning.DISSOLVE_TRIALS * effort * (1 + tuning.DISSOLVE_EDGES / graph.n_edges)
+    affordable = effort * tuning.DISSOLVED_EDGES / graph.n_edges
     if blocks is not None:
         affordable /= 1 + (blocks.max() / tuning.DISSOLVE_BLOCKS) ** 2
-    trials = math.ceil(min(tuning.MOST_DISSOLVE_TRIALS, affordable))
-    for dropped in [[atom] for atom in atoms[:trials]] + [atoms] * (len(atoms) > 1):
+    trials = round(min(tuning.MOST_DISSOLVE_TRIALS, affordable))
+    for dropped in [[atom] for atom in atoms[:trials]] + [atoms] * (len(atoms) > min(trials, 1)):
         fit = by_length([Fit(dissolved(fit.cover, dropped, graph), variant, blocks), fit])[0]
     search, states = results[0]
     clear = search.saving(states[variant], variant) > safe_margin(graph.n_edges)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from subconf.structure.arrays import encode
 from subconf.structure.atom import Atom
+from subconf.structure.atom_table import atom_table
 from subconf.structure.configuration import Configuration, in_standard_form, merge_copies
 from subconf.structure.graph import Graph
 from subconf.structure.pairs import pack_pair
@@ -25,9 +26,14 @@ def gather(copies: Iterable[Copies], graph: Graph) -> Configuration:
     joined = dict(sorted(merged.items(), key=lambda item: (item[0].order, len(item[0].edges))))
     if not joined:
         joined = {Atom([(0, 1)], graph.directed): np.empty((0, 2), np.int32)}
-    cover = Configuration(joined, graph.n_vertices)
-    cover.names = graph.names
-    return cover
+    return cover_of(joined, graph)
+
+
+def cover_of(copies: Mapping[Atom, Rows], graph: Graph) -> Configuration:
+    """Return valid copies of distinct atoms as a configuration on the graph's vertices."""
+    counts = np.array([len(rows) for rows in copies.values()], np.int64)
+    slots = np.concatenate([rows.ravel() for rows in copies.values()], dtype=np.int32)
+    return Configuration._trusted(atom_table(copies), counts, slots, graph.n_vertices, graph.names)
 
 
 def layer_codes(graph: Graph) -> tuple[list[Layer], NDArray[np.integer]]:
@@ -58,6 +64,13 @@ def edge_keys(ends: Rows, directed: bool) -> NDArray[np.int64]:
     """Return a number for each edge, which is equal only for equal edges."""
     u, v = ends.T
     return pack_pair(u, v) if directed else pack_pair(np.minimum(u, v), np.maximum(u, v))
+
+
+def inverse(permutation: NDArray[Any]) -> NDArray[np.int32]:
+    """Return the place of each number in a permutation."""
+    places = np.empty(len(permutation), np.int32)
+    places[permutation] = np.arange(len(permutation), dtype=np.int32)
+    return places
 
 
 def edges_of(copies: Iterable[Copies], layer: Layer) -> Rows:

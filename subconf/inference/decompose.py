@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator
 from subconf.inference.block_fits import block_fits
 from subconf.inference.cover_fits import cover_fits
@@ -15,6 +16,7 @@ from subconf.structure.convert import GraphLike, as_topology
 __all__ = ["Fit", "decompose"]
 
 
+@shows_progress("Finding atoms")
 def decompose(
     graph: GraphLike,
     atoms: Iterable[AtomLike] | AtomLike | None = None,

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.block_labels import vertex_blocks
 from subconf.ensembles.constraints.from_data import POOLINGS, observed_constraints
@@ -30,6 +31,7 @@ from subconf.structure.convert import GraphLike, as_topology
 __all__ = ["description_length"]
 
 
+@shows_progress("Computing the description length")
 def description_length(
     cover: Configuration | GraphLike,
     constrain: str = "orbit",

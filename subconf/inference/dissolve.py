@@ -7,10 +7,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.inference.covers import Copies, edge_keys, edges_of, layer_codes
+from subconf.inference.covers import Copies, Rows, cover_of, edge_keys, edges_of, layer_codes
 from subconf.structure.atom import Atom
-from subconf.structure.configuration import Configuration
+from subconf.structure.configuration import Configuration, merge_copies
 from subconf.structure.graph import Graph
+from subconf.structure.grouping import groups
 
 
 def is_uncovered(graph: Graph, copies: Sequence[Copies]) -> NDArray[np.bool_]:
@@ -19,20 +20,32 @@ def is_uncovered(graph: Graph, copies: Sequence[Copies]) -> NDArray[np.bool_]:
     for code, layer in enumerate(layers):
         if len(held := np.sort(edge_keys(edges_of(copies, layer), graph.directed))):
             keys = edge_keys(graph.edges[codes == code], graph.directed)
-            free[codes == code] = held.take(held.searchsorted(keys), mode="clip") != keys
+            free[codes == code] = ~_is_among(keys, held)
     return free
 
 
 def dissolved(cover: Configuration, atoms: Collection[Atom], graph: Graph) -> Configuration:
     """Return the cover with these atoms dissolved."""
-    kept = [(atom, rows) for atom, rows in cover.items() if len(atom.edges) > 1]
-    kept = [(atom, rows) for atom, rows in kept if atom not in atoms]
-    (layers, codes), free = layer_codes(graph), is_uncovered(graph, kept)
-    single = [
-        (Atom([(0, 1, *layer)], graph.directed), graph.edges[free & (codes == code)])
-        for code, layer in enumerate(layers)
-    ]
+    if not atoms:
+        return cover
+    dropped, single, kept = set(atoms), dict[Atom, Rows](), dict[Atom, Rows]()
+    for atom, rows in cover.items():
+        if atom not in dropped:
+            (kept if len(atom.edges) > 1 else single)[atom] = rows
+    gone = [(atom, rows) for atom, rows in cover.items() if atom in dropped]
+    for layer in dict.fromkeys(edge[2:] for atom, _ in gone for edge in atom.edges):
+        freed = edges_of(gone, layer)
+        freed = freed[groups(edge_keys(freed, graph.directed)).first]
+        keys = edge_keys(freed, graph.directed)
+        held = edge_keys(edges_of(kept.items(), layer), graph.directed)
+        held.sort()
+        edge = Atom([(0, 1, *layer)], graph.directed)
+        single = merge_copies([*single.items(), (edge, freed[~_is_among(keys, held)])])
     # `gather` is not needed, since the atoms are distinct and in order, and it would be slow.
-    found = Configuration({atom: r for atom, r in single + kept if len(r)}, graph.n_vertices)
-    found.names = graph.names
-    return found
+    return cover_of({atom: rows for atom, rows in (single | kept).items() if len(rows)}, graph)
+
+
+def _is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
+    if not len(ascending):
+        return np.zeros(len(keys), bool)
+    return np.asarray(ascending.take(ascending.searchsorted(keys), mode="clip") == keys)

@@ -7,31 +7,30 @@ as a biclique with one vertex on its smaller side. The constants are judgement.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.cover import LARGEST_SHAPE
+from subconf._core.cover import LARGEST_SHAPE, large_bicliques
 from subconf.inference import priors
-from subconf.inference.covers import Copies, gather
-from subconf.inference.dense_cores import dense_start
+from subconf.inference.covers import Copies, Rows, edge_keys, edges_of, gather
+from subconf.inference.dense_cores import dense_core
 from subconf.inference.description_length import cover_length
 from subconf.inference.dissolve import is_uncovered
 from subconf.structure.atom import Atom
-from subconf.structure.catalogue import clique
-from subconf.structure.graph import Graph
+from subconf.structure.catalogue import biclique, clique
+from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.outline import MAX_EDGES
 
-# A biclique is thick if each side has this many vertices. It then saves more than the smaller atoms
-# that its edges might otherwise be in.
-_THICK_SIDE = 6
-# Bicliques are grown from at most this many vertices, and with at most this many steps for each
-# edge of the graph, so that the time stays linear.
-_MOST_SEEDS, _STEPS_PER_EDGE = 2000, 100
-# The work, as tuning.py defines it, that is spent on finding overlapping cliques.
-_WORK_PER_EDGE = 2000
+# A clique is kept only if this share of its edges is in no larger one.
+_LEAST_FRESH_SHARE = 0.4
+# Bicliques are grown from at most this many vertices.
+_MOST_SEEDS = 2000
+# The work, as tuning.py defines it, that is spent on finding overlapping cliques: the first
+# number for each edge, up to the second.
+_WORK_PER_EDGE, _MOST_WORK = 2000, 2e9
 
 
 def is_clique_or_biclique(atom: Atom) -> bool:
@@ -54,94 +53,92 @@ def large_copies(
     degrees = graph.degrees()
     if max_order <= LARGEST_SHAPE or 2 * degrees.max(initial=0) < LARGEST_SHAPE:
         return []
-    found = list(_extended(graph, cliques, max_order))
-    if found:
-        # The greedy cover breaks up any clique that overlaps these, so those are sought again. One
-        # is kept if more than half of its edges are not yet covered.
-        work = _WORK_PER_EDGE * graph.n_edges
-        whole = dense_start(graph.edges, graph.directed, 1, LARGEST_SHAPE, work, rng)
-        for copy in _extended(graph, whole, max_order):
-            fresh = int((is_uncovered(graph, found) & ~is_uncovered(graph, [copy])).sum())
-            found += [copy] * (2 * fresh > len(copy[0].edges))
-    found = [copy for copy in found if given is None or copy[0] in given]
+    cliques = _large_cliques(graph, cliques, max_order, rng)
+    found = [copy for copy in cliques if given is None or copy[0] in given]
+    length = None
     for inward in (False, True)[: 1 + graph.directed]:
-        edges = graph.edges[is_uncovered(graph, found)]
-        rest = Graph._trusted(edges, graph.n_vertices, graph.directed)
-        links, stars, others = rest.to_scipy(), list[Copies](), list[Copies]()
-        for few, many in _bicliques(links.T if inward else links, max_order):
+        stars, others = list[Copies](), list[Copies]()
+        for few, many in _bicliques(graph, found, inward, max_order):
             tails, heads = (many, few) if inward else (few, many)
-            arcs = product(range(len(tails)), range(len(tails), len(tails) + len(heads)))
-            atom, row = Atom(arcs, graph.directed), np.concatenate([tails, heads])
+            atom = biclique(len(tails), len(heads), graph.directed)
             if given is None or atom in given:
-                (others if len(few) > 1 else stars).append((atom, row[None].astype(np.int32)))
+                (others if len(few) > 1 else stars).append((atom, np.r_[tails, heads][None]))
         for batch in filter(None, (others, stars)):
-            found = min(found, found + batch, key=lambda copies: _length(graph, copies))
+            length = length or _length(graph, found)
+            if (with_batch := _length(graph, found + batch)) < length:
+                found, length = found + batch, with_batch
     return found
+
+
+def _large_cliques(
+    graph: Graph, cliques: Sequence[Copies], max_order: int, rng: np.random.Generator
+) -> list[Copies]:
+    """Extend cliques, and keep those with enough edges that no larger one has."""
+    candidates = list(_extended(graph, cliques, max_order))
+    if candidates and (core := dense_core(graph.edges, graph.directed)):
+        # The greedy cover breaks up any clique that overlaps these, so those are sought again.
+        whole = core.cover(1, LARGEST_SHAPE, min(_WORK_PER_EDGE * graph.n_edges, _MOST_WORK), rng)
+        candidates += _extended(graph, whole, max_order)
+    found, held = list[Copies](), set[int]()
+    for copy in sorted(candidates, key=lambda copy: -copy[0].order):
+        keys = set(edge_keys(edges_of([copy], ()), graph.directed).tolist())
+        if len(keys - held) > _LEAST_FRESH_SHARE * len(keys):
+            found.append(copy)
+            held |= keys
+    return found
+
+
+def _bicliques(
+    graph: Graph, found: Sequence[Copies], inward: bool, max_order: int
+) -> list[tuple[Rows, Rows]]:
+    """Return the smaller and the larger side of bicliques among the edges that no copy has.
+
+    Their arcs lead from the smaller side, or to it if `inward`.
+    """
+    edges = graph.edges[is_uncovered(graph, found)] if found else graph.edges
+    edges = np.ascontiguousarray(edges[:, ::-1] if inward else edges)
+    sent = count_per_vertex(edges[:, 0] if graph.directed else edges.ravel(), graph.n_vertices)
+    seeds = np.flatnonzero(2 * sent >= LARGEST_SHAPE).astype(np.int32)
+    seeds = seeds[np.argsort(-sent[seeds], kind="stable")[:_MOST_SEEDS]]
+    if not len(seeds):
+        return []
+    return large_bicliques(
+        edges, graph.n_vertices, graph.directed, seeds, most_order=max_order, most_edges=MAX_EDGES
+    )
 
 
 def _length(graph: Graph, copies: Sequence[Copies]) -> float:
     """Return the description length of these copies, with all other edges single."""
     single = Atom([(0, 1)], graph.directed), graph.edges[is_uncovered(graph, copies)]
     cover = gather([single, *copies], graph)
-    return min(cover_length(cover, variant) for variant in ("counts", "total", "orbit"))
+    variants = ["counts", "total"] + ["orbit"] * (graph.directed or bool(copies))
+    return min(cover_length(cover, variant) for variant in variants)
 
 
 def _extended(graph: Graph, cliques: Sequence[Copies], max_order: int) -> Iterator[Copies]:
     """Extend the larger cliques as far as possible, and yield those too large for the kernel."""
-    links = graph.to_scipy().astype(np.int32)
-    links, seen = links.multiply(links.T).tocsr(), set()
-    for atom, rows in reversed(cliques):
-        if 2 * atom.order <= LARGEST_SHAPE or priors.kind_of(atom) != priors.CLIQUE:
-            continue
+    larger = [
+        rows
+        for atom, rows in reversed(cliques)
+        if 2 * atom.order > LARGEST_SHAPE and priors.kind_of(atom) == priors.CLIQUE
+    ]
+    if not larger:
+        return
+    links, seen = graph.to_scipy().astype(np.int32), set()
+    links = (links.multiply(links.T) if graph.directed else links).tocsr()
+    for rows in larger:
         for row in rows:
             members = row.tolist()
-            common = np.flatnonzero(links[row].sum(axis=0) == len(row))
+            common = _row(links, members[0])
+            for v in members[1:]:
+                common = np.intersect1d(common, _row(links, v), assume_unique=True)
             while len(common) and len(members) < max_order and len(members) ** 2 < MAX_EDGES:
                 members.append(common[0])
-                common = np.intersect1d(common, _row(links, common[0]))
+                common = np.intersect1d(common, _row(links, common[0]), assume_unique=True)
             if (k := len(members)) > LARGEST_SHAPE and frozenset(members) not in seen:
                 seen.add(frozenset(members))
                 whole = Atom(permutations(range(k), 2), True) if graph.directed else clique(k)
                 yield whole, np.array([members], np.int32)
-
-
-def _bicliques(links: Any, max_order: int) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """Yield the two sides of large bicliques, each grown from one vertex of high degree.
-
-    The side `few` starts as that vertex, and the side `many` as its neighbours. Vertices join `few`
-    for as long as each keeps at least half of `many`. Until the biclique is thick, a vertex of
-    `many` counts only if more than half of its edges come from `few`.
-    """
-    out, into = links.tocsr(), links.T.tocsr()
-    sent, received = np.diff(out.indptr), np.diff(into.indptr)
-    done, steps = np.zeros(len(sent), bool), _STEPS_PER_EDGE * out.nnz
-    for seed in np.argsort(-sent, kind="stable")[:_MOST_SEEDS].tolist():
-        if done[seed] or 2 * sent[seed] < LARGEST_SHAPE or steps < 0:
-            continue
-        few, many = [seed], _row(out, seed)
-        best, most = None, 0
-        partners, shared = np.unique(into[many].indices, return_counts=True)
-        steps -= shared.sum()
-        for partner in [seed, *partners[np.argsort(-shared, kind="stable")].tolist()]:
-            if partner != seed:
-                kept = np.intersect1d(many, _row(out, partner), assume_unique=True)
-                if 2 * len(kept) < len(many) or len(kept) < _THICK_SIDE:
-                    break
-                if len(few) >= _THICK_SIDE and (len(few) + 1) * len(kept) < len(few) * len(many):
-                    continue
-                few, many = [*few, partner], kept
-            side = many if len(few) >= _THICK_SIDE else many[received[many] < 2 * len(few)]
-            side = side[: max(0, min(max_order - len(few), MAX_EDGES // len(few)))]
-            if len(few) + len(side) > LARGEST_SHAPE and len(few) * len(side) > most:
-                best, most = (np.array(few), side), len(few) * len(side)
-        if best is not None and not done[best[0]].any() and _stands_out(out, *best):
-            done[best[0]] = done[best[1]] = True
-            yield best
-
-
-def _stands_out(out: Any, few: NDArray[Any], many: NDArray[Any]) -> bool:
-    """Return whether each side is at most a quarter dense, unlike two parts of one community."""
-    return all(4 * out[side][:, side].nnz <= len(side) ** 2 for side in (few, many))
 
 
 def _row(matrix: Any, index: int) -> NDArray[Any]:

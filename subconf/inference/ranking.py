@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator
 from subconf.ensembles.constraints.block_labels import vertex_blocks
 from subconf.ensembles.microcanonical.model import Microcanonical
@@ -229,6 +230,7 @@ def _short(atom: Atom, longest: int) -> str:
     return f"({atom.order} vertices)"
 
 
+@shows_progress("Ranking models")
 def rank_models(
     graph: GraphLike | Configuration,
     blocks: Iterable[Any] | str | None = None,

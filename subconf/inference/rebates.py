@@ -31,16 +31,15 @@ def cover_crowding(
     if variant == "counts":
         return Crowding(0.0, np.zeros((len(graph.layers), n, 2)))
     pooled = not directed or variant in ("atom", "total")
-    by_layer = [graph.ends[single & (graph.layer_of == i)] for i in range(len(graph.layers))]
+    by_layer = [
+        graph.ends.compress(single & (graph.layer_of == i), axis=0)
+        for i in range(len(graph.layers))
+    ]
     degrees = np.array([[count_per_vertex(end, n) for end in ends.T] for ends in by_layer])
     if variant in ("total", "directed"):  # All layers and atoms then have stubs in the same pools.
         degrees[:] = degrees.sum(axis=0)
-        for _, layered_heads, rows in split(records):
-            heads = np.bitwise_or.reduce(layered_heads)
-            sends, receives = heads > 0, np.bitwise_or.reduce(heads) >> np.arange(len(heads)) & 1
-            for end, taken in enumerate([(receives == 0) | pooled, ~sends & (not pooled)]):
-                stubs, counts = np.unique(rows[:, taken], return_counts=True)
-                degrees[:, end, stubs] += counts
+        for end, stubs in enumerate(_stubs_by_end(records, pooled)):
+            degrees[:, end] += count_per_vertex(np.concatenate(stubs), n)
     if pooled:
         degrees[:] = degrees.sum(axis=1, keepdims=True)
     found = [
@@ -48,6 +47,20 @@ def cover_crowding(
         for own, ends in zip(degrees, by_layer, strict=True)
     ]
     return Crowding(sum(own.excess for own in found), np.array([own.slopes for own in found]))
+
+
+def _stubs_by_end(records: NDArray[np.int64], pooled: bool) -> list[list[NDArray[np.int64]]]:
+    """Return the atoms' stubs in the pool of the tails, and then those in the pool of the heads."""
+    tails, heads = [records[:0]], [records[:0]]
+    for _, layered_heads, rows in split(records):
+        if pooled:
+            tails.append(rows.ravel())
+            continue
+        sent = np.bitwise_or.reduce(layered_heads)
+        receives = np.bitwise_or.reduce(sent) >> np.arange(len(sent)) & 1
+        tails.append(rows[:, receives == 0].ravel())
+        heads.append(rows[:, sent == 0].ravel())
+    return [tails, heads]
 
 
 def affinities(graph: KernelGraph, blocks: NDArray[Any], with_degrees: bool) -> Floats:

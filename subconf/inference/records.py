@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.inference.covers import Copies, Layer, Rows, layer_codes
+from subconf.inference.covers import Copies, Layer, Rows, inverse, layer_codes
 from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph, count_per_vertex
@@ -31,6 +31,20 @@ class Record(NamedTuple):
         """A value that is the same for all records of this atom."""
         return self.layers, self.heads.tobytes()
 
+    @property
+    def order(self) -> int:
+        return int(self.rows.shape[1])
+
+    def has_cut_vertex(self) -> bool:
+        """Return whether removing some position would leave the atom in pieces."""
+        joined = np.bitwise_or.reduce(self.heads)[:, None] >> np.arange(self.order) & 1
+        others = 1 - np.eye(self.order)
+        # Matrix k says which positions reach each other without passing position k.
+        reach = (joined + joined.T + np.eye(self.order)) * others[:, None] * others[..., None]
+        for _ in range(self.order.bit_length()):
+            reach = np.minimum(reach @ reach, 1)
+        return bool(reach.sum() < self.order * (self.order - 1) ** 2)
+
 
 def split(records: NDArray[np.int64]) -> Iterator[Record]:
     """Yield the record of each atom."""
@@ -43,6 +57,14 @@ def split(records: NDArray[np.int64]) -> Iterator[Record]:
         records = records[end:]
 
 
+def packed(records: Iterable[Record]) -> NDArray[np.int64]:
+    """Undo `split`."""
+    parts = [np.empty(0, np.int64)]
+    for layers, heads, rows in records:
+        parts += [np.array([*rows.shape[::-1], layers]), heads.ravel(), rows.ravel()]
+    return np.concatenate(parts)
+
+
 class KernelGraph:
     """A graph with at most `MOST_LAYERS` layers, in the arrays of `sc_cover_task`."""
 
@@ -52,9 +74,9 @@ class KernelGraph:
         self.layers, codes = layer_codes(graph)
         self.layer_of = codes.astype(np.uint8)
         self.degrees = count_per_vertex(graph.edges.ravel(), n)
-        self.by_degree = np.argsort(self.degrees, kind="stable").astype(np.int32)
-        self._rank = np.argsort(self.by_degree).astype(np.int32)
-        self.ends = self._rank[graph.edges]
+        self.by_degree = sorting(self.degrees).astype(np.int32)
+        self._rank = inverse(self.by_degree)
+        self.ends = self._rank.take(graph.edges)
         self._atoms: dict[tuple[int, bytes], Atom] = {}  # So that symmetries are found only once.
         # Each row of `neighbours` is an `sc_neighbour`: a vertex and the edges to and from it.
         owners, others = self.ends.T.ravel(), self.ends.T[::-1].ravel()
@@ -73,7 +95,7 @@ class KernelGraph:
 
     def records(self, copies: Iterable[Copies]) -> NDArray[np.int64]:
         """Return the records of copies whose atoms lie in this graph's layers."""
-        parts = [np.empty(0, np.int64)]
+        records = []
         for atom, rows in copies:
             used = sorted({self.layers.index(edge[2:]) for edge in atom.edges})
             heads = {self.layers[code]: [0] * atom.order for code in used}
@@ -81,9 +103,9 @@ class KernelGraph:
                 (u, v), own = edge[:2], heads[edge[2:]]
                 own[u] |= 1 << v
                 own[v] |= (not atom.directed) << u
-            parts.append(np.array([atom.order, len(rows), sum(1 << code for code in used)]))
-            parts += [np.ravel([*heads.values()]), self._rank[rows].ravel()]
-        return np.concatenate(parts)
+            layers = sum(1 << code for code in used)
+            records.append(Record(layers, np.array([*heads.values()]), self._rank.take(rows)))
+        return packed(records)
 
     def copies(self, record: Record) -> Copies:
         """Return the atom of a record, and its copies on the graph's own vertices."""
@@ -91,6 +113,7 @@ class KernelGraph:
             matrices = record.heads[..., None] >> np.arange(record.heads.shape[1]) & 1
             used: list[Layer] = [x for i, x in enumerate(self.layers) if record.layers >> i & 1]
             edges = np.argwhere(matrices if self.directed else np.triu(matrices)).tolist()
-            self._atoms[record.key] = Atom([(u, v, *used[i]) for i, u, v in edges], self.directed)
+            listed = tuple([(u, v, *used[i]) for i, u, v in edges])
+            self._atoms[record.key] = Atom._trusted(listed, self.directed, len(matrices[0]), None)
         rows: Rows = self.by_degree[record.rows]
         return self._atoms[record.key], rows

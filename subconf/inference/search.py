@@ -27,12 +27,12 @@ from subconf._core.progress import progress_bar
 from subconf._core.runtime import draw_seed, ordered_map
 from subconf.ensembles.entropy.logs import Floats
 from subconf.inference import priors, tuning
-from subconf.inference.covers import Copies, edge_keys, in_layer
+from subconf.inference.covers import Copies, Rows, edge_keys, in_layer
 from subconf.inference.cycle_excess import has_excess_cycles, has_excess_in_core
-from subconf.inference.dense_cores import dense_start
+from subconf.inference.dense_cores import DenseCore, dense_core
 from subconf.inference.dissolve import is_uncovered
 from subconf.inference.rebates import affinities, cover_crowding
-from subconf.inference.records import KernelGraph, split
+from subconf.inference.records import KernelGraph, packed, split
 from subconf.inference.tuning import Schedule
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph
@@ -84,8 +84,9 @@ class Search:
         self._max_order = min(max_order, LARGEST_SHAPE)
         self._modest_order = tuning.modest_order(graph.directed)
         self._kernel = kernel = KernelGraph(graph)
-        self._regions = tuning.regions(int(np.count_nonzero(kernel.degrees)), m)
+        self._regions = partial(tuning.regions, int(np.count_nonzero(kernel.degrees)), m)
         self._free = is_uncovered(graph, fixed)  # Whether each edge lies in no fixed copy.
+        self._n_free = int(np.count_nonzero(self._free))
         self._allowed = self._records((a, np.empty((0, a.order), np.int32)) for a in given or ())
         self._log_partitions = priors.log_partitions(np.arange(2 * math.isqrt(m) + 8) ** 2, n)
         self._prices = priors.atom_prices(np.arange(LARGEST_SHAPE + 1), graph.directed)
@@ -108,7 +109,7 @@ class Search:
     ) -> States:
         """Return the best cover found for each variant, searching from the copies in `start`.
 
-        A short pilot search comes first. The full search is made only if the pilot has not
+        A short search comes first. The full search is made only if the short one has not
         converged, or if the edges that it left single still show signs of atoms.
         """
         opening = ["total", "counts"] + ["directed"] * self._graph.directed
@@ -117,12 +118,12 @@ class Search:
             for variant in dict.fromkeys([*variants, *opening])
         ]
         best = self._all_single = self._best_of({}, jobs, 0, rng)
-        usual = self._usual_work()
-        work = max(tuning.PILOT_SHARE * usual * max(effort, 1), tuning.LEAST_PILOT_WORK)
-        finished = False
+        usual, m, records = self._usual_work(), self._n_free, self._records(start)
+        least = max(tuning.LEAST_PILOT_WORK, tuning.LEAST_PILOT_WORK_PER_EDGE * m)
+        work, finished = max(tuning.PILOT_SHARE * usual * max(effort, 1), least), False
         if tuning.LEAST_BUDGET_OVER_PILOT * work <= effort * usual:
-            with progress_bar("pilot search for atoms", work, self._progress) as self._done:
-                best, before_reheats = self._search(start, variants, work, rng)
+            with progress_bar("short search for atoms", work, self._progress) as self._done:
+                best, before_reheats = self._search(records, variants, work, rng)
             leader = best[_leader(best, variants)]
             saving = min(self._all_single[variant].length for variant in variants) - leader.length
             by_reheats = before_reheats - leader.length
@@ -130,18 +131,22 @@ class Search:
                 saving < tuning.NEGLIGIBLE_NATS
                 or by_reheats + tuning.NEGLIGIBLE_NATS <= tuning.CONVERGED_SHARE * saving
             )
-            # A pilot can converge and still miss a sparse atom that has few copies.
+            # A short search can converge and still miss a sparse atom that has few copies.
             finished = converged and not self._has_excess_cycles(leader.single, rng)
+            if tuning.plan(effort * usual, m) is tuning.BRIEF and len(leader.records):
+                records = leader.records
         if not finished:
             work = effort * usual
             with progress_bar("finding atoms", work, self._progress) as self._done:
-                found = self._search(start, variants, work, rng)[0]
+                found = self._search(records, variants, work, rng)[0]
             best = {variant: min(best[variant], found[variant], key=_length) for variant in best}
-        leader = best[_leader(best, variants)]
-        if len(leader.records):
-            work *= tuning.LAST_POLISH_SHARE
-            with progress_bar("polishing", work * len(variants), self._progress) as self._done:
-                best = self._polished(best, leader, variants, work, rng)
+        if len(best[_leader(best, variants)].records):
+            plan = tuning.plan(work, m)
+            total = work * (plan.polish + plan.last_polish * len(variants))
+            with progress_bar("polishing", total, self._progress) as self._done:
+                best = self._taken_apart(best, _leader(best, variants), work * plan.polish, rng)
+                work *= plan.last_polish
+                best = self._polished(best, _leader(best, variants), variants, work, rng)
         return {variant: best[variant] for variant in variants}
 
     def doubtful(self, state: CoverState, variant: str, rng: np.random.Generator) -> list[Copies]:
@@ -163,14 +168,16 @@ class Search:
     def copies(self, state: CoverState) -> Iterator[Copies]:
         """Yield all the copies of a cover, including the single edges and the fixed copies."""
         for code, layer in enumerate(self._kernel.layers):
-            edges = self._graph.edges[state.single & (self._kernel.layer_of == code)]
-            yield Atom([(0, 1, *layer)], self._graph.directed), edges
+            yield (
+                Atom([(0, 1, *layer)], self._graph.directed),
+                self._layer_edges(state.single, code),
+            )
         yield from map(self._kernel.copies, split(state.records))
         yield from self.fixed
 
     def _search(
         self,
-        start: Sequence[Copies],
+        start: NDArray[np.int64],
         variants: Sequence[str],
         work: float,
         rng: np.random.Generator,
@@ -178,25 +185,28 @@ class Search:
         """Make one search. Return its best covers, and the least length before its reheats."""
         # Most opening runs use a variant in which atoms have no degree sequences of their own. A
         # new atom costs less there, so it is found more easily.
-        best = self._all_single
-        cheap, run_work = _leader(best, ["total", "counts"]), tuning.OPENING_SHARE * work
+        best, plan = self._all_single, tuning.plan(work, self._n_free)
+        cheap, run_work = _leader(best, ["total", "counts"]), plan.opening * work
         opening = [cheap, "directed" if self._graph.directed else cheap, "total", variants[0]]
         jobs: list[_Job] = []
-        for variant, schedule in zip(opening, tuning.OPENING_RUNS, strict=True):
+        for variant, schedule in zip(opening, plan.openings, strict=False):
             reach = schedule.reach * self._modest_order
-            records = self._records(c for c in start if c[0].order <= reach)
+            records = packed(record for record in split(start) if record.order <= reach)
             jobs.append(partial(self._anneal, records, None, variant, schedule, run_work))
         dense_variants = list(dict.fromkeys([_leader(best, best), cheap]))
-        jobs += [partial(self._from_dense_core, sides, dense_variants, work) for sides in (1, 2)]
+        cores = [
+            dense_core(self._layer_edges(self._free, code), self._graph.directed, plan.least_core)
+            for code in range(len(self._kernel.layers))
+        ]
+        for sides in (1, 2) if any(cores) and self._max_order > 2 else ():
+            jobs.append(partial(self._from_dense_cores, cores, sides, dense_variants, work))
         best = self._best_of(best, jobs, run_work, rng)
-
-        found = best[_leader(best, best)]
-        best = self._polished(best, found, variants, tuning.POLISH_SHARE * work, rng)
+        best = self._polished(best, _leader(best, best), variants, plan.polish * work, rng)
 
         before_reheats = best[_leader(best, variants)].length
-        runs = tuning.SMALL_GRAPH_REHEATS if self._regions == 1 else 1
-        run_work = tuning.REHEATS_SHARE / len(tuning.REHEATS) / runs * work
-        for schedule in tuning.REHEATS:
+        runs = tuning.SMALL_GRAPH_REHEATS if self._regions(work) == 1 else 1
+        run_work = plan.reheat / runs * work
+        for schedule in plan.reheats:
             variant = _leader(best, variants)
             job = partial(self._resume, best[variant], variant, schedule, run_work)
             best = self._best_of(best, [job] * runs, run_work, rng)
@@ -208,7 +218,7 @@ class Search:
         """Do jobs of about this much work side by side. Return the best cover for each variant."""
         size = work + tuning.SETUP_WORK_PER_EDGE * self._graph.n_edges
         threads = self._threads if size >= tuning.LEAST_THREADED_WORK else 1
-        regions = max(1, self._regions // len(jobs))
+        regions = max(1, self._regions(work) // len(jobs))
         shares = [
             _Share(np.random.default_rng(draw_seed(rng)), regions, -(-threads // len(jobs)))
             for _ in jobs
@@ -222,34 +232,65 @@ class Search:
     def _polished(
         self,
         best: States,
-        state: CoverState,
+        leader: str,
         variants: Sequence[str],
         work: float,
         rng: np.random.Generator,
     ) -> States:
-        """Adapt one cover to each variant, and return the best cover for each."""
-        jobs = [partial(self._resume, state, variant, tuning.POLISH, work) for variant in variants]
-        return self._best_of(best, jobs, work, rng)
+        """Adapt the cover of one variant to each, and return the best cover for each."""
+        jobs = [
+            partial(self._resume, best[leader], variant, tuning.POLISH, work)
+            for variant in variants
+            if work or (variant != leader and len(best[leader].records))
+        ]
+        return self._best_of(best, jobs, work, rng) if jobs else best
 
-    def _from_dense_core(
-        self, sides: int, variants: Sequence[str], work: float, share: _Share
+    def _taken_apart(
+        self, best: States, variant: str, work: float, rng: np.random.Generator
+    ) -> States:
+        """Try a cover without its atoms that have a cut vertex, and cover their edges again.
+
+        The bias favours joining copies that meet by chance at one vertex. Once several are joined,
+        no move gains by parting only one of them.
+        """
+        state, largest = best[variant], 2 * self._modest_order
+        if not work:
+            return best
+        kept = packed(
+            r for r in split(state.records) if r.order > largest or not r.has_cut_vertex()
+        )
+        if len(kept) in (0, len(state.records)):
+            return best
+        job = partial(self._resume, state._replace(records=kept), variant, tuning.POLISH, work)
+        return self._best_of(best, [job], work, rng)
+
+    def _from_dense_cores(
+        self,
+        cores: Sequence[DenseCore | None],
+        sides: int,
+        variants: Sequence[str],
+        work: float,
+        share: _Share,
     ) -> States:
         """Anneal from overlapping cliques, or with two sides bicliques, in each layer's core."""
-        graph, kernel, copies = self._graph, self._kernel, list[Copies]()
-        for code, layer in enumerate(kernel.layers):
-            edges = graph.edges[self._free & (kernel.layer_of == code)]
-            own_work = tuning.DENSE_COVER_SHARE * work * len(edges) / graph.n_edges
-            found = dense_start(edges, graph.directed, sides, self._max_order, own_work, share.rng)
-            copies += in_layer(found, layer)
-        records, run_work, states = self._records(copies), tuning.DENSE_RUN_SHARE * work, States()
+        plan, copies = tuning.plan(work, self._n_free), list[Copies]()
+        for core, layer in zip(cores, self._kernel.layers, strict=True):
+            if core:
+                own_work = plan.dense_cover * work * core.layer_edges / self._graph.n_edges
+                copies += in_layer(core.cover(sides, self._max_order, own_work, share.rng), layer)
+        records, run_work, states = self._records(copies), plan.dense_run * work, States()
         for variant in variants if copies else ():
             states |= self._anneal(records, None, variant, tuning.DENSE_RUN, run_work, share)
         return states
 
+    def _layer_edges(self, chosen: NDArray[np.bool_], code: int) -> Rows:
+        """Return those of the chosen edges that lie in one layer."""
+        return self._graph.edges.compress(chosen & (self._kernel.layer_of == code), axis=0)
+
     def _has_excess_cycles(self, single: NDArray[np.bool_], rng: np.random.Generator) -> bool:
         """Test the single edges of each layer, and those of all layers together."""
         graph, n_layers = self._graph, len(self._kernel.layers)
-        tested = [graph.edges[single & (self._kernel.layer_of == i)] for i in range(n_layers)]
+        tested = [self._layer_edges(single, code) for code in range(n_layers)]
         if n_layers > 1 and len(edges := graph.edges[single]):
             tested.append(edges[groups(edge_keys(edges, graph.directed)).first])
         return any(
@@ -260,13 +301,14 @@ class Search:
 
     def _usual_work(self) -> float:
         """Return the budget at an effort of 1, which follows the edges and the shapes allowed."""
-        m = int(np.count_nonzero(self._free))
+        m = self._n_free
         prices = priors.atom_prices(self._max_order, self._graph.directed)
         log_shapes = (prices[priors.ANY] - prices[priors.CLIQUE]) * len(self._kernel.layers)
         if self._given is not None:
             log_shapes = tuning.GIVEN_LOG_SHAPES + math.log(len(self._given) + 1)
         work = tuning.WORK_PER_EDGE * m
         work = max(work, min(tuning.SMALL_GRAPH_FACTOR * work, tuning.SMALL_GRAPH_WORK))
+        work = min(work, tuning.LARGE_GRAPH_WORK + tuning.LARGE_GRAPH_WORK_PER_EDGE * m)
         variety = min(1, max(log_shapes, tuning.FEWEST_LOG_SHAPES) / tuning.MANY_LOG_SHAPES)
         return float(work * variety**tuning.SHAPES_EXPONENT)
 
@@ -288,7 +330,7 @@ class Search:
     ) -> States:
         """Make one run of annealing from the cover in `records`."""
         holders, kernel = (~self._free).astype(np.int32), self._kernel
-        largest = max((record.rows.shape[1] for record in split(records)), default=0)
+        largest = max((record.order for record in split(records)), default=0)
         found, length = search_cover(
             kernel.ends,
             kernel.layer_of,
