@@ -151,6 +151,9 @@ LARGE = {
     "blocks": lambda: Model.from_configuration(
         LARGE["repair"]().sample(0).project(), blocks=np.arange(60_000) % 300
     ),
+    "crowded blocks": lambda: Model.from_configuration(
+        Model({"edge": np.full(12_000, 6)}).sample(0).project(), blocks=np.arange(12_000) // 3
+    ),
     "many parts": lambda: Model.from_configuration(LARGE["blocks"]()._start),
 }
 
@@ -160,7 +163,8 @@ LARGE = {
 def test_large_samples_are_valid_and_the_same_on_any_threads(name):
     model = LARGE[name]()
     sample = model.sample(3, threads=1)
-    assert np.array_equal(sample.slots, model.sample(3, threads=3).slots)
+    # A new model, so that its pilot run has the threads too.
+    assert np.array_equal(sample.slots, LARGE[name]().sample(3, threads=3).slots)
     assert not np.array_equal(sample.slots, model.sample(4).slots)
     for shape, atoms in model.atoms.spans():
         rows = np.sort(sample._rows(atoms, shape.order), axis=1)
