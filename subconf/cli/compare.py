@@ -43,12 +43,13 @@ from subconf.structure.graph import Graph
 
 if TYPE_CHECKING:
     from subconf.motifs.colours import Network
-    from subconf.significance.profiles import Profiles
+    from subconf.motifs.tables import Table
+    from subconf.significance.profile_result import Profiles
 
 # The options that have a meaning for one network only.
 _FOR_ONE = (
     *("null_matrix", "null_graphs", "intensity", "strengths", "sweeps", "alternative", "top"),
-    *("forbidden", "ranges", "vertices"),
+    *("forbidden", "ranges", "vertices", "significant", "no_caption"),
 )
 
 
@@ -80,6 +81,9 @@ def options(parser: ArgumentParser) -> None:
     about = f"of a long list of motifs, print the N most extreme (default: {MOST_ROWS})"
     add("--top", type=at_least(1), metavar="N", help=about)
     add("--plot", type=Output, metavar="FILE", help="also save a figure: .png, .pdf or .svg")
+    add("--no-caption", action="store_true", help="leave the caption out of the figure")
+    about = "list and draw only the motifs that have a verdict"
+    add("--significant", action="store_true", help=about)
     add_shared(parser, "--seed", "--threads", "--scheduler")
     add_conditions(parser)
     add_reading(parser)
@@ -100,12 +104,24 @@ def run(given: Namespace) -> None:
     elif given.csv:
         result.to_csv("-")
     else:
-        most = given.top or MOST_ROWS
-        print(result._table(most).text() if isinstance(result, Comparison) else result, flush=True)
+        print(
+            _table(result, given).text() if isinstance(result, Comparison) else result, flush=True
+        )
         for note in [*notes[:-1], f"{notes[-1]}; seed {seed}"]:
             say(note)
-    if given.plot is not None:
+    if given.plot is None:
+        return
+    if not isinstance(result, Comparison):
         result.plot(given.plot)
+    elif given.significant and not result.significant:
+        say("no motif has a verdict, so no figure was saved")
+    else:
+        motifs = result.significant[: given.top or MOST_ROWS] if given.significant else None
+        result.plot(given.plot, motifs=motifs, caption=not given.no_caption)
+
+
+def _table(result: Comparison, given: Namespace) -> Table:
+    return result._report.table(given.top or MOST_ROWS, given.significant)
 
 
 def _loaded(given: Namespace, path: str) -> tuple[Network, str]:
@@ -148,7 +164,7 @@ def _one(given: Namespace, seed: int) -> tuple[Comparison, list[str]]:
             **load_conditions(given, graph),
         )
     notes = []
-    if len(result._listed()[0]) > len(result._table(given.top or MOST_ROWS).rows):
+    if len(result._report.listed(given.significant)[0]) > len(_table(result, given).rows):
         notes.append("--top N lists more motifs, and --csv all of them")
     if isinstance(network, Graph) and network.hyperedges is not None:
         notes.append(

@@ -18,9 +18,10 @@ def add_conditions(parser: ArgumentParser) -> None:
     about = "no more components than the network has"
     add("--connected", action="store_true", default=None, help=about)
     add("--forbidden", type=Input, metavar="FILE", help="pairs that are never joined, one a line")
-    about = "keep the edges in each range of length: a table of coordinates, or attributes as x,y"
+    about = "keep the dependence on distance: a table of coordinates, or attributes as x,y"
     add("--positions", type=Input, metavar="FILE|ATTRIBUTES", help=about)
-    add("--ranges", metavar="A,B,...", help="the lengths at which those ranges are cut")
+    about = "cut the lengths here, and keep the number of edges in each range exactly"
+    add("--ranges", metavar="A,B,...", help=about)
     about = "whether loops stay on their vertices (the default), or move as edges do"
     add("--loops", choices=("stay", "move"), help=about)
     about = "let the pilot of the chain run this many times as long (default: 1)"

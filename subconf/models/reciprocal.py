@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
 from subconf.ensembles.base import Model
 from subconf.ensembles.microcanonical.model import Microcanonical
@@ -23,6 +24,7 @@ from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.attributes import for_samples
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology, matrix_as_arcs
+from subconf.structure.distinct import distinct, encode_rows
 from subconf.structure.graph import Graph
 from subconf.structure.pairs import pack_pair, unpack_pair
 from subconf.structure.sides import declared_sides
@@ -37,6 +39,7 @@ _LONGEST_STEP = 4.0  # In the logarithm of a parameter.
 _BYTES_PER_PAIR_OF_CLASSES = 96
 
 
+@shows_progress("Fitting the RBCM")
 def rbcm(graph: GraphLike) -> Reciprocal:
     """Fit the reciprocal binary configuration model, whose mutual pairs too hold on average.
 
@@ -84,9 +87,8 @@ class Reciprocal(Model):
         self._sides = declared_sides(graph)
         self._attributes = for_samples(graph.vertex_attributes, None, self._sides)
         side = np.zeros(graph.n_vertices, np.int64) if self._sides is None else self._sides
-        classes, self._class, self._sizes = np.unique(
-            np.column_stack([self._degrees, side]), axis=0, return_inverse=True, return_counts=True
-        )
+        classes, self._class = encode_rows(np.column_stack([self._degrees, side]))
+        self._sizes = np.bincount(self._class)
         self._members = np.argsort(self._class, kind="stable").astype(np.int32)
         require_memory(
             _BYTES_PER_PAIR_OF_CLASSES * len(classes) ** 2, f"an RBCM of {len(classes):,} classes"
@@ -123,6 +125,7 @@ class Reciprocal(Model):
         np.fill_diagonal(matrix, 0)
         return matrix
 
+    @shows_progress("Sampling")
     def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
         """Draw one configuration exactly, in a time that follows the number of its arcs."""
         thread_count(threads, 0)
@@ -133,7 +136,7 @@ class Reciprocal(Model):
         classes = np.array(np.divmod(cells, max(len(self._sizes), 1)))
         ends = self._members[starts(self._sizes)[classes] + random.integers(self._sizes[classes])]
         ends = np.sort(ends[:, ends[0] != ends[1]], axis=0)
-        pairs = np.column_stack(unpack_pair(np.unique(pack_pair(*ends)))).astype(np.int32)
+        pairs = np.column_stack(unpack_pair(distinct(pack_pair(*ends)))).astype(np.int32)
         a, b = self._class[pairs].T
         bounds = np.cumsum([self._single[a, b], self._single[b, a], self._mutual[a, b]], axis=0)
         state = (random.random(len(pairs)) * bounds[2] >= bounds[:2]).sum(axis=0)
@@ -167,9 +170,10 @@ class Reciprocal(Model):
 def _three_degrees(graph: Graph) -> NDArray[np.int64]:
     """Each vertex's numbers of single arcs out, single arcs in, and mutual pairs."""
     tails, heads = graph.edges.T
-    is_mutual = np.isin(pack_pair(tails, heads), pack_pair(heads, tails))
-    ends = tails[~is_mutual], heads[~is_mutual], tails[is_mutual]
-    return np.column_stack([np.bincount(own, minlength=graph.n_vertices) for own in ends])
+    pairs = np.sort(pack_pair(np.minimum(tails, heads), np.maximum(tails, heads)))
+    ends = tails, heads, np.concatenate(unpack_pair(pairs[1:][pairs[1:] == pairs[:-1]]))
+    sent, received, mutual = (np.bincount(own, minlength=graph.n_vertices) for own in ends)
+    return np.column_stack([sent - mutual, received - mutual, mutual])
 
 
 class _Likelihood:

@@ -17,6 +17,7 @@ from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import SubconfError
 from subconf.models.weighted import Weighted
 from subconf.structure.configuration import Configuration
+from subconf.structure.distinct import distinct
 from subconf.structure.graph import Graph
 from subconf.structure.mixing import Mixing
 from subconf.structure.pairs import pack_pair
@@ -99,4 +100,4 @@ def _projects_to(config: Configuration, graph: Graph) -> bool:
 
 
 def _joined(graph: Graph) -> NDArray[Any]:
-    return np.unique(pack_pair(*(graph.edges if graph.directed else np.sort(graph.edges)).T))
+    return distinct(pack_pair(*(graph.edges if graph.directed else np.sort(graph.edges)).T))

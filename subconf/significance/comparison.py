@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator, sample_seeds, whole_number
 from subconf.ensembles.base import Model
 from subconf.ensembles.constraints.block_labels import vertex_blocks
@@ -16,10 +17,10 @@ from subconf.motifs.jobs import MAX_HOURS
 from subconf.significance.chains import checked_sweeps
 from subconf.significance.columns import require_room
 from subconf.significance.fitted_tests import own_test
-from subconf.significance.null_choice import described_null, keeps_strengths, needs_arcs
-from subconf.significance.nulls import Request
+from subconf.significance.null_choice import described_null, keeps_strengths, least_work, needs_arcs
 from subconf.significance.observed import bare_vertices
 from subconf.significance.own_nulls import OwnGraphs, is_matrix, listed_graphs
+from subconf.significance.request import Request
 from subconf.significance.result import Comparison
 from subconf.significance.sampling import Chains, Dressing, Sampling
 from subconf.significance.scores import ALTERNATIVES
@@ -42,6 +43,7 @@ __all__ = ["compare"]
 SAMPLES = 1000
 
 
+@shows_progress("Testing motifs")
 def compare(
     graph: GraphLike | Configuration,
     null: Any = "auto",
@@ -117,9 +119,9 @@ def compare(
     forbidden : pairs of vertices, or a mask, optional
         The pairs that no sample joins, as for `null_model`.
     positions : array_like, mapping, DataFrame, str or list of str, optional
-        Each vertex's coordinates. Samples keep the number of edges in each range of length.
+        Each vertex's coordinates. Samples keep how the chance of an edge falls with its length.
     ranges : sequence of float, optional
-        The lengths at which those ranges are cut.
+        Cut the lengths here, and keep exactly the number of edges in each range instead.
     loops : {"stay", "move"}, default "stay"
         Whether loops stay on their vertices, or move as the other edges do.
     strengths : bool, default False
@@ -156,9 +158,9 @@ def compare(
 
     Examples
     --------
-    >>> from subconf import Graph
-    >>> bowtie = Graph([(0, 1), (0, 2), (1, 2), (0, 3), (0, 4), (3, 4)])
-    >>> result = compare(bowtie, "edges", samples=99, rng=1)
+    >>> import subconf as sc
+    >>> bowtie = sc.Graph([(0, 1), (0, 2), (1, 2), (0, 3), (0, 4), (3, 4)])
+    >>> result = sc.compare(bowtie, "edges", samples=99, rng=1)
     >>> result.kept
     'Every sample keeps the number of edges.'
     >>> result["triangle"].observed, len(result["triangle"].samples)
@@ -197,6 +199,8 @@ def compare(
         labels=subject.labels_to_keep(isinstance(loops, str) and loops == "move"),
         sweeps=sweeps,
     )
+    if work := least_work(null, request, samples):  # A pilot run may itself take hours.
+        subject.require_resources(samples, max_hours, threads, work)
     described = described_null(null, request, strengths)
     if (model := described.model) is not None:
         if subject.layered and not model.atoms.layered:
@@ -211,7 +215,16 @@ def compare(
     threads = 1 if callable(null) and executor is None else threads
     dressing = _dressing(subject, null, own_loops)
     sampling = Sampling(
-        graph, observed, measure, dressing, in_caller, threads, executor, progress, sweeps
+        graph,
+        observed,
+        measure,
+        dressing,
+        in_caller,
+        threads,
+        executor,
+        progress,
+        sweeps,
+        subject.sees_vertices,
     )
     if model is None:
         own = OwnGraphs(null, seeds.start, dressing.vertices, subject.hypergraph, subject.layered)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from numbers import Real
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,13 @@ from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import SubconfError, counted
 from subconf.models.bipartite_input import sides_of
 from subconf.models.kept import Kept, has_several_layers
+from subconf.significance.request import Request
 from subconf.structure.graph import Graph
 from subconf.structure.sides import declared_sides, separates
 
-if TYPE_CHECKING:
-    from subconf.significance.nulls import Request
-
 Own = Literal["triads", "distance", "out-degrees"]  # The conditions that come with a null's name.
+_PILOT_SWEEPS, _FIT_SWEEPS, _SAMPLE_SWEEPS = 8, 200, 2  # About the fewest that a chain takes.
+_STEP_WORK, _NEIGHBOUR_WORK = 3.0, 0.06  # For triads, a step also reads four lists of neighbours.
 
 
 def check_conditions(request: Request, own: Own | None) -> None:
@@ -56,6 +56,22 @@ def _asked(request: Request) -> list[str]:
         "loops='move'": request.loops == "move",
     }
     return [option for option, is_set in given.items() if is_set]
+
+
+def least_chain_work(request: Request, own: Own | None, samples: int) -> float:
+    """A lower bound on a conditioned chain's work for each sample, with its share of the pilot.
+
+    The unit is the time that a sample without conditions takes for one stub.
+    """
+    if not (own or _asked(request)):
+        return 0.0
+    graph, step = request.graph, _STEP_WORK
+    if own == "triads" and graph.n_edges and declared_sides(graph) is None:
+        degrees = np.bincount(graph.edges.ravel())
+        step += _NEIGHBOUR_WORK * np.minimum(*degrees[graph.edges.T]).mean()
+    fitted = request.positions is not None and request.ranges is None
+    pilot = _FIT_SWEEPS if fitted else _PILOT_SWEEPS
+    return float(2 * graph.n_edges * step * ((request.sweeps or _SAMPLE_SWEEPS) + pilot / samples))
 
 
 def under_conditions(kept: Kept, request: Request, name: str, own: Own | None) -> Kept:

@@ -63,6 +63,7 @@ def draw(
     key, key_columns = _key(rows, labels, layers), int(width / 1.2)
     whose = "test's" if _has_own_test(rows[0]) else "null's"
     notes = textwrap.wrap(f"Observed vs the {whose} mean. {caption}", int(width * 18))
+    notes = notes if caption else []
     footer = MARGIN + LINE * len(notes)
     height = footer + LINE * (math.ceil(len(key) / key_columns) + 0.7)
     height += HEIGHT * math.ceil(len(rows) / n_columns) + MARGIN

@@ -11,10 +11,12 @@ from subconf.ensembles.base import Ensemble, Model
 from subconf.errors import SubconfError, counted
 from subconf.models.kept import Groups, Kept
 from subconf.models.weighted import Weighted
-from subconf.significance.nulls import KINDS, NULLS, Request, named_null, with_strengths
+from subconf.significance.conditions import check_conditions, least_chain_work
+from subconf.significance.nulls import KINDS, NULLS, named_null, with_strengths
 from subconf.significance.own_nulls import is_matrix
 from subconf.significance.probabilities import Probabilities
-from subconf.significance.result import NullDescription
+from subconf.significance.report import NullDescription
+from subconf.significance.request import Request
 from subconf.structure.graph import Graph
 
 _OF_HYPERGRAPHS = ("auto", "edges", "degrees", "total", "hyperedges", "inside", "by-block")
@@ -33,6 +35,14 @@ def keeps_strengths(null: Any, strengths: object) -> bool:
         raise SubconfError(f"strengths must be True or False, not {strengths!r}")
     named = isinstance(null, str) and null in NULLS and NULLS[null].weighted
     return bool(strengths) or named or isinstance(null, Weighted)
+
+
+def least_work(null: Any, request: Request, samples: int) -> float:
+    """What each sample of a named null with conditions costs at least, in stubs; else 0."""
+    if not isinstance(null, str) or null not in NULLS:
+        return 0.0
+    check_conditions(request, NULLS[null].condition)
+    return least_chain_work(request, NULLS[null].condition, samples)
 
 
 def described_null(null: Any, request: Request, strengths: bool) -> NullDescription:

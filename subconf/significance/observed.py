@@ -13,6 +13,7 @@ from subconf.motifs.colours import Network
 from subconf.motifs.hypergraphs import small_hyperedges
 from subconf.structure.catalogue import clique
 from subconf.structure.configuration import Configuration
+from subconf.structure.distinct import encode_rows
 from subconf.structure.graph import Graph
 from subconf.structure.sides import declared_sides
 
@@ -36,7 +37,7 @@ def distinct_hyperedges(config: Configuration) -> Configuration:
     for shape, atoms in config.atoms.spans():
         if shape.order > 1:
             of_size[shape.order].append(np.sort(config._rows(atoms, shape.order)))
-    copies = {clique(k): np.unique(np.vstack(of_size[k]), axis=0) for k in sorted(of_size)}
+    copies = {clique(k): encode_rows(np.vstack(of_size[k]))[0] for k in sorted(of_size)}
     distinct = Configuration(copies, config.n_vertices, config.names)
     distinct.vertex_attributes = config.vertex_attributes
     return distinct

@@ -13,6 +13,7 @@ from subconf.errors import SubconfError, counted
 from subconf.significance.own_nulls import numbers_among
 from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.configuration import Configuration
+from subconf.structure.distinct import distinct
 from subconf.structure.graph import Graph
 from subconf.structure.matrices import adjacency_records, biadjacency_records
 from subconf.structure.merging import with_loops_listed
@@ -70,7 +71,7 @@ class Probabilities(Model):
         thread_count(threads, 0)
         random, total = np.random.default_rng(draw_seed(rng)), self._rates[-1:].sum()
         points = np.sort(random.random(random.poisson(total))) * total
-        rare = np.unique(self._rates.searchsorted(points, "right"))
+        rare = distinct(self._rates.searchsorted(points, "right"))
         likely = self._likely[random.random(len(self._likely)) < self._chances[self._likely]]
         ends = np.column_stack(unpack_pair(self._keys[np.append(rare, likely)])).astype(np.int32)
         config = Configuration._trusted(
@@ -92,7 +93,7 @@ class Probabilities(Model):
 
     def _contradictions(self, graph: Graph) -> int:
         """The graph's edges of probability 0, and the pairs of probability 1 that it lacks."""
-        own = np.unique(pack_pair(*(graph.edges if self._directed else np.sort(graph.edges)).T))
+        own = distinct(pack_pair(*(graph.edges if self._directed else np.sort(graph.edges)).T))
         certain = self._keys[self._chances == 1]
         return int(np.sum(~np.isin(own, self._keys)) + np.sum(~np.isin(certain, own)))
 

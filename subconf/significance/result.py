@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.base import Model
-from subconf.errors import SubconfError, counted
+from subconf.errors import SubconfError
 from subconf.io.streams import PathLike
 from subconf.motifs.counts import narrowed
 from subconf.motifs.method_choice import Motifs, UnknownMotif
 from subconf.motifs.motif_list import AbsentMotif
-from subconf.motifs.numbers import motif_numbers
-from subconf.motifs.overview import MOST_ROWS
-from subconf.motifs.tables import ALWAYS_LISTED, Table, amount, listed_edges, spelled, write_csv
+from subconf.motifs.tables import ALWAYS_LISTED, listed_edges, spelled, write_csv
 from subconf.significance.calibration import Test
-from subconf.significance.row import LEVEL, Row, z_text
-from subconf.significance.sampling import Chains
+from subconf.significance.report import NullDescription, Report
+from subconf.significance.row import Row
 from subconf.significance.scores import scores
 from subconf.structure.arrays import frozen
 from subconf.structure.atom import Atom
@@ -35,21 +31,6 @@ __all__ = ["Comparison"]
 
 _NUMBERS = ("observed", "mean", "sd", "z", "p_value", "q_value", "profile")
 _TEST_NUMBERS = ("test_mean", "test_sd", "test_z")
-
-
-class NullDescription(NamedTuple):
-    """A null's model, what a report calls it, and the sentence that says what it keeps.
-
-    `chains` tells how its own samples mixed, and `test_chains` how those behind the p-values did.
-    `misfit` says why its own samples may miss the strengths that they should keep.
-    """
-
-    model: Model | None
-    title: str
-    kept: str
-    chains: Chains = Chains()
-    test_chains: Chains = Chains()
-    misfit: str = ""
 
 
 class Comparison(Mapping[str, Row]):
@@ -104,6 +85,7 @@ class Comparison(Mapping[str, Row]):
         atoms = [None] * len(names) if motifs is None else motifs.atoms
         rows = self._scored(names, atoms, values, None if test is None else test.values)
         self._rows = dict(zip(names, rows, strict=True))
+        self._report = Report(rows, motifs, null, test, self.n_samples, alternative, intensity)
 
     def _scored(
         self,
@@ -172,6 +154,11 @@ class Comparison(Mapping[str, Row]):
         unnamed = {"null": None}  # "auto" is the same null as the one that it chooses.
         return self.to_dict() | unnamed == other.to_dict() | unnamed
 
+    @property
+    def significant(self) -> list[str]:
+        """The names of the rows that have a verdict, from the most extreme."""
+        return [row.name for row in self._report.significant]
+
     def to_dict(self) -> dict[str, Any]:
         """Give the whole result in the types that JSON can hold.
 
@@ -188,7 +175,7 @@ class Comparison(Mapping[str, Row]):
         >>> result.to_dict()["motifs"]["triangle"]["observed"]
         1
         """
-        published = self._published(self.values())
+        published = self._report.published(self.values())
         rows = {
             row.name: {
                 **_numbers(row, _NUMBERS + self._test_numbers),
@@ -242,7 +229,7 @@ class Comparison(Mapping[str, Row]):
         >>> result = sc.compare(sc.Graph([(0, 1), (0, 2), (1, 2), (2, 3)]), samples=9)
         >>> result.to_csv("motifs.csv")  # doctest: +SKIP
         """
-        published = self._published(self.values())
+        published = self._report.published(self.values())
         rows = (
             [
                 row.name,
@@ -254,7 +241,14 @@ class Comparison(Mapping[str, Row]):
             ]
             for i, row in enumerate(self.values())
         )
-        headings = [self._kind, *_NUMBERS, "verdict", "edges", *self._test_numbers, *published]
+        headings = [
+            self._report.kind,
+            *_NUMBERS,
+            "verdict",
+            "edges",
+            *self._test_numbers,
+            *published,
+        ]
         write_csv(path, headings, rows)
 
     def to_pandas(self, samples: bool = False) -> Any:
@@ -285,12 +279,16 @@ class Comparison(Mapping[str, Row]):
         columns = {key: [getattr(row, key) for row in self.values()] for key in keys}
         if self._motifs is not None:
             columns["edges"] = [list(listed_edges(atom)) for atom in self._motifs.atoms]
-        for scheme, own in self._published(self.values()).items():
+        for scheme, own in self._report.published(self.values()).items():
             columns[scheme] = pd.array(own, "UInt64") if None in own else own
-        return pd.DataFrame(columns, pd.Index(list(self), name=self._kind))
+        return pd.DataFrame(columns, pd.Index(list(self), name=self._report.kind))
 
     def plot(
-        self, path: PathLike | None = None, *, motifs: Iterable[AtomLike] | None = None
+        self,
+        path: PathLike | None = None,
+        *,
+        motifs: Iterable[AtomLike] | None = None,
+        caption: bool = True,
     ) -> Figure:
         """Draw each motif beside its null distribution and its observed value.
 
@@ -300,6 +298,9 @@ class Comparison(Mapping[str, Row]):
             Save the figure there, in the format of the suffix. Otherwise pyplot shows it.
         motifs : list of Atom or of names, optional
             Draw these, in this order. By default those of the table, or its first 21 motifs.
+            The attribute `significant` lists those that have a verdict.
+        caption : bool, default True
+            Say under the figure how the test was made.
 
         Returns
         -------
@@ -315,147 +316,33 @@ class Comparison(Mapping[str, Row]):
         from subconf.significance.figure import draw
 
         if motifs is None:
-            rows, note = self._listed()
+            rows, note = self._report.listed()
             if self._motifs is not None and len(rows) > ALWAYS_LISTED:  # As many as fit a page.
                 note = f"The {ALWAYS_LISTED} most extreme of {len(rows):,} motifs that occur."
                 rows = rows[:ALWAYS_LISTED]
         else:
             chosen = [motifs] if isinstance(motifs, Atom | str) else motifs
             rows, note = [self[motif] for motif in chosen], ""
-        if not rows and motifs is None:
-            raise SubconfError("no motif occurs, so there is none to draw")
-        published = self._published(rows).items()
+        if not rows:
+            why = "occurs" if motifs is None else "is chosen"
+            raise SubconfError(f"no motif {why}, so there is none to draw")
+        published = self._report.published(rows).items()
         numbers = [
             next((f"{scheme} {own[i]}" for scheme, own in published if own[i] is not None), "")
             for i in range(len(rows))
         ]
-        return draw(rows, numbers, " ".join([*self._caption, note]), path)
-
-    def _published(self, rows: Iterable[Row]) -> dict[str, list[int | None]]:
-        """The numbers that mfinder, ORCA or bmotif gives these rows' motifs."""
-        atoms = [row.atom for row in rows if row.atom]
-        return {} if self._motifs is None else motif_numbers(self._motifs, atoms)
-
-    def _published_text(self, atoms: list[Atom]) -> dict[str, list[str]]:
-        """The same numbers as the columns of a table."""
-        found = {} if self._motifs is None else motif_numbers(self._motifs, atoms)
-        return {key: ["" if x is None else str(x) for x in own] for key, own in found.items()}
-
-    @property
-    def _kind(self) -> str:
-        return "statistic" if self._motifs is None else "motif"
+        return draw(rows, numbers, " ".join([*self._report.caption, note]) * caption, path)
 
     @property
     def _test_numbers(self) -> tuple[str, ...]:
         """The columns that exports have only if they differ from the null's own."""
         return _TEST_NUMBERS if self._test else ()
 
-    @property
-    def _fixes_pairs(self) -> bool:
-        """Whether motifs of two vertices are counted, though all samples keep the pairs' kinds."""
-        atoms = self._motifs.atoms if self._motifs and not self._intensity else ()
-        plain = any(atom.order == 2 and not atom.vertex_labels for atom in atoms)
-        return plain and getattr(self.model, "disjoint", False) == "dyads"
-
-    @property
-    def _caption(self) -> list[str]:
-        what = {None: "Tested", True: "Induced copies,", False: "All copies,"}[self.induced]
-        what = f"The intensity of {what.lower()}" if self._intensity else what
-        sides = (
-            self.alternative
-            if self.alternative == "two-sided"
-            else f"one-sided ({self.alternative})"
-        )
-        caption = f"{what} against {self.n_samples:,} samples of the null '{self.null}', {sides}."
-        least_p = (1 + (self.alternative == "two-sided")) / (1 + self.n_samples)
-        lines = [caption + " So few samples can show no difference." * (least_p > LEVEL), self.kept]
-        if self._chains.mixing is not None:
-            lines.append(_in_words(self._chains))
-        if self._misfit:
-            lines.append(f"In the null's own samples, {self._misfit}. So z is not given.")
-        if self._test:
-            lines += [
-                "The null was fitted to this network, so z alone does not show significance.",
-                f"The test columns, p, q and the verdict come from {self._test.samples}.",
-            ]
-            if self._test_chains not in (Chains(), self._chains):
-                lines.append(_in_words(self._test_chains, "the test's z"))
-        if self._fixes_pairs:
-            lines.append(
-                "This null fixes the count of every motif of two vertices. To test such motifs, "
-                "count them alone against the null 'degrees'."
-            )
-        return lines
-
-    def _listed(self) -> tuple[list[Row], str]:
-        """A long list leaves out the motifs that never occur, and starts with the most extreme."""
-        rows = list(self.values())
-        if self._motifs is None or len(rows) <= ALWAYS_LISTED:
-            return rows, ""
-        met = [row for row in rows if row.observed or row.mean or row.test_mean] or rows[:1]
-        met.sort(key=lambda row: (row.q_value, row.p_value, -abs(finite_z(row))))
-        absent = len(rows) - len(met)
-        return met, f"{absent:,} more motifs occur in neither the network nor a sample." * (
-            absent > 0
-        )
-
-    def _table(self, most: int = MOST_ROWS) -> Table:
-        """The rounded numbers that the terminal and the notebook show, for the `most` extreme."""
-        rows, note = self._listed()
-        notes = [*self._caption, "No motif occurs." * (not rows)]
-        if self._motifs is not None and len(rows) > max(most, ALWAYS_LISTED):
-            rows, verdicts = rows[:most], [row.verdict for row in rows[most:]]
-            notes.append(
-                f"Not shown: {counted(len(verdicts), 'less extreme motif')}, of which "
-                f"{verdicts.count('more'):,} are 'more' and {verdicts.count('less'):,} are 'less'."
-            )
-        cells = [
-            [
-                row.name,
-                *map(amount, (row.observed, row.mean, row.sd)),
-                z_text(row.z),
-                *([amount(row.test_mean), z_text(row.test_z)] if self._test else []),
-                f"{row.p_value:.2g}",
-                f"{row.q_value:.2g}",
-                row.verdict,
-            ]
-            for row in rows
-        ]
-        headings = [
-            self._kind,
-            "observed",
-            "mean",
-            "sd",
-            "z",
-            *(["test mean", "test z"] if self._test else []),
-            "p",
-            "q",
-            f"at q <= {LEVEL}",
-        ]
-        published = self._published_text([row.atom for row in rows if row.atom])
-        return Table(headings, cells, [row.atom for row in rows], [*notes, note], published)
-
     def __repr__(self) -> str:
-        return self._table().text()
+        return self._report.table().text()
 
     def _repr_html_(self) -> str:
-        return self._table().html()
-
-
-def _in_words(chains: Chains, z: str = "z") -> str:
-    """The record of mixing, and what follows for the scores if the chains may not have mixed."""
-    if chains.mixed:
-        return str(chains.mixing or "")
-    valid = "are valid, but cautious" if chains.exchangeable else "hold only if it has mixed"
-    record = chains.mixing or "The mixing of their chain is not measured."
-    return f"{record} So {z} is not given, and the p-values {valid}."
-
-
-def finite_z(row: Row) -> float:
-    """The test's z, in which samples that never vary count as if one had differed by 1."""
-    if row.test_sd or row.p_value < 1:
-        return (row.observed - row.test_mean) / (row.test_sd or 1 / math.sqrt(len(row.samples)))
-    return 0.0
+        return self._report.table().html()
 
 
 def _numbers(row: Row, keys: tuple[str, ...]) -> dict[str, float | None]:

@@ -70,3 +70,10 @@ class Row:
 def z_text(z: float) -> str:
     """A z-score as tables and figures show it."""
     return "undefined" if math.isnan(z) else f"{z:+z,.1f}"
+
+
+def finite_z(row: Row) -> float:
+    """The test's z, in which samples that never vary count as if one had differed by 1."""
+    if row.test_sd or row.p_value < 1:
+        return (row.observed - row.test_mean) / (row.test_sd or 1 / math.sqrt(len(row.samples)))
+    return 0.0

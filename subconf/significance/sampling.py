@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.progress import progress_bar
-from subconf.ensembles.base import Model
+from subconf.ensembles.base import Ensemble, Model
+from subconf.ensembles.constraints.align import refuse_two_orders
 from subconf.ensembles.executors import map_seeds
 from subconf.motifs.colours import Network
 from subconf.significance.chains import started
@@ -104,6 +105,7 @@ class Sampling:
     """What one comparison measures, and where it does the work.
 
     If `in_caller`, other threads only draw the networks, and the calling thread measures them.
+    `sees_vertices` says whether the measure tells one vertex from another, as by their labels.
     `chains` gains an entry for each set of samples that is drawn from a model.
     """
 
@@ -116,6 +118,7 @@ class Sampling:
     executor: Executor | None
     progress: bool | None
     sweeps: float | None
+    sees_vertices: bool
     columns: Columns = field(default_factory=Columns)
     chains: list[Chains] = field(default_factory=list)
 
@@ -145,6 +148,8 @@ class Sampling:
 
     def _renumbered(self, model: Model) -> NDArray[np.int32] | None:
         fault = "the null model is on other vertices than the graph, which has no {!r}"
+        if isinstance(model, Ensemble) and self.sees_vertices:
+            refuse_two_orders(self.graph.names, model.constraints, self.graph.edges)
         return match_names(model.names, self.graph.names, fault)
 
     def _run(

@@ -75,6 +75,11 @@ class Subject:
         return self.motifs is None or self.motifs.looped
 
     @property
+    def sees_vertices(self) -> bool:
+        """Whether a measurement may change if a sample's vertices are put in another order."""
+        return self.motifs is None or self.sees_loops or self.motifs.labels is not None
+
+    @property
     def layered(self) -> bool:
         """Whether any motif has layers."""
         return self.motifs is not None and self.motifs.layered

@@ -64,3 +64,16 @@ def test_generated_loops_are_written(run, tmp_path):
 def test_a_slip_is_named(run, options, cause):
     status, _, err = run("compare", "karate", *options)
     assert status == 2 and cause in err
+
+
+@pytest.mark.slow
+def test_only_the_significant_motifs_are_listed_and_drawn(run, tmp_path):
+    figure = tmp_path / "a.svg"
+    options = ["--size", 4, "--samples", 300, "--seed", 1, "--significant", "--plot", figure]
+    out = run("compare", "karate", *options, "--no-caption")[1]
+    rows = [line for line in out.splitlines() if "0-1" in line or "0-2" in line]
+    assert rows and all(" more " in row or " less " in row for row in rows)
+    assert f"{len(rows)} of 6 motifs got a verdict" in out and figure.exists()
+
+    figure.unlink()
+    assert run("compare", "karate", *options, "--samples", 5)[0] == 0 and not figure.exists()

@@ -21,7 +21,9 @@ def in_space(n, chance, directed, dimensions=2):
 
 def z_scores(graph, null, points, **options):
     result = sc.compare(graph, null, samples=12, rng=1, threads=1, positions=points, **options)
-    return np.array([(row.observed - row.mean) / row.sd for row in result.values() if row.mean > 20])
+    return np.array(
+        [(row.observed - row.mean) / row.sd for row in result.values() if row.mean > 20]
+    )
 
 
 @pytest.mark.slow

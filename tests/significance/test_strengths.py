@@ -27,7 +27,7 @@ def weighted(seed, directed=False, spread=1.0, n=16, m=45):
 
 @pytest.fixture(autouse=True)
 def short_pilot(monkeypatch):
-    monkeypatch.setattr("subconf.models.weighted._MOST_PILOTS", 300)
+    monkeypatch.setattr("subconf.models.strength_pilot._MOST_PILOTS", 300)
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
@@ -172,7 +172,7 @@ def test_vertices_that_the_conditions_treat_alike_share_their_probabilities():
 
 @pytest.mark.slow
 def test_strengths_on_a_chain_that_does_not_mix_need_sweeps(monkeypatch):
-    monkeypatch.setattr("subconf.models.weighted._MOST_PILOTS", 4)
+    monkeypatch.setattr("subconf.models.strength_pilot._MOST_PILOTS", 4)
     edges = sc.as_graph(nx.connected_caveman_graph(6, 9)).edges
     graph = sc.Graph(edges, weights=np.ones(len(edges)))
     topology = sc.null_model(graph, "triads", effort=0.02)

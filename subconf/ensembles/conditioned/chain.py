@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from subconf._core.caching import cached_property
 from subconf._core.conditioned import RECEIVES, SENDS, Walker
 from subconf._core.runtime import require_memory
+from subconf._core.sorting import sorting
 from subconf.ensembles.conditioned.conditions import Conditions
 from subconf.ensembles.constraints.arrays import FIXED, Constraints
 from subconf.ensembles.constraints.overlaps import Disjoint
@@ -65,10 +66,8 @@ class Chain:
         self.length_costs: NDArray[np.float64] | None = None  # As `sc_walk` has them.
         self._first = _starts32(vertex[:n_fixed], self.n_vertices)
         self._pool_start = _starts32(pool, held.n_pools)
-        keys = (
-            [pool] if conditions.positions is None else [_ranks(conditions.positions)[vertex], pool]
-        )
-        self._order = np.lexsort(keys).astype(np.int32)
+        near = 0 if conditions.positions is None else _ranks(conditions.positions)[vertex]
+        self._order = sorting(pool * np.int64(self.n_vertices) + near).astype(np.int32)
         sweeps = _EXCURSION_SWEEPS_WITH_LENGTHS if conditions.n_ranges else _EXCURSION_SWEEPS
         self.longest_excursion = max(sweeps * self.n_stubs, _LEAST_EXCURSION_STEPS)
 
@@ -219,7 +218,7 @@ def _as_stubs(
     is_free = free[roles[role, _POOL]]
     shuffled = np.random.default_rng(0).permutation(len(role))
     place = np.where(is_free, start.n_vertices, start.slots)
-    slot = shuffled[np.argsort(place[shuffled], kind="stable")]
+    slot = shuffled[sorting(place[shuffled])]
     stub = np.empty_like(slot)
     stub[slot] = np.arange(len(slot))
     stubs = np.column_stack([start.slots[slot], stub[slot ^ 1], role[slot]]).astype(np.int32)

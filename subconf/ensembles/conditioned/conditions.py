@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
-from subconf.structure.arrays import numbers, vertex_rows
+from subconf.structure.arrays import encode, numbers, vertex_rows
+from subconf.structure.distinct import distinct
 from subconf.structure.graph import Graph
 from subconf.structure.names import describe_vertex
 from subconf.structure.pairs import pack_pair, unpack_pair
@@ -81,7 +81,7 @@ def forbidden_arcs(given: Any, graph: Graph, loops: bool) -> NDArray[np.int32]:
         arcs = arcs[arcs[:, 0] != arcs[:, 1]]
     if not graph.directed:
         arcs = np.concatenate([arcs, arcs[:, ::-1]])
-    keys = np.unique(pack_pair(*arcs.T))
+    keys = distinct(pack_pair(*arcs.T))
     if (clash := np.isin(pack_pair(*own.T), keys)).any():
         u, v = (describe_vertex(end, graph.names) for end in own[clash.argmax()].tolist())
         raise SubconfError(
@@ -138,6 +138,9 @@ def _listed(given: Any, graph: Graph) -> NDArray[Any]:
         raise SubconfError(f"forbidden must be pairs of vertices or a mask, not {given!r:.60}")
     if not isinstance(given, Iterable):
         raise SubconfError(f"forbidden must be pairs of vertices or a mask, not {given!r}")
+    if isinstance(given, np.ndarray) and given.shape[1:] == (2,) and given.dtype.kind in "iu":
+        keys, codes = encode(given.ravel())
+        return _vertex_numbers(keys.tolist(), graph)[codes].reshape(-1, 2)
     rows = np.asarray(given).tolist() if hasattr(given, "__array__") else list(given)
     for row in rows:
         if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
@@ -154,7 +157,7 @@ def _vertex_numbers(keys: list[Any], graph: Graph) -> NDArray[np.int64]:
 
     def number(key: Any) -> int:
         key = int(key) if isinstance(key, float) and key.is_integer() else key
-        if by_number and isinstance(key, Integral) and 0 <= int(key) < graph.n_vertices:
+        if by_number and isinstance(key, int | np.integer) and 0 <= int(key) < graph.n_vertices:
             return int(key)
         found = index.get(tuple(key) if isinstance(key, list) else key, index.get(str(key)))
         if found is None:

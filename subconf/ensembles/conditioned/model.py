@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, thread_count
 from subconf.ensembles.base import Model
 from subconf.ensembles.conditioned.chain import Chain, Stubs
@@ -30,7 +31,9 @@ __all__ = ["Conditioned"]
 
 
 class Conditioned(Model):
-    """The graphs that keep some degrees of a network and meet further conditions, equally likely.
+    """The graphs that keep some degrees of a network and meet further conditions.
+
+    All are equally likely, unless the dependence on distance is fitted.
 
     `null_model` builds it, for the nulls "triads", "distance" and "out-degrees" and for any null
     with `connected`, `forbidden`, `positions` or moving loops. Each sample comes from a Markov
@@ -96,6 +99,7 @@ class Conditioned(Model):
         """Whether the samples have loops of their own."""
         return self._chain.conditions.loops
 
+    @shows_progress("Sampling")
     def sample(
         self, rng: Seed = None, threads: int | None = None, *, sweeps: float | None = None
     ) -> Configuration:
@@ -145,6 +149,7 @@ class Conditioned(Model):
         config.method, config.mixing, config._attributes = "chain", mixing, self._attributes
         return config
 
+    @shows_progress("Sampling")
     def exchangeable(self, rng: Seed = None) -> Self:
         """Build a model among whose samples the network is one like any other, if the null holds.
 

@@ -1,0 +1,27 @@
+"""The distinct integers of an array, and its distinct rows. `numpy.unique` is slow at both."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subconf.structure.arrays import encode
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The distinct integers, in ascending order."""
+    values = np.sort(values, axis=None)
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
+
+
+def encode_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The distinct rows of non-negative integers in ascending order, and each row's index there."""
+    codes, n_codes = np.zeros(len(rows), np.int32), min(len(rows), 1)
+    for column in rows.T:
+        found, codes = encode(codes * np.int64(column.max(initial=0) + 1) + column)
+        n_codes = len(found)
+    example = np.empty(n_codes, np.intp)
+    example[codes] = np.arange(len(rows))
+    return rows[example], codes

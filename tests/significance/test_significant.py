@@ -1,0 +1,47 @@
+"""What a comparison says and draws for a reader who wants only its findings."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import subconf as sc
+
+CAVES = nx.connected_caveman_graph(6, 5)
+
+
+def test_significant_lists_the_rows_with_a_verdict_from_the_most_extreme():
+    result = sc.compare(nx.karate_club_graph(), size=4, samples=300, rng=1)
+    assert 0 < len(result.significant) < len(result)
+    assert set(result.significant) == {name for name, row in result.items() if row.verdict}
+    q_values = [result[name].q_value for name in result.significant]
+    assert q_values == sorted(q_values)
+
+
+@pytest.mark.slow
+def test_a_figure_can_leave_out_its_caption(tmp_path):
+    result = sc.compare(CAVES, samples=99, rng=1)
+    for caption in (True, False):
+        figure = result.plot(tmp_path / "a.svg", motifs=["triangle"], caption=caption)
+        assert any("99 samples" in text.get_text() for text in figure.texts) == caption
+    with pytest.raises(sc.SubconfError, match="no motif is chosen"):
+        result.plot(motifs=[])
+
+
+def test_the_table_says_if_the_null_fixes_every_count():
+    web = nx.bipartite.random_graph(12, 9, 0.4, seed=1)
+    assert "No count varies" in str(sc.compare(web, samples=20, rng=1))
+    assert "No count varies" not in str(sc.compare(web, size=4, samples=20, rng=1))
+
+
+def test_a_chain_of_hours_is_refused_before_its_pilot_run(monkeypatch):
+    monkeypatch.setattr("subconf.ensembles.conditioned.model.planned", None)
+    with pytest.raises(sc.SubconfError, match="would take about"):
+        sc.compare(CAVES, "distance", samples=2, positions=np.arange(30), max_hours=2e-7)
+
+
+def test_labels_are_not_matched_to_a_model_whose_vertices_could_be_in_two_orders():
+    graph = nx.Graph([(3, 0), (3, 2), (3, 1), (0, 2), (1, 4)])
+    model = sc.Microcanonical({"edge": [graph.degree[vertex] for vertex in range(5)]})
+    assert sc.compare(graph, model, samples=2, rng=1)["triangle"].observed == 1
+    with pytest.raises(sc.SubconfError, match="either way"):
+        sc.compare(graph, model, samples=2, labels=list("aabba"))
