@@ -1,6 +1,8 @@
 """Draw the table that `everything.py --csv` writes: each feature's ratio to its fastest peer.
 
 python bench/plot.py TABLE docs/figures/speed.png
+
+It also prints the summary that docs/performance.md has, and the cases that need a look.
 """
 
 import sys
@@ -20,8 +22,27 @@ MARKS = {
 }
 
 
-def main(table: str, picture: str) -> None:
-    rows = pd.read_csv(table, names=COLUMNS).drop_duplicates(COLUMNS[:3], keep="last")
+def summarise(rows: pd.DataFrame) -> None:
+    print("| Edges | Cases | Refused | Past the limit | With a peer | At least 2x | Median ratio |")
+    for size, own in rows.groupby("size"):
+        ratios = own.ratio[own.ratio > 0]
+        counts = size, len(own), own.refusal.count(), own.seconds.isna().sum(), len(ratios)
+        cells = *(f"{n:,}" for n in counts), (ratios >= 2).sum(), f"{ratios.median():.1f}"
+        print("|", " | ".join(map(str, cells)), "|")
+    largest = rows[rows["size"] == rows["size"].max()]
+    print(f"At the largest size, growth from a tenth has the median {largest.growth.median():.1f}")
+    print(f"The median call adds {largest.memory.median() / rows['size'].max():.0f} bytes an edge")
+    for title, condition in {
+        "Past the limit": "seconds != seconds",
+        "Refused after over two seconds": "refusal == refusal and seconds > 2",
+        "Over twice the linear growth": "growth > 20 and seconds > 1",
+        "Deaf to Ctrl-C, or silent": "deaf > 1 or silent > 2",
+    }.items():
+        found = rows.query(condition)[[*COLUMNS[:3], "seconds", "growth", "deaf", "silent"]]
+        print(f"\n{title}: {len(found)}\n{found.to_string(index=False) if len(found) else ''}")
+
+
+def draw(rows: pd.DataFrame, picture: str) -> None:
     rows = rows.query("ratio > 0 and feature != 'import subconf'")
     order = rows.groupby("feature").ratio.median().sort_values().index
     peers = rows.groupby("feature").peer.agg(lambda p: ", ".join(p.str.split().str[0].unique()))
@@ -51,12 +72,21 @@ def main(table: str, picture: str) -> None:
     panels[0].set_xlim(rows.ratio.min() / 2, rows.ratio.max() * 2)
     panels[0].set_yticks(range(len(order)), [f"{name} ({peers[name]})" for name in order])
     figure.legend(
-        *panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=4, frameon=False
+        *panels[0].get_legend_handles_labels(),
+        loc="outside upper right",
+        ncols=len(MARKS),
+        frameon=False,
     )
     figure.supxlabel(
         "The peer's time over ours. In the grey the peer is faster; the dashes mark 2x.", size=10
     )
     figure.savefig(picture, dpi=100)
+
+
+def main(table: str, picture: str) -> None:
+    rows = pd.read_csv(table, names=COLUMNS).drop_duplicates(COLUMNS[:3], keep="last")
+    summarise(rows)
+    draw(rows, picture)
 
 
 if __name__ == "__main__":
