@@ -7,7 +7,7 @@ SOURCES := setup.py $(shell find csrc subconf -name '*.[ch]' -o -name '*.pyx' -o
 ZIG ?= ziglang==0.17.1
 
 .PHONY: install demo test quick lint docs dist check-wheel check-sources sanitize cross fuzz clean
-.PHONY: oldest-environment test-oldest
+.PHONY: races oldest-environment test-oldest
 
 install: $(VENV)/installed
 
@@ -75,6 +75,16 @@ sanitize: install
 	cd build/sanitized && SUBCONF_FLAGS="$(SANITIZERS)" \
 		$(abspath $(BIN))/python setup.py -q build_ext --inplace
 	$(SANITIZED) -m pytest -q -n $(JOBS) --capture=sys $(KERNEL_TESTS)
+
+# The tests that use several threads, on a build with ThreadSanitizer, which needs fixed addresses.
+races: install
+	$(call copy,build/races)
+	cd build/races && SUBCONF_FLAGS="-fsanitize=thread -O1 -g" \
+		$(abspath $(BIN))/python setup.py -q build_ext --inplace
+	cd build/races && PYTHONPATH=$$PWD OPENBLAS_NUM_THREADS=1 \
+		TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" setarch -R \
+		env LD_PRELOAD="$$($(CC) -print-file-name=libtsan.so)" \
+		$(abspath $(BIN))/python -m pytest -q --capture=sys tests -k "threads and not ctrl_c"
 
 cross: install
 	$(BIN)/python -m pip install --quiet "$(ZIG)"
