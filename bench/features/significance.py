@@ -1,7 +1,7 @@
 """Testing motif counts against null models.
 
-A test draws 20 samples, or 2 on over 300,000 edges, unless its name says otherwise. A peer that
-rewires runs one chain with ten swaps an edge between samples, and never checks that it has mixed.
+A test draws 20 samples, or 2 on over 300,000 edges. A peer that rewires runs one chain with ten
+swaps an edge between samples, and never checks that it has mixed.
 """
 
 from functools import partial
@@ -66,11 +66,6 @@ feature(
     "compare",
     lambda x: testing(x.graph, x),
     {"igraph": lambda x: rewiring(x.graph, x), "NetworKit": curveball},
-)
-feature(
-    "compare, 1000 samples",
-    lambda x: partial(sc.compare, x.graph, rng=1),
-    {"igraph": lambda x: partial(rewired, x.graph.to_igraph(), 1000, triangles)},
 )
 feature(
     "compare, 4 vertices",

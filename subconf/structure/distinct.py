@@ -20,7 +20,7 @@ def encode_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The distinct rows of non-negative integers in ascending order, and each row's index there."""
     codes, n_codes = np.zeros(len(rows), np.int32), min(len(rows), 1)
     for column in rows.T:
-        found, codes = encode(codes * np.int64(column.max(initial=0) + 1) + column)
+        found, codes = encode(codes * (np.int64(column.max(initial=0)) + 1) + column)
         n_codes = len(found)
     example = np.empty(n_codes, np.intp)
     example[codes] = np.arange(len(rows))
