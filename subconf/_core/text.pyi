@@ -60,7 +60,9 @@ class Cells:
     def reals(self) -> NDArray[np.float64] | None:
         """Parse the cells as `float` does, or return None if any is not plainly a number."""
 
-    def texts(self) -> list[str]: ...
+    def texts(self, most: int = ...) -> list[str]:
+        """Return the cells, or only the first `most` of them."""
+
     def __len__(self) -> int: ...
 
 def count_lines(data: bytes) -> int:

@@ -5,7 +5,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.conversion cimport PyOS_double_to_string, PyOS_string_to_double
 from cpython.mem cimport PyMem_Free
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, strlen
 
@@ -201,11 +201,12 @@ cdef class Cells:
             return None
         return values
 
-    def texts(self):
+    def texts(self, int64_t most=INT64_MAX):
         cdef const char *text = self.data
         cdef int64_t i
         return [
-            text[self.cells[i].start:self.cells[i].end].decode("utf-8") for i in range(self.count)
+            text[self.cells[i].start:self.cells[i].end].decode("utf-8")
+            for i in range(min(most, self.count))
         ]
 
     def __len__(self):

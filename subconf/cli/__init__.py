@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from subconf import __version__
 from subconf.cli.output import say
 from subconf.cli.paths import guarding_files
-from subconf.cli.process import signals_as_exits, standard_streams
+from subconf.cli.process import lasting_objects, signals_as_exits, standard_streams
 from subconf.errors import SubconfError, SubconfWarning
 
 __all__ = ["main"]
@@ -94,7 +94,8 @@ def _run(arguments: Sequence[str]) -> None:
     for name, about in COMMANDS.items():
         own = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         if arguments and arguments[0] == name:
-            command = import_module(f"subconf.cli.{name}")
+            with lasting_objects():
+                command = import_module(f"subconf.cli.{name}")
             command.options(own)
             own.formatter_class = RawDescriptionHelpFormatter
             own.epilog = f"\n  subconf {name} ".join(["examples:", *EXAMPLES[name]])

@@ -1,7 +1,8 @@
-"""Prepare the process for a command: its standard streams, and the signals that end it."""
+"""Prepare the process for a command: its standard streams, its imports and its signals."""
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
@@ -45,6 +46,23 @@ def standard_streams() -> Iterator[None]:
 def _stand_in(flags: int) -> io.TextIOWrapper:
     """A text stream to the null device. With the flag for reading, writing to it fails."""
     return open(os.open(os.devnull, flags), "w", -1, "utf-8", "backslashreplace", closefd=False)
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """Hide what a block makes, such as modules, from the garbage collector.
+
+    Searching them for garbage, while they are made and again at exit, takes about a tenth of the
+    time of a small job.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

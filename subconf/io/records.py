@@ -14,6 +14,10 @@ from subconf.io.tables.text import COMMENTS
 from subconf.structure.graph import Graph
 from subconf.structure.merging import merge
 
+# The comments in subconf's own lists. The first goes on with the direction and the size.
+DECLARATION = "# subconf:"
+ISOLATED = "# isolated:"
+
 
 class Options(NamedTuple):
     """The options of `read` that describe a table."""

@@ -5,48 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import partial
-from typing import IO, TYPE_CHECKING, Literal, NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
-from subconf.io.formats.adjacency import read_adjacency
-from subconf.io.formats.data_frame import read_frame
-from subconf.io.formats.edge_list import DECLARATION, read_edge_list
-from subconf.io.formats.edge_list_writer import (
-    write_bare,
-    write_edge_list,
-)
-from subconf.io.formats.gexf import read_gexf
-from subconf.io.formats.gml import read_gml
-from subconf.io.formats.graphalytics import (
-    graphalytics_paths,
-    read_graphalytics,
-    write_graphalytics,
-)
-from subconf.io.formats.graphml import read_graphml, write_graphml
-from subconf.io.formats.hif import read_hif, write_hif
-from subconf.io.formats.hyperedge_list import Hyperedges, read_hyperedge_list, write_hyperedge_list
-from subconf.io.formats.matrix_market import read_matrix_market, write_matrix_market
-from subconf.io.formats.metis import read_metis, write_metis
-from subconf.io.formats.npz import read_npz, write_npz
-from subconf.io.formats.pajek import read_pajek
-from subconf.io.formats.parquet import read_parquet, write_parquet
-from subconf.io.formats.parquet_shards import holds_parts, read_parts
-from subconf.io.formats.sif import read_sif
-from subconf.io.formats.workbook import DELIMITER, sheet_as_csv
-from subconf.io.records import Options, Records
+from subconf.io.records import DECLARATION, Options, Records
 from subconf.io.streams import PathLike, as_path, is_own_file, reading, report, suffix, writing
 from subconf.io.suffixes import NOT_READ, names_another_format
 from subconf.io.tables.text import COMMENTS, recoded
-from subconf.io.tables.vertices import (
-    attach_vertices,
-    check_vertex_file,
-    has_ground_truth,
-    write_vertices,
-)
+from subconf.io.tables.vertices import check_vertex_file, has_ground_truth, write_vertices
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import Graph
@@ -58,45 +30,65 @@ __all__ = ["FORMATS", "read", "read_hypergraph", "write"]
 
 
 class Format(NamedTuple):
-    """A file format: its suffixes, and the functions that read and write it."""
+    """A file format: its suffixes, and the functions in `formats` that read and write it.
+
+    The functions are given by name, so that a program imports only the formats that it uses.
+    """
 
     suffixes: tuple[str, ...]
-    read: Callable[[IO[bytes], Options], Records | Hyperedges]
+    read: str  # It takes a stream and `Options`, and returns `Records` or `Hyperedges`.
     # It takes a network, a stream and a number of threads, and may return what it left out.
-    write: Callable[..., list[str] | None] | None = None
+    write: str | None = None
     tabular: bool = False  # Whether it has columns to choose.
     hyperedges: bool = False  # Whether it is written from a configuration.
     attributes: bool = False  # Whether it holds vertex attributes.
 
 
+_TABLE = "edge_list.read_edge_list"
 FORMATS = {
-    "edgelist": Format((), read_edge_list, write_edge_list, tabular=True),
-    "csv": Format((".csv",), read_edge_list, partial(write_edge_list, delimiter=","), tabular=True),
-    "tsv": Format(
-        (".tsv",), read_edge_list, partial(write_edge_list, delimiter="\t"), tabular=True
+    "edgelist": Format((), _TABLE, "edge_list_writer.write_edge_list", tabular=True),
+    "csv": Format((".csv",), _TABLE, "edge_list_writer.write_csv", tabular=True),
+    "tsv": Format((".tsv",), _TABLE, "edge_list_writer.write_tsv", tabular=True),
+    "bare": Format((), _TABLE, "edge_list_writer.write_bare", tabular=True),
+    "graphalytics": Format((".e", ".v"), _TABLE, "graphalytics.write_graphalytics", tabular=True),
+    "xlsx": Format((".xlsx", ".xlsm"), _TABLE, tabular=True),
+    "layers": Format((), _TABLE, tabular=True),
+    "parquet": Format(
+        (".parquet", ".pq"), "parquet.read_parquet", "parquet.write_parquet", tabular=True
     ),
-    "bare": Format((), read_edge_list, write_bare, tabular=True),
-    "graphalytics": Format((".e", ".v"), read_edge_list, write_graphalytics, tabular=True),
-    "xlsx": Format((".xlsx", ".xlsm"), read_edge_list, tabular=True),
-    "layers": Format((), read_edge_list, tabular=True),
-    "parquet": Format((".parquet", ".pq"), read_parquet, write_parquet, tabular=True),
-    "gml": Format((".gml",), read_gml),
-    "graphml": Format((".graphml", ".xml"), read_graphml, write_graphml, attributes=True),
-    "pajek": Format((".net", ".paj", ".pajek"), read_pajek),
-    "mtx": Format((".mtx", ".mm"), read_matrix_market, write_matrix_market),
-    "npz": Format((".npz",), read_npz, write_npz),
-    "metis": Format((".graph", ".metis"), read_metis, write_metis),
-    "sif": Format((".sif",), read_sif),
-    "gexf": Format((".gexf",), read_gexf),
-    "adjacency": Format((), read_adjacency),
+    "gml": Format((".gml",), "gml.read_gml"),
+    "graphml": Format(
+        (".graphml", ".xml"), "graphml.read_graphml", "graphml.write_graphml", attributes=True
+    ),
+    "pajek": Format((".net", ".paj", ".pajek"), "pajek.read_pajek"),
+    "mtx": Format(
+        (".mtx", ".mm"), "matrix_market.read_matrix_market", "matrix_market.write_matrix_market"
+    ),
+    "npz": Format((".npz",), "npz.read_npz", "npz.write_npz"),
+    "metis": Format((".graph", ".metis"), "metis.read_metis", "metis.write_metis"),
+    "sif": Format((".sif",), "sif.read_sif"),
+    "gexf": Format((".gexf",), "gexf.read_gexf"),
+    "adjacency": Format((), "adjacency.read_adjacency"),
     "hyperedges": Format(
-        (".hyperedges",), read_hyperedge_list, write_hyperedge_list, hyperedges=True
+        (".hyperedges",),
+        "hyperedge_list.read_hyperedge_list",
+        "hyperedge_list.write_hyperedge_list",
+        hyperedges=True,
     ),
-    "hif": Format((".hif", ".json"), read_hif, write_hif, hyperedges=True, attributes=True),
+    "hif": Format(
+        (".hif", ".json"), "hif.read_hif", "hif_writer.write_hif", hyperedges=True, attributes=True
+    ),
 }
 _BY_SUFFIX = {ending: name for name, known in FORMATS.items() for ending in known.suffixes}
 # Suffixes that do not decide the format if the file starts as subconf's edge lists do.
 _OVERRULED = {*NOT_READ, *FORMATS["metis"].suffixes, *FORMATS["graphalytics"].suffixes}
+
+
+@cache
+def _function(name: str) -> Callable[..., Any]:
+    module, function = name.split(".")
+    found: Callable[..., Any] = getattr(import_module(f"subconf.io.formats.{module}"), function)
+    return found
 
 
 def format_name(path: str, format: str | None, *, output: bool = False) -> str:
@@ -127,6 +119,7 @@ def _declares_edge_list(path: str) -> bool:
         return stream.read(len(DECLARATION)) == DECLARATION.encode()
 
 
+@shows_progress("Reading")
 def read(
     path: PathLike | DataFrame,
     directed: bool | None = None,
@@ -160,8 +153,8 @@ def read(
         Whether the edges are arcs. By default they are if the file declares it.
     format : str, optional
         One of "edgelist", "csv", "tsv", "layers", "parquet", "gml", "graphml", "pajek", "mtx",
-        "xlsx", "npz", "metis", "sif", "gexf", "adjacency", "hyperedges" and "hif". By default the
-        suffix decides, and an unknown suffix means an edge list.
+        "xlsx", "npz", "metis", "sif", "gexf", "adjacency", "bare", "graphalytics", "hyperedges" and
+        "hif". By default the suffix decides, and an unknown suffix means an edge list.
     columns : pair of int or str, optional
         The columns of the sources and the targets in a table, by heading or counting from 0.
     layer : int or str, optional
@@ -219,53 +212,99 @@ def read(
     path = as_path(path) if frame is None else "the DataFrame"
     name = format_name(path, format)
     layer = 0 if name == "layers" and layer is None else layer
-    of_cells = name in ("adjacency", "layers", "hyperedges")
-    in_workbook = name == "xlsx" or (of_cells and suffix(path) in FORMATS["xlsx"].suffixes)
-    if sheet is not None and not in_workbook:
-        raise SubconfError(f"only an .xlsx workbook has sheets, and {path} is none")
     missing = None if missing is None else list(map(str, np.array(missing, object).ravel()))
-    options = Options(columns, layer, header, delimiter, comments or "", bipartite, weight)
-    options = options._replace(ignore_case=ignore_case, missing=missing, directed=directed)
+    options = Options(
+        columns,
+        layer,
+        header,
+        delimiter,
+        comments or "",
+        bipartite,
+        weight,
+        ignore_case,
+        missing,
+        directed,
+    )
+    found = _from_elsewhere(path, frame, name, options, sheet)
+    if found is not None:
+        graph = found.graph(directed, min_weight)
+    else:
+        graph, found = _from_file(path, name, options, sheet, encoding, min_weight)
+    if vertices is not None:
+        from subconf.io.tables.attach import attach_vertices
+
+        found.notes += attach_vertices(graph, vertices, options, encoding)
+    report(path, found.notes)
+    return graph
+
+
+def _in_workbook(path: str, name: str) -> bool:
+    of_cells = name in ("adjacency", "layers", "hyperedges")
+    return name == "xlsx" or (of_cells and suffix(path) in FORMATS["xlsx"].suffixes)
+
+
+def _from_elsewhere(
+    path: str, frame: Any, name: str, options: Options, sheet: int | str | None
+) -> Records | None:
+    """The edges in a DataFrame, a folder of shards or a pair of files. None for a single file."""
+    if sheet is not None and not _in_workbook(path, name):
+        raise SubconfError(f"only an .xlsx workbook has sheets, and {path} is none")
     if frame is not None and not FORMATS[name].tabular:
         raise SubconfError(
             f"a DataFrame is read as a table of edges, not as {name!r}; if it is a matrix, give "
             "its to_numpy() as the graph"
         )
-    records = None
-    if frame is not None or holds_parts(path):
-        records = read_parts(path, options) if frame is None else read_frame(frame, options)
+    records: Records | None = None
+    if frame is not None:
+        records = _function("data_frame.read_frame")(frame, options)
+    elif os.path.isdir(path) and _function("parquet_shards.holds_parts")(path):
+        records = _function("parquet_shards.read_parts")(path, options)
     elif name == "graphalytics":
-        records = read_graphalytics(path, options)
-    if records is not None:
-        graph = records.graph(directed, min_weight)
-        report(path, records.notes + attach_vertices(graph, vertices, options, encoding))
-        return graph
-    of_table = columns is not None or layer is not None or (bipartite and name != "adjacency")
-    if of_table and not FORMATS[name].tabular:
-        raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
-    if (ignore_case or (missing and name != "adjacency")) and not FORMATS[name].tabular:
-        raise SubconfError(f"ignore_case and missing describe a table of edges, not {name!r}")
+        records = _function("graphalytics.read_graphalytics")(path, options)
+    return records
+
+
+def _from_file(
+    path: str,
+    name: str,
+    options: Options,
+    sheet: int | str | None,
+    encoding: str,
+    min_weight: float | None,
+) -> tuple[Graph, Records]:
+    """The graph in a file, and the records that it was made from, which have the notes."""
+    in_workbook, no_weights = _in_workbook(path, name), options.weight is False
     if encoding != "utf-8" and (in_workbook or name in ("parquet", "graphml", "gexf", "npz")):
         raise SubconfError(f"a file in the format {name!r} states its own encoding")
-    is_matrix = name in ("adjacency", "mtx", "npz")  # Its direction depends on the weights.
-    if weight is False and not FORMATS[name].tabular and not is_matrix:
-        options = options._replace(weight=None)  # The weights are read, and dropped below.
-    elif (
-        weight is not None and weight is not False and name in ("npz", "metis", "sif", "hyperedges")
-    ):
-        raise SubconfError(f"the format {name!r} has no columns or attributes to choose as weights")
+    if not FORMATS[name].tabular:
+        options = _for_other_format(name, options)
     with reading(path) as stream:
         if in_workbook:
-            stream = sheet_as_csv(stream, sheet, keep_margin=columns is not None)
-            options = options._replace(delimiter=DELIMITER)
-        found = FORMATS[name].read(recoded(stream, encoding), options)
-        if weight is False:
+            stream = _function("workbook.sheet_as_csv")(stream, sheet, options.columns is not None)
+            options = options._replace(delimiter=",")
+        found = _function(FORMATS[name].read)(recoded(stream, encoding), options)
+        if no_weights:
             found.weights = None
-        graph = found.graph(directed, min_weight)
-    report(path, found.notes + attach_vertices(graph, vertices, options, encoding))
-    return graph
+        return found.graph(options.directed, min_weight), found
 
 
+def _for_other_format(name: str, options: Options) -> Options:
+    """Refuse the options that only a table of edges has."""
+    in_full = name == "adjacency"
+    chosen = options.columns is not None or options.layer is not None
+    if chosen or (options.bipartite and not in_full):
+        raise SubconfError(f"columns, layer and bipartite describe a table of edges, not {name!r}")
+    if options.ignore_case or (options.missing and not in_full):
+        raise SubconfError(f"ignore_case and missing describe a table of edges, not {name!r}")
+    if options.weight is False:
+        # The direction of a matrix depends on its weights. Others are read, and then dropped.
+        return options if in_full or name in ("mtx", "npz") else options._replace(weight=None)
+    if options.weight is not None and name in ("npz", "metis", "sif", "hyperedges"):
+        raise SubconfError(f"the format {name!r} has no columns or attributes to choose as weights")
+    return options
+
+
+@shows_progress("Reading")
 def read_hypergraph(
     path: PathLike,
     *,
@@ -324,13 +363,13 @@ def read_hypergraph(
         raise SubconfError("columns must be a table's pair, the hyperedges' and the vertices'")
     options = Options(columns, header=header, delimiter=delimiter, comments=comments or "")
     with reading(path) as stream:
-        found = FORMATS[name].read(recoded(stream, encoding), options)
-        assert isinstance(found, Hyperedges)
-        config = found.configuration()
+        found = _function(FORMATS[name].read)(recoded(stream, encoding), options)
+        config: Configuration = found.configuration()
     report(path, found.notes)
     return config
 
 
+@shows_progress("Writing")
 def write(
     graph: GraphLike | Configuration,
     path: PathLike,
@@ -383,7 +422,8 @@ def write(
         graph = graph.project(threads=threads)
     assert chosen.write is not None
     size = len(graph.slots) if isinstance(graph, Configuration) else graph.n_edges
-    paths = graphalytics_paths(path) if chosen.write is write_graphalytics else [path]
+    is_pair = chosen is FORMATS["graphalytics"]
+    paths = _function("graphalytics.graphalytics_paths")(path) if is_pair else [path]
     if vertices is None or vertices is False:
         vertices = vertex_file(graph, path, format) if vertices is None else None
     with ExitStack() as stack:
@@ -392,7 +432,7 @@ def write(
             for each in paths:
                 table = check_vertex_file(vertices, each)
             write_vertices(graph, table, stack.enter_context(writing(table)))
-        left_out = chosen.write(graph, stream, thread_count(threads, size), *others)
+        left_out = _function(chosen.write)(graph, stream, thread_count(threads, size), *others)
     # A table of vertices holds their attributes and the isolated ones.
     in_table = [part for part in left_out or () if "isolated" in part or "attributes" in part]
     if lost := [part for part in left_out or () if vertices is None or part not in in_table]:

@@ -52,9 +52,12 @@ def describe(path: str) -> str:
 
 
 def report(path: str, notes: list[str]) -> None:
-    """Give a reader's notes on a file as one warning, if there are any."""
+    """Give a reader's notes on a file as one warning, if there are any.
+
+    Its caller is a public function, which `shows_progress` wraps.
+    """
     if notes:
-        warnings.warn(f"{describe(path)}: {'; '.join(notes)}", SubconfWarning, stacklevel=3)
+        warnings.warn(f"{describe(path)}: {'; '.join(notes)}", SubconfWarning, stacklevel=4)
 
 
 def protect_input(path: str) -> None:

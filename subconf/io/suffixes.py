@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 # These could be misread as edge lists, so they are refused by name.
 NOT_READ = {
     ending: name
@@ -39,10 +41,13 @@ _NOT_WRITTEN = """
 """
 
 
+@cache
 def names_another_format(ending: str) -> bool:
     """Whether other programs would expect a file with this suffix not to be an edge list."""
     if ending in NOT_READ or ending in _NOT_WRITTEN.split():
         return True
+    if ending in ("", ".txt"):  # The usual ones do not wait for the import.
+        return False
     from mimetypes import MimeTypes
 
     # A new instance has Python's own table, which is the same on every machine.

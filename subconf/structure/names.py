@@ -22,6 +22,8 @@ def vertex_names(names: Iterable[Any] | None, n_vertices: int | None) -> NDArray
     array = value_array(names)
     if n_vertices is not None and len(array) != n_vertices:
         raise SubconfError(wrong_length("names", len(array), n_vertices))
+    if array.dtype.kind == "T" and len(set(array.tolist())) == len(array):
+        return frozen(array)  # That is quicker than `encode`, which sorts.
     distinct, codes = encode(array)
     if len(distinct) < len(array):
         repeated = distinct.tolist()[np.bincount(codes).argmax()]

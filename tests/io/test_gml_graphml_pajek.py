@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import subconf as sc
-from subconf.io.formats import graphml, pajek
+from subconf.io.formats import pajek, xml_stream
 
 from support.files import DATA, content, put, read_noting
 
@@ -21,7 +21,7 @@ def attributes(graph):
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
 @pytest.mark.parametrize("layered", [False, True])
 def test_what_networkx_writes(tmp_path, monkeypatch, suffix, kind, layered):
-    monkeypatch.setattr(graphml, "_CHUNK_BYTES", 50)
+    monkeypatch.setattr(xml_stream, "_CHUNK_BYTES", 50)
     source = kind(nx.relabel_nodes(nx.gnm_random_graph(20, 40, 1), lambda v: f'é <"{v}"> & ]#'))
     for i, (_, own) in enumerate(source.nodes(data=True)):
         own.update({"club": i % 3, "size": -i / 1e9} | ({"note": " a\nb "} if i % 2 else {}))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
 from subconf.io.formats.adjacency import is_labelled_matrix, matrix_records
-from subconf.io.records import Options, Records, dropped_attributes
+from subconf.io.records import DECLARATION, ISOLATED, Options, Records, dropped_attributes
 from subconf.io.tables import weights
 from subconf.io.tables.columns import EVIDENCE_ROWS, choose_columns, direction, type_column
 from subconf.io.tables.header import could_be_header, find_header
@@ -22,9 +22,6 @@ from subconf.io.tables.identity import opposite_arcs, settle_names
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.text import SPACE, Block, Row, Text, decode, excerpt, unclear
-
-DECLARATION = "# subconf:"  # It goes on "directed" or "undirected", and perhaps "layered".
-ISOLATED = "# isolated:"
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _SNAP = re.compile(r"#\s*Directed graph\b", re.IGNORECASE)
@@ -139,7 +136,7 @@ class _Reader:
         amounts: list[tuple[int, NDArray[np.float64] | None]] = []
         start = self.top + (self.header.line.count("\n") + 1 if self.header else 0)
         for whole in self.text.blocks(start) if self.top else ():
-            for block in _apart_from_comments(whole):
+            for block in apart_from_comments(whole):
                 names, layer_names, found = self._split_at_once(block) or self._split_by_line(block)
                 ends.add(names)
                 layers.add(layer_names)
@@ -325,7 +322,7 @@ def isolated_names(text: Text, comment: str, number: int) -> list[str]:
     return [cell for cell in cells[text.delimiter != SPACE :] if cell or '""' in comment]
 
 
-def _apart_from_comments(block: Block) -> list[Block]:
+def apart_from_comments(block: Block) -> list[Block]:
     """Split a block at its first comment, so that the lines above it can be read at once."""
     number, data = block
     at = data.find(b"#")

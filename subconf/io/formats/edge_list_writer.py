@@ -5,14 +5,14 @@ Like every writer that can lose something, each returns a list of what its file 
 
 from __future__ import annotations
 
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subconf.errors import SubconfError, counted
-from subconf.io.formats.edge_list import DECLARATION, ISOLATED
-from subconf.io.records import Options, Records
+from subconf.io.records import DECLARATION, ISOLATED, Options, Records
 from subconf.io.tables.identity import settle_names
 from subconf.io.tables.labels import name_cells
 from subconf.io.tables.numbering import Numbering
@@ -81,6 +81,10 @@ def write_edge_list(
         return _isolated(len(isolated))
     write_isolated(stream, isolated, names)
     return []
+
+
+write_csv = partial(write_edge_list, delimiter=",")
+write_tsv = partial(write_edge_list, delimiter="\t")
 
 
 def _is_doubtful(graph: Graph, ends: NDArray[np.int32]) -> bool:

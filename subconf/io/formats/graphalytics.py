@@ -11,17 +11,20 @@ import re
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
+from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list import read_edge_list
 from subconf.io.formats.edge_list_writer import loops_left_out, refuse_layers
 from subconf.io.records import Options, Records
 from subconf.io.streams import STANDARD_STREAM, reading
 from subconf.io.tables.labels import name_cells
-from subconf.io.tables.numbering import Numbering
+from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.rows import number_table, write_rows
-from subconf.io.tables.text import whole_text
+from subconf.io.tables.text import SPACE, Block, blocks_of, decode
 from subconf.structure.graph import Graph
+from subconf.structure.pairs import pack_pair, unpack_pair
 
 
 def graphalytics_paths(path: str) -> tuple[str, str]:
@@ -40,16 +43,11 @@ def read_graphalytics(path: str, options: Options) -> Records | None:
     edge_path, vertex_path = graphalytics_paths(path)
     if not os.path.isfile(vertex_path):
         return None
+    numbering = Numbering()
     with reading(vertex_path) as stream:
-        listed = whole_text(stream).split()
-        if not all(map(str.isdecimal, listed)):
-            raise SubconfError(
-                "it is not a list of integers; to ignore it, name the format 'edgelist'"
-            )
+        n_listed = sum(_add_integers(numbering, block) for block in blocks_of(stream))
     with reading(edge_path) as stream:
         width = len(stream.readline().split())
-    numbering = Numbering()
-    numbering.add(listed)
     if not width and not os.path.getsize(edge_path):
         return Records(np.empty((0, 2), np.int32), numbering.finish()[0])
     if options.columns is None and options.layer is None:
@@ -59,13 +57,31 @@ def read_graphalytics(path: str, options: Options) -> Records | None:
         records = read_edge_list(stream, options._replace(header=bool(options.header)))
         numbering.add(name_cells(records.names))
         records.names, vertices = numbering.finish()
-        if records.vertex_attributes or len(records.names) > len(set(listed)):
+        if records.vertex_attributes or not _are_all(vertices[:n_listed], len(records.names)):
             raise SubconfError(
                 f"it has vertices that {vertex_path} lacks; to ignore that file, name the format "
                 "'edgelist'"
             )
-    records.edges = vertices[len(listed) :][records.edges]
+    records.edges = vertices[n_listed:].take(records.edges)
     return records
+
+
+def _add_integers(numbering: Numbering, block: Block) -> int:
+    """Add the vertices in a part of their file, and return how many there are."""
+    cells = Cells.split(block.data, ord(SPACE), b"", 1, 1)
+    names: Names | None = None if cells is None else cells.integers()
+    if names is None:
+        names = decode(block.data, block.number).split()
+        if not all(map(str.isdecimal, names)):
+            raise SubconfError(
+                "it is not a list of integers; to ignore it, name the format 'edgelist'"
+            )
+    numbering.add(names)
+    return len(names)
+
+
+def _are_all(vertices: NDArray[np.int32], n_vertices: int) -> bool:
+    return bool(np.bincount(vertices, minlength=n_vertices).all())
 
 
 def write_graphalytics(
@@ -77,13 +93,16 @@ def write_graphalytics(
     """
     refuse_layers(graph, "Graphalytics' format")
     named = None if graph.names is None else name_cells(graph.names).integers()
-    ids = np.arange(graph.n_vertices) if named is None else named
-    write_rows(vertex_file, "%s\n", np.sort(ids)[:, None], [None], threads)
-    ends = ids[graph.edges] if graph.directed else np.sort(ids[graph.edges], axis=1)
-    order = np.lexsort(ends.T[::-1])
+    ids, ends = None, graph.edges
+    if named is not None:
+        ids, ends = np.sort(named), named.argsort().argsort().astype(np.int32).take(ends)
+    write_rows(vertex_file, "%s\n", np.arange(graph.n_vertices)[:, None], [ids], threads)
+    tails, heads = ends.T if graph.directed else (np.minimum(*ends.T), np.maximum(*ends.T))
+    keys = pack_pair(tails, heads)
+    columns = [*unpack_pair(np.sort(keys))]
     if graph.weights is None:
-        write_rows(edge_file, "%s %s\n", ends[order], [None, None], threads)
+        write_rows(edge_file, "%s %s\n", np.column_stack(columns), [ids, ids], threads)
     else:
-        rows, weights = np.column_stack([ends[order], order]), number_table(graph.weights)
-        write_rows(edge_file, "%s %s %s\n", rows, [None, None, weights], threads)
+        rows, weights = np.column_stack([*columns, keys.argsort()]), number_table(graph.weights)
+        write_rows(edge_file, "%s %s %s\n", rows, [ids, ids, weights], threads)
     return ["the names"] * (graph.names is not None and named is None) + loops_left_out(graph)

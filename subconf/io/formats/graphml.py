@@ -1,11 +1,10 @@
-"""Read and write GraphML. Expat parses it as a stream, so no tree of the file is built."""
+"""Read and write GraphML."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple
-from xml.parsers import expat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +13,28 @@ from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list_writer import EdgeRows
 from subconf.io.formats.markup import EdgeAttributes, Elements, Values
+from subconf.io.formats.runs import Run
+from subconf.io.formats.xml_stream import CHILD, XmlReader, record_pattern
 from subconf.io.records import Options, Records
 from subconf.io.tables.labels import text_names
 from subconf.io.tables.rows import name_table, number_table, write_rows
 from subconf.structure.graph import Graph
 
 _NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
-_CHUNK_BYTES = 1 << 18
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PLAIN = bytes(set(range(32, 128)) - set(b'&<>"'))
 _ESCAPES = str.maketrans({character: f"&#{ord(character)};" for character in '&<>"\t\n\r'})
 _TYPES = {bool: "boolean", int: "long", float: "double"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+def _float(text: str) -> float:
+    return float.fromhex(text) if "x" in text else float(text)  # graph-tool writes hexadecimal.
+
+
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(["int", "integer", "long"], int),
-    **dict.fromkeys(["float", "double"], lambda text: _float(text)),
+    **dict.fromkeys(["float", "double"], _float),
     "boolean": lambda text: _TRUTH[text.strip().lower()],
 }
 
@@ -36,22 +42,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 def read_graphml(stream: IO[bytes], options: Options) -> Records:
     """Read one graph. The names are the ids, or the attribute ``name`` in igraph's files."""
     reader = _Reader(options)
-    try:
-        while data := stream.read(_CHUNK_BYTES):
-            reader.parser.Parse(data)
-            reader.found.pack()
-        reader.parser.Parse(b"", True)
-    except (KeyError, SubconfError) as error:
-        fault = f"an element has no {error}" if isinstance(error, KeyError) else error
-        raise SubconfError(f"line {reader.parser.CurrentLineNumber}: {fault}") from None
-    except (expat.ExpatError, LookupError, ValueError) as error:  # Or an unknown encoding.
-        raise SubconfError(f"it is truncated, or not valid XML: {error}") from None
-    del reader.parser  # Break a reference cycle, to free memory.
+    reader.parse(stream)
     return reader.records()
-
-
-def _float(text: str) -> float:
-    return float.fromhex(text) if "x" in text else float(text)  # graph-tool writes hexadecimal.
 
 
 class _Key(NamedTuple):
@@ -67,15 +59,27 @@ class _Key(NamedTuple):
         except (KeyError, ValueError):
             raise SubconfError(f"{self.name!r} is a {self.type}, and {text!r} is not") from None
 
+    def parse_all(self, cells: Cells) -> list[Any] | NDArray[Any]:
+        """The values of a run. They are an array if they are plainly numbers."""
+        parser = _PARSERS.get(self.type)
+        numbers = cells.integers() if parser is int else cells.reals() if parser is _float else None
+        if numbers is not None:
+            return numbers
+        return list(map(self.parse, cells.texts())) if parser else cells.texts()
 
-class _Reader:
+
+class _Reader(XmlReader):
     """The state of reading one file, with the handlers that Expat calls."""
 
+    record = record_pattern(r'<data key="[\w.-]++">[^<]*+</data>')
+    varying = frozenset(["id", "source", "target", "label"])
+
     def __init__(self, options: Options) -> None:
+        super().__init__()
         self.found = Elements(EdgeAttributes(options.weight))
         self.keys: dict[str, _Key] = {}
         self.defaults: dict[_Key, Any] = {}
-        self.arcs: list[bool] = []  # Whether each edge is directed.
+        self.arcs = bytearray()  # Whether each edge is directed.
         self.graphs: list[bool] = []  # Whether each graph that is not nested is directed.
         # For each open element: its tag, its place among the nodes or the edges, and whether the
         # edges inside it are directed by default.
@@ -83,9 +87,27 @@ class _Reader:
         self.text: list[str] = []  # Of the value that is being read.
         self.target: tuple[_Key, dict[Any, Any] | None, Any]  # That value's key, and its place.
         self.depth, self.marked_up = 0, False  # Of the elements within that value.
-        self.parser = expat.ParserCreate(intern=None)
-        self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start_root
+
+    def add_run(self, tag: str, run: Run) -> bool:
+        found, is_edge = self.found, tag == "edge"
+        ids = ("source", "target") if is_edge else ("id",)
+        if self.prefix or not set(ids).issubset(run.names):
+            return False
+        columns: dict[str, Any] = {}
+        for name in filter(lambda name: name.startswith(CHILD), run.names):
+            key = self.keys[name.removeprefix(CHILD)]
+            if not is_edge or key.name in found.edge_attributes.kept:
+                try:
+                    columns[key.name] = key.parse_all(run.values(name))
+                except SubconfError:
+                    return False
+        (found.add_edges if is_edge else found.add_nodes)(run.values(*ids), columns)
+        self.arcs += self.arcs[-1:] * (run.size * is_edge)
+        return True
+
+    def end_chunk(self) -> None:
+        self.found.pack()
 
     def _start_root(self, root: str, _: dict[str, str]) -> None:
         if root.rpartition(":")[2] != "graphml":
@@ -98,6 +120,7 @@ class _Reader:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         parent, place, directed = self.open[-1]
         if tag == self.edge_tag:
+            self.started = self.parser.CurrentByteIndex
             self.found.ends += attributes["source"], attributes["target"]
             if "directed" in attributes:
                 directed = bool(_Key("directed", tag, "boolean").parse(attributes["directed"]))
@@ -118,6 +141,7 @@ class _Reader:
 
     def _start_other(self, tag: str, attributes: dict[str, str], directed: bool) -> None:
         if tag == "node":
+            self.started = self.parser.CurrentByteIndex
             self.found.ids.append(attributes["id"])
         elif tag == "key":
             name = attributes.get("attr.name") or attributes.get("yfiles.type") or attributes["id"]
@@ -133,7 +157,7 @@ class _Reader:
                 self.graphs.append(directed)
         elif tag == "hyperedge":
             raise SubconfError("GraphML's hyperedges are not read; give them as HIF or a list")
-        self.open.append((tag, len(self.found.ids) - 1, directed))
+        self.open.append((tag, self.found.n_nodes - 1, directed))
 
     def _values(self, key: _Key, owner: str) -> Values | None:
         """Where this attribute of this kind of element is stored, or None if it is not kept."""
@@ -171,13 +195,15 @@ class _Reader:
         if len(self.graphs) != 1:
             raise SubconfError(f"it must hold one GraphML graph, not {len(self.graphs)}")
         for key, value in self.defaults.items():
-            for owner, count in ("node", len(found.ids)), ("edge", found.n_edges):
+            for owner, count in ("node", found.n_nodes), ("edge", found.n_edges):
                 if key.owner in (owner, "all") and (values := self._values(key, owner)) is not None:
                     values.update(dict.fromkeys(range(count), value) | values)
-        numbered = all(name == f"n{i}" for i, name in enumerate(found.ids))
-        records = found.records(self.graphs[0], ("name",) if numbered else ())
+        numbered = found.numbered()
+        nodes = numbered.ids[: found.n_nodes]
+        by_igraph = "name" in found.node_values and all(x == f"n{i}" for i, x in enumerate(nodes))
+        records = found.records(numbered, self.graphs[0], ("name",) if by_igraph else ())
         if self.arcs:
-            records.set_arcs(np.array(self.arcs))
+            records.set_arcs(np.frombuffer(self.arcs, bool))
         return records
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,22 +19,23 @@ from subconf.io.formats.edge_list_writer import is_numbered, loops_left_out, ref
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import numbered_names
 from subconf.io.tables.rows import json_table, write_rows
-from subconf.io.tables.text import blocks_of, decode, excerpt
-from subconf.structure.arrays import value_array
+from subconf.io.tables.text import blocks_of, decode
+from subconf.structure.arrays import encode, value_array
 from subconf.structure.graph import Graph
 from subconf.structure.names import vertex_names
+from subconf.structure.pairs import pack_pair, unpack_pair
 
 _NAME = "% name: "
 _FROM_ZERO = "% subconf: the names count from 0"
+_COMMENT = re.compile(rb"(?m)^%.*\n")
 # The three flags say whether vertices have sizes, vertices have weights, and edges have weights.
 _HEADER = re.compile(rb"\s*(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,3}))?)?\s*")
 
 
 def read_metis(stream: IO[bytes], options: Options) -> Records:
-    lines = b"".join([block.data for block in blocks_of(stream)]).split(b"\n")[:-1]
-    comments = [decode(line).strip() for line in lines if line.startswith(b"%")]
+    comments: list[str] = []
     try:
-        records = _records([line for line in lines if not line.startswith(b"%")])
+        records = _records(*_numbers(stream, comments))
         quoted = (line.removeprefix(_NAME) for line in comments if line.startswith(_NAME))
         listed = json.loads(f"[{','.join(quoted)}]")
     except ValueError as error:
@@ -53,54 +54,78 @@ def read_metis(stream: IO[bytes], options: Options) -> Records:
     return records
 
 
-def _records(lines: list[bytes]) -> Records:
-    """The graph in the lines that are not comments. A blank line is an isolated vertex."""
-    top = next((i for i, line in enumerate(lines) if line.strip()), None)
-    if top is None or not (header := _HEADER.fullmatch(lines[top])):
+def _numbers(
+    stream: IO[bytes], comments: list[str]
+) -> tuple[re.Match[bytes], NDArray[Any], NDArray[np.int64]]:
+    """The header, the numbers below it, and how many each line has. `comments` is filled in."""
+    header, values, lengths = None, [], []
+    for _, data in blocks_of(stream):
+        if b"%" in data:
+            comments += (decode(line).strip() for line in _COMMENT.findall(data))
+            data = _COMMENT.sub(b"", data)
+        if header is None:
+            line, _, data = data.lstrip().partition(b"\n")
+            if line and not (header := _HEADER.fullmatch(line)):
+                break
+        cells, sizes = Cells.split_ragged(data, ord(" "), b"") or (None, np.empty(0, np.int64))
+        numbers = None if cells is None else cells.integers()
+        numbers = cells.reals() if cells is not None and numbers is None else numbers
+        if numbers is None or not np.isfinite(numbers).all():
+            raise ValueError("it holds something other than numbers")
+        values.append(numbers)
+        lengths.append(sizes)
+    if header is None:
         raise ValueError("it does not start with the numbers of vertices and edges")
-    n_vertices, n_edges, body = int(header[1]), int(header[2]), lines[top + 1 :]
-    if len(body) + 1 < n_vertices or any(map(bytes.strip, body[n_vertices:])):
-        raise ValueError(f"it declares {n_vertices:,} vertices, but has {len(body):,} lines")
-    body = [*body, b""][:n_vertices]  # Editors remove a final blank line.
+    return header, np.concatenate(values), np.concatenate(lengths)
+
+
+def _records(header: re.Match[bytes], values: NDArray[Any], lengths: NDArray[np.int64]) -> Records:
+    """The graph in the lines below the header. A blank line is an isolated vertex."""
+    n_vertices, n_edges = int(header[1]), int(header[2])
+    if len(lengths) + 1 < n_vertices or lengths[n_vertices:].any():
+        raise ValueError(f"it declares {n_vertices:,} vertices, but has {len(lengths):,} lines")
+    lengths = np.append(lengths, 0)[:n_vertices]  # Editors remove a final blank line.
     sized, heavy, weighted = (flag == ord("1") for flag in (header[3] or b"").zfill(3))
     n_weights = heavy * max(int(header[4] or 1), 1)
     keys = ["size"] * sized + [f"weight{i + 1 if n_weights > 1 else ''}" for i in range(n_weights)]
 
-    lengths = np.array([len(line.split()) for line in body], np.int64)
-    values = np.fromstring(b" ".join(body), sep=" ") if lengths.any() else np.empty(0)
-    if len(values) != lengths.sum() or not np.isfinite(values).all():
-        raise ValueError("it holds something other than numbers")
     degrees, odd = np.divmod(lengths - len(keys), 1 + weighted)
-    if len(bad := np.flatnonzero((degrees < 0) | (odd > 0))):
-        raise ValueError(f"vertex {bad[0] + 1} lacks a weight: {excerpt(decode(body[bad[0]]))}")
+    if (bad := (degrees < 0) | (odd > 0)).any():
+        raise ValueError(f"vertex {bad.argmax() + 1} lacks a weight")
     own = (lengths.cumsum() - lengths)[:, None] + np.arange(len(keys))
-    entries = np.delete(values, own.ravel()).reshape(-1, 1 + weighted)
-    tails, heads = np.arange(n_vertices).repeat(degrees), entries[:, 0] - 1
-    if len(bad := np.flatnonzero((heads < 0) | (heads >= n_vertices) | (heads % 1 != 0))):
+    entries = (np.delete(values, own.ravel()) if keys else values).reshape(-1, 1 + weighted)
+    tails, heads = np.arange(n_vertices, dtype=np.int32).repeat(degrees), entries[:, 0] - 1
+    bad = (heads < 0) | (heads >= n_vertices) | (heads.dtype.kind == "f" and heads % 1 != 0)
+    if bad.any():
         raise ValueError(
-            f"vertex {tails[bad[0]] + 1} has the neighbour {heads[bad[0]] + 1:.15g}, but the "
-            f"vertices count from 1 to {n_vertices:,}"
+            f"vertex {tails[bad.argmax()] + 1} has the neighbour {heads[bad.argmax()] + 1:.15g}, "
+            f"but the vertices count from 1 to {n_vertices:,}"
         )
-    arcs = np.column_stack([tails, heads]).astype(np.int32)
-    _check_symmetry(arcs, entries[:, 1:], n_vertices)
-    once = tails <= heads
-    if n_edges not in (once.sum(), len(arcs) // 2):  # Programs differ in how they count loops.
-        raise ValueError(f"it declares {n_edges:,} edges, but has {once.sum():,}")
-    records = Records(arcs[once], numbered_names(1, n_vertices), False)
-    records.weights = entries[once, 1] if weighted else None
+    heads = heads.astype(np.int32, copy=False)
+    weights = entries[:, 1].astype(np.float64) if weighted else None
+    up, down = (tails <= heads).nonzero()[0], (tails >= heads).nonzero()[0]
+    edges = np.column_stack([tails[up], heads[up]])
+    there, back = pack_pair(*edges.T), pack_pair(heads[down], tails[down])
+    if not np.array_equal(np.sort(there), np.sort(back)):
+        raise ValueError("some edge is not listed at both of its ends")
+    if weights is not None and not np.array_equal(
+        _by_edge(there, weights[up]), _by_edge(back, weights[down])
+    ):
+        raise ValueError("some edge has different weights at its two ends")
+    if n_edges not in (len(up), len(tails) // 2):  # Programs differ in how they count loops.
+        raise ValueError(f"it declares {n_edges:,} edges, but has {len(up):,}")
+    records = Records(edges, numbered_names(1, n_vertices), False)
+    records.weights = None if weights is None else weights[up]
     for key, column in zip(keys, values[own].T, strict=True):
         records.vertex_attributes[key] = column if (column % 1).any() else column.astype(np.int64)
     return records
 
 
-def _check_symmetry(arcs: NDArray[np.int32], weights: NDArray[np.float64], n_vertices: int) -> None:
-    there, back = (arcs @ np.array(key) for key in ([n_vertices, 1], [1, n_vertices]))
-    if not np.array_equal(np.sort(there), np.sort(back)):
-        raise ValueError("some edge is not listed at both of its ends")
-    if weights.size:
-        one, other = (weights[np.lexsort((weights[:, 0], keys))] for keys in (there, back))
-        if not np.array_equal(one, other):
-            raise ValueError("some edge has different weights at its two ends")
+def _by_edge(edges: NDArray[np.int64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The weights in the order of the packed edges, and ascending for an edge that is repeated."""
+    order = edges.argsort()
+    repeated = not np.diff(edges[order]).all()
+    return weights[np.lexsort((weights, edges)) if repeated else order]
 
 
 def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
@@ -121,15 +146,20 @@ def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
 
     # Each row is a neighbour, and the text that follows it: a space, or else the line feeds that
     # lead to the next vertex with a neighbour.
-    tails, heads = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
-    order = np.argsort(tails * np.int64(n_vertices) + heads)
-    steps = np.diff(tails[order], prepend=0, append=n_vertices)
-    stream.write(b"\n" * int(steps[0]))
-    gaps, after = np.unique(steps[1:], return_inverse=True)
-    endings = Cells.of(["\n" * gap or " " for gap in gaps.tolist()])
-    cells = [heads[order] + 1]
+    arcs = np.concatenate([pack_pair(*graph.edges.T), pack_pair(*graph.edges.T[::-1])])
+    rows = np.zeros(
+        (len(arcs), 2 + (weights is not None)), np.int32 if weights is None else np.int64
+    )
     if weights is not None:
-        cells.append(np.tile(weights, 2)[order].astype(np.int64))
-    line, rows = " ".join(["%s"] * len(cells)) + "%s", np.column_stack([*cells, after])
-    write_rows(stream, line, rows, [*[None] * len(cells), endings], threads)
+        rows[:, 1] = np.tile(weights, 2)[arcs.argsort()]
+    arcs.sort()
+    rows[:, 0] = unpack_pair(arcs)[1] + 1
+    degrees = graph.degrees()
+    linked = degrees.nonzero()[0]
+    stream.write(b"\n" * int(linked[0] if len(linked) else n_vertices))
+    gaps, after = encode(np.append(linked[1:], n_vertices)[: len(linked)] - linked)
+    rows[degrees.cumsum()[linked] - 1, -1] = after + 1
+    endings = Cells.of([" ", *("\n" * gap for gap in gaps.tolist())])
+    line = " ".join(["%s"] * (rows.shape[1] - 1)) + "%s"
+    write_rows(stream, line, rows, [*[None] * (rows.shape[1] - 1), endings], threads)
     return left_out

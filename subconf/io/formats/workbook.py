@@ -11,8 +11,6 @@ from typing import IO, Any
 
 from subconf.errors import SubconfError
 
-DELIMITER = ","
-
 
 def sheet_as_csv(stream: IO[bytes], sheet: int | str | None, keep_margin: bool) -> IO[bytes]:
     """The cells of a sheet, with a line for each row. A formula gives its last saved value.
@@ -36,7 +34,7 @@ def sheet_as_csv(stream: IO[bytes], sheet: int | str | None, keep_margin: bool) 
     filled = {i for row in rows for i, cell in enumerate(row) if cell}
     first, last = 0 if keep_margin else min(filled, default=0), max(filled, default=0)
     text = io.StringIO()
-    csv.writer(text, delimiter=DELIMITER, lineterminator="\n").writerows(
+    csv.writer(text, lineterminator="\n").writerows(
         (row + [""] * (last + 1))[first : last + 1] if any(row) else [] for row in rows
     )
     return io.BytesIO(text.getvalue().encode())

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError
 from subconf.io.streams import PathLike, as_path, reading, report
+from subconf.io.tables.body import Body, read_body
 from subconf.io.tables.columns import column_index
 from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed, with_row_names
 from subconf.io.tables.headings import BLOCK_HEADINGS, NAME_HEADINGS
@@ -22,6 +25,7 @@ from subconf.structure.names import wrong_length
 __all__ = ["read_blocks", "read_memberships"]
 
 
+@shows_progress("Reading")
 def read_blocks(
     path: PathLike, network: Any, *, column: int | str | None = None, delimiter: str | None = None
 ) -> NDArray[Any]:
@@ -58,61 +62,80 @@ def read_blocks(
     ...     sc.read_blocks(path, sc.Graph([(0, 1)], names=["a", "b", "c"])).tolist()
     ['red', 'red', 'blue']
     """
-    blocks = [own[0] for own in _blocks_of(path, network, column, delimiter, False)]
+    blocks = _one_each(_memberships(path, network, column, delimiter, False))
     report(as_path(path), doubtful_names(list(dict.fromkeys(blocks)), "block", "blocks"))
     return np.array(blocks, TEXT)
 
 
+@shows_progress("Reading")
 def read_memberships(
     path: PathLike, network: Any, *, column: int | str | None = None, delimiter: str | None = None
 ) -> list[list[str]]:
     """Read the blocks of each vertex from a table with a row for each vertex and block."""
-    blocks = _blocks_of(path, network, column, delimiter, True)
-    distinct = dict.fromkeys(block for own in blocks for block in own)
-    report(as_path(path), doubtful_names(list(distinct), "block", "blocks"))
-    return blocks
+    vertices, blocks = _memberships(path, network, column, delimiter, True)
+    report(as_path(path), doubtful_names(list(dict.fromkeys(blocks)), "block", "blocks"))
+    of_vertex: list[list[str]] = [[] for _ in range(vertices.max(initial=-1) + 1)]
+    for vertex, block in dict.fromkeys(zip(vertices.tolist(), blocks, strict=True)):
+        of_vertex[vertex].append(block)
+    return of_vertex
 
 
+@shows_progress("Reading")
 def read_labels(path: PathLike, network: Any) -> NDArray[Any]:
     """Read each vertex's label from a table like that of `read_blocks`, headed ``label``."""
-    labels = [own[0] for own in _blocks_of(path, network, None, None, False, "label")]
+    labels = _one_each(_memberships(path, network, None, None, False, "label"))
     report(as_path(path), doubtful_names(list(dict.fromkeys(labels)), "label", "labels"))
     return np.array(labels, TEXT)
 
 
-def _blocks_of(
+def _memberships(
     path: PathLike,
     network: Any,
     column: int | str | None,
     delimiter: str | None,
     overlapping: bool,
     noun: str = "block",
-) -> list[list[str]]:
+) -> tuple[NDArray[np.intp], list[str]]:
+    """The vertex and the block of each row. Every vertex has a row."""
     names = vertex_texts(as_graph(network) if is_graph(network) else network)
-    blocks: dict[str, list[str]] = {name: [] for name in names}
     with reading(as_path(path)) as stream:
-        rows = list(Text(stream, delimiter).rows())
-        if all(len(trimmed(row.cells)) == 1 for row in rows):
-            return _listed_blocks([row.cells[0] for row in rows], len(names), noun)[
-                :, None
-            ].tolist()
-        top = _block_header(rows, blocks)
-        body = rows[0 if top is None else top + 1 :]
-        headings = None if top is None else with_row_names(rows[top], body).cells
-        name, block = _block_columns(headings, [row.cells for row in body], column, noun)
-        for number, cells, _ in body:
-            if max(name, block) >= len(cells) or not cells[block]:
-                raise SubconfError(f"line {number} needs a vertex and its {noun}")
-            if cells[name] not in blocks:
-                raise SubconfError(f"line {number} {_unknown(cells[name], names)}")
-            if not overlapping and blocks[cells[name]] not in ([], [cells[block]]):
-                raise SubconfError(f"line {number} gives {cells[name]!r} a second {noun}")
-            if cells[block] not in blocks[cells[name]]:
-                blocks[cells[name]].append(cells[block])
-        if missing := [vertex for vertex, found in blocks.items() if not found]:
-            others = f", nor have {len(missing) - 1:,} others" * (len(missing) > 1)
-            raise SubconfError(f"the vertex {missing[0]!r} has no {noun}{others}")
-    return list(blocks.values())
+        text = Text(stream, delimiter)
+        head = list(text.head())
+        if all(len(trimmed(row.cells)) == 1 for row in head):
+            return np.arange(len(names)), _listed_blocks(read_body(text, 1, 1), len(names), noun)
+        index = dict(zip(names, count()))
+        top = _block_header(head, index)
+        below = head[0 if top is None else top + 1 :]
+        headings = None if top is None else with_row_names(head[top], below).cells
+        start = 1 if top is None else head[top].number + head[top].line.count("\n") + 1
+        body = read_body(
+            text, start, max(2, len(headings or ()), *(len(row.cells) for row in head))
+        )
+        name, block = _block_columns(headings, [row.cells for row in below], body, column, noun)
+        keys, blocks = (body.columns[i] if i < len(body.columns) else [""] for i in (name, block))
+        if "" in blocks and body.lines:
+            raise SubconfError(f"line {body.lines[blocks.index('')]} needs a vertex and its {noun}")
+        vertices = np.fromiter(map(index.get, keys, repeat(-1)), np.intp, len(body.lines))
+        if vertices.min(initial=0) < 0:
+            row = vertices.argmin()
+            raise SubconfError(f"line {body.lines[row]} {_unknown(keys[row], names)}")
+        n_rows = np.bincount(vertices, minlength=len(names))
+        first: dict[str, str] = {}
+        for row in () if overlapping else np.flatnonzero(n_rows[vertices] > 1).tolist():
+            if first.setdefault(keys[row], blocks[row]) != blocks[row]:
+                raise SubconfError(f"line {body.lines[row]} gives {keys[row]!r} a second {noun}")
+        if missing := np.count_nonzero(n_rows == 0):
+            others = f", nor have {missing - 1:,} others" * bool(missing > 1)
+            raise SubconfError(f"the vertex {names[n_rows.argmin()]!r} has no {noun}{others}")
+    return vertices, blocks
+
+
+def _one_each(memberships: tuple[NDArray[np.intp], list[str]]) -> list[str]:
+    """The blocks in the order of the vertices, if none has two."""
+    vertices, blocks = memberships
+    row_of = np.empty(vertices.max(initial=-1) + 1, np.intp)
+    row_of[vertices] = np.arange(len(vertices))
+    return list(map(blocks.__getitem__, row_of.tolist()))
 
 
 def _unknown(name: str, names: list[str]) -> str:
@@ -121,13 +144,18 @@ def _unknown(name: str, names: list[str]) -> str:
     return f"names {name!r}, which is not a vertex{hint}"
 
 
-def _listed_blocks(blocks: list[str], n_vertices: int, noun: str) -> NDArray[Any]:
+def _listed_blocks(body: Body, n_vertices: int, noun: str) -> list[str]:
+    """The blocks in a table that has a single column."""
+    for row in body.uneven:
+        if any(row.cells[1:]):
+            raise SubconfError(f"line {row.number} has more cells than the lines above it")
+    (blocks,) = body.columns
     headed = bool(blocks) and not NUMBER.fullmatch(blocks[0]) and blocks[0] not in blocks[1:]
     if headed and (len(blocks) == n_vertices + 1 or keyword(blocks[0]) in (noun, *BLOCK_HEADINGS)):
         blocks = blocks[1:]
     if len(blocks) != n_vertices:
         raise SubconfError(wrong_length(f"the list of {noun}s", len(blocks), n_vertices))
-    return np.array(blocks, TEXT)
+    return blocks
 
 
 def _block_header(rows: list[Row], vertices: Container[str]) -> int | None:
@@ -146,7 +174,11 @@ def _block_header(rows: list[Row], vertices: Container[str]) -> int | None:
 
 
 def _block_columns(
-    headings: list[str] | None, rows: list[list[str]], column: int | str | None, noun: str
+    headings: list[str] | None,
+    rows: list[list[str]],
+    body: Body,
+    column: int | str | None,
+    noun: str,
 ) -> tuple[int, int]:
     """The columns of the names and of the blocks. A column with no heading is not the blocks'."""
     words = list(map(keyword, headings or ()))
@@ -159,8 +191,7 @@ def _block_columns(
     filled = headings or [cell for row in rows[:1] for cell in row]
     choices = named or [i for i, cell in enumerate(filled) if cell and i != name]
     if len(choices) > 1 and not named:  # A column in which all values differ holds no blocks.
-        values = {i: {"".join(row[i : i + 1]) for row in rows} for i in choices}
-        choices = [i for i in choices if len(values[i]) < len(rows)] or choices
+        choices = [i for i in choices if len(set(body.columns[i])) < len(body.lines)] or choices
     if len(choices) > 1:
         remedy = f"head only one of them {noun!r}" + ", or give it as column=" * (noun == "block")
         raise unclear(f"several columns could hold the {noun}s", remedy, rows, headings)

@@ -9,11 +9,11 @@ from subconf.errors import SubconfError, counted
 from subconf.io.records import Options
 from subconf.io.registry import read
 from subconf.io.streams import PathLike, as_path, reading, suffix
+from subconf.io.tables.attach import attach_vertices
 from subconf.io.tables.header import trimmed
 from subconf.io.tables.labels import vertex_texts
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.text import NUMBER, Row, Text, excerpt, keyword
-from subconf.io.tables.vertices import attach_vertices
 from subconf.structure.graph import Graph
 
 _AXES = ("x", "y", "z")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.streams import PathLike, as_path, reading, report
@@ -49,6 +50,7 @@ class DegreeTable(NamedTuple):
     blocks: NDArray[Any] | None
 
 
+@shows_progress("Reading")
 def read_degrees(path: PathLike, *, delimiter: str | None = None) -> DegreeTable:
     r"""Read a table with a row for each vertex, and a column for each atom or orbit.
 

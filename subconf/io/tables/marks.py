@@ -25,6 +25,11 @@ class Marks:
         self._grouped: dict[str, str] = {}  # For each mark, a cell that can be read in two ways.
         self.has_integers = False  # Other than 0.
 
+    @property
+    def point_is_decimal(self) -> bool:
+        """If so, no cell without a comma can change the evidence."""
+        return "." in self._decimal
+
     def add(self, cells: Collection[str]) -> None:
         joined = "".join(cells)
         for mark in ".,":

@@ -62,19 +62,24 @@ class Numbering:
 
     def finish(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
         """The distinct names as text, and the vertex of each name that was added."""
+        distinct, vertices = self._numbered()
+        names = _ascending_texts(distinct) if self._table is None else self._named(self._table)
+        return names, vertices
+
+    def vertices(self) -> NDArray[np.int32]:
+        """Like `finish`, for a caller that does not need the names."""
+        return self._numbered()[1]
+
+    def _numbered(self) -> tuple[NDArray[Any], NDArray[np.int32]]:
         parts, self._parts = self._parts[::-1], []
         vertices = np.empty(sum(map(len, parts)), np.int32)
-        if self._table is None:
-            distinct, lookup = _ranks(parts, len(vertices))
-            names = _ascending_texts(distinct)
-        else:
-            names, lookup = self._named(self._table), None
+        distinct, lookup = _ranks(parts if self._table is None else [], len(vertices))
         done = 0
         while parts:  # Each part is freed as soon as it is copied.
             part = parts.pop()
             vertices[done : done + len(part)] = part if lookup is None else lookup(part)
             done += len(part)
-        return names, vertices
+        return distinct, vertices
 
     def _named(self, table: NameTable) -> NDArray[Any]:
         names = np.empty(len(table), TEXT)

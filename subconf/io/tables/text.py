@@ -10,9 +10,12 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, tee
 from typing import IO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from subconf._core.text import Cells, count_lines
 from subconf.errors import SubconfError
@@ -161,11 +164,7 @@ class Text:
 
     def blocks(self, first_line: int = 1) -> Iterator[Block]:
         """The file in blocks from this line on, which must be in the `head` or just after it."""
-        for number, data in chain(self._seen, self._rest):
-            if number < first_line:
-                number, data = first_line, data.split(b"\n", first_line - number)[-1]
-            if data:
-                yield Block(number, data)
+        return from_line(chain(self._seen, self._rest), first_line)
 
     def rows(self) -> Iterator[Row]:
         """Every row that is neither empty nor a comment."""
@@ -184,14 +183,24 @@ class Text:
         Every line must have `width` cells that need no unquoting or trimming. None of the first
         `filled` cells of a line may be empty; by default, none at all.
         """
+        if (self.delimiter == "\t" and width == 1) or not self._suits_kernel(block):
+            return None
+        marks = "".join(self._marks).encode()
+        return Cells.split(block.data, ord(self.delimiter), marks, width, filled or width)
+
+    def ragged_cells(self, block: Block) -> tuple[Cells, NDArray[np.int64]] | None:
+        """Like `regular_cells`, for lines of any width. It also returns the width of each."""
+        if not self._suits_kernel(block) or b"sep=" in block.data:
+            return None
+        found = Cells.split_ragged(block.data, ord(self.delimiter), "".join(self._marks).encode())
+        # In a table with tabs, spaces divide a line that has none.
+        return None if found and self.delimiter == "\t" and (found[1] == 1).any() else found
+
+    def _suits_kernel(self, block: Block) -> bool:
+        """Whether the delimiter and all white space are ASCII, as the C kernel assumes."""
         number, data = block
-        delimiter = self.delimiter
-        if not delimiter.isascii() or (delimiter == "\t" and width == 1):
-            return None
-        if not data.isascii() and _WIDE_SPACE.search(decode(data, number)):
-            return None
-        return Cells.split(
-            data, ord(delimiter), "".join(self._marks).encode(), width, filled or width
+        return self.delimiter.isascii() and (
+            data.isascii() or not _WIDE_SPACE.search(decode(data, number))
         )
 
     def cells(self, line: str, number: int) -> list[str]:
@@ -241,6 +250,15 @@ def _outside_quotes(blocks: Iterator[Block]) -> Iterator[Block]:
             parts.append(more.data)
             odd = not more.data.count(b'"') % 2
         yield Block(number, b"".join(parts))
+
+
+def from_line(blocks: Iterable[Block], first_line: int) -> Iterator[Block]:
+    """The blocks without the lines above this one."""
+    for number, data in blocks:
+        if number < first_line:
+            number, data = first_line, data.split(b"\n", first_line - number)[-1]
+        if data:
+            yield Block(number, data)
 
 
 def lines(block: Block) -> Iterator[tuple[int, str]]:

@@ -14,6 +14,8 @@ from subconf.io.records import Options
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.text import NUMBER
 
+_TELLING_CELLS = 8  # So many mostly show that points mark decimals, and the rest need no look.
+
 
 def numbers(cells: Cells | list[str], marks: Marks) -> NDArray[np.float64]:
     """The cells as numbers, with NaN for any that is none.
@@ -24,6 +26,9 @@ def numbers(cells: Cells | list[str], marks: Marks) -> NDArray[np.float64]:
         if (integers := cells.integers()) is not None:
             marks.has_integers |= bool(integers.any())
             return integers.astype(np.float64)
+        marks.add(cells.texts(_TELLING_CELLS))
+        if marks.point_is_decimal and (reals := cells.reals()) is not None:
+            return reals
         cells = cells.texts()
     marks.add(cells)
     with suppress(ValueError):
