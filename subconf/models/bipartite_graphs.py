@@ -154,12 +154,12 @@ def one_mode(
         ends = (describe_vertex(end, graph.names) for end in graph.edges[inside[0]].tolist())
         raise SubconfError(f"{' and '.join(ends)} are joined, but lie on the same side")
     # Each side is numbered from 0. Arcs and layers may join the same pair more than once.
-    n_kept, before = int(np.count_nonzero(kept)), starts(kept)
+    n_kept, before = int(np.count_nonzero(kept)), starts(kept).astype(np.int32)
     member, group = np.where(first_kept, first, second), np.where(first_kept, second, first)
     member, group = before.take(member), group - before.take(group)
-    pairs = groups(group * n_kept + member).first
+    pairs = groups(group * np.int64(n_kept) + member).first
     sizes = np.bincount(group := group.take(pairs))
-    slots = member.take(pairs.take(sorting(sizes.take(group)))).astype(np.int32)
+    slots = member.take(pairs.take(sorting(sizes.take(group))))
     if distinguishable:
         atoms = distinguishable_hyperedges(sizes)
         counts = np.ones(len(atoms), np.int64)

@@ -77,9 +77,9 @@ class Partition:
 
         The heading "7" also finds the block 7. A block without vertices need not have a heading.
         """
-        labels = range(self.code.max(initial=-1) + 1) if self.labels is None else self.labels
-        known, own = list(labels), list(table.axes[axis])
         present, side = encode(self.blocks)[0].tolist(), ("row", "column")[axis]
+        known = list(range(max(present, default=-1) + 1)) if self.labels is None else present
+        own = list(table.axes[axis])
         if not set(present) <= set(own):
             known, own, present = (list(map(str, some)) for some in (known, own, present))
         if len(set(own)) < len(own):
