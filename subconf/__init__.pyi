@@ -23,7 +23,8 @@ from .motifs.counts import MotifCounts, count_motifs
 from .motifs.intensity import motif_intensity
 from .significance.comparison import compare
 from .significance.nulls import null_model
-from .significance.profiles import Profiles, compare_networks
+from .significance.profile_result import Profiles
+from .significance.profiles import compare_networks
 from .significance.result import Comparison
 from .storage import load, save
 from .structure.atom import Atom
