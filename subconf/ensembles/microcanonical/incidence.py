@@ -96,14 +96,20 @@ class Incidence:
     integers. `build` makes the model of some constraints.
     """
 
-    def __init__(self, held: Constraints, build: Callable[[Constraints], BipartiteModel]) -> None:
-        self._held, n = held, held.n_vertices
+    def __init__(
+        self,
+        held: Constraints,
+        distinguishable: bool,
+        build: Callable[[Constraints], BipartiteModel],
+    ) -> None:
+        self._held, self.distinguishable, n = held, distinguishable, held.n_vertices
         sizes, labels = held.atoms.orders.repeat(held.counts), hyperedge_labels(held)
         order = np.arange(len(sizes)) if labels is None else sorting(labels)
-        self._first_slot, sizes = starts(sizes)[order], sizes[order]
+        first_slot = starts(sizes)
+        self._first_slot, sizes = first_slot.take(order), sizes.astype(np.int32).take(order)
         constraints = Constraints(
             atom_table([shared_atom(((0, 1),), False, (0, 1))]),
-            held.pool_stubs,
+            first_slot[-1:].copy(),
             np.array([0, 1], np.int32),
             np.array([FIXED, FIXED], np.int8),
             starts([len(held.vertices), len(sizes)]),

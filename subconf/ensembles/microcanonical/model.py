@@ -34,9 +34,6 @@ from subconf.ensembles.constraints.scaling import checked_factor, scaled_constra
 from subconf.ensembles.entropy import methods
 from subconf.ensembles.entropy.multiplicities import log_multiplicities
 from subconf.ensembles.entropy.parts import restricted, restricted_copies
-from subconf.ensembles.microcanonical.incidence import (
-    are_distinguishable,
-)
 from subconf.ensembles.microcanonical.routes import REQUESTS, Routes
 from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts
@@ -484,6 +481,6 @@ class Microcanonical(Routes):
         """
         if self._incidence is None or method in ("analytic", "combinatorial"):
             return None
-        if are_distinguishable(self.constraints):
+        if self._incidence.distinguishable:
             return self._incidence.model._weight(method)
         return self._incidence.weight(self.multi) if method == "auto" else None

@@ -72,7 +72,7 @@ class Routes(Ensemble):
         except SubconfError:
             refuse_obstacles(held, self._sampler)  # What it finds is a plainer cause.
             raise
-        if restated and are_distinguishable(held):
+        if restated and restated.distinguishable:
             return  # The test of the bipartite model is complete, and the sampler is not needed.
         refuse_obstacles(held, self._sampler)
         if self._forbids_sharing:
@@ -84,7 +84,7 @@ class Routes(Ensemble):
         if self._anchored:
             slots, kind, moves = self._anchored._draw(rng, threads, method, sweeps)
             return slots[slots < self.n_vertices], kind, moves
-        if self._incidence and (self.multi or are_distinguishable(self.constraints)):
+        if self._incidence and (self.multi or self._incidence.distinguishable):
             return self._incidence.draw(rng, threads, method, sweeps)
         if self._unjoined:
             pairs, model = self._unjoined
@@ -150,8 +150,9 @@ class Routes(Ensemble):
         held = self.constraints
         if self._forbids_sharing or not is_hypergraph(held):
             return None
-        wanted = are_distinguishable(held) or is_crowded(held)
-        return Incidence(held, self._restated) if wanted else None
+        distinguishable = are_distinguishable(held)
+        wanted = distinguishable or is_crowded(held)
+        return Incidence(held, distinguishable, self._restated) if wanted else None
 
     @cached_property
     def _anchored(self) -> Microcanonical | None:
