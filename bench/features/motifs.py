@@ -13,7 +13,7 @@ hgx = optional("hypergraphx.motifs", "hypergraphx")
 
 
 def count(network, *arguments, **options):
-    """The case that counts in `network(x)`. It has an option's value made from x, if it is a function."""
+    """The case that counts in `network(x)`. An option may be a function of x too."""
 
     def case(x):
         own = {name: value(x) if callable(value) else value for name, value in options.items()}

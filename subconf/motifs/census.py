@@ -13,7 +13,6 @@ has one bit, or two if the graph is directed.
 
 from __future__ import annotations
 
-import math
 from functools import cache
 from itertools import permutations
 from typing import Any
@@ -49,8 +48,8 @@ def formula_job(host: Host, size: int, induced: bool, per_vertex: bool) -> Job[N
     # In bytes: the adjacency lists, and per vertex 8 for each term and 8 for each result.
     need = (16 * n_terms * per_vertex + 40) * graph.n_vertices + 16 * len(graph.edges)
     require_memory(need, "counting these motifs")
-    lists = host.triangle_adjacency if size <= 3 and not per_vertex else host.adjacency
-    return Job(lambda threads, _: kernel(lists(), threads), formula_seconds(graph, size))
+    lists = host.triangle_adjacency if size <= 3 else host.adjacency
+    return Job(lambda threads, _: kernel(lists(), threads), _seconds(host, size, _WORTH_ESTIMATING))
 
 
 def count_by_formulas(
@@ -87,16 +86,14 @@ def formula_seconds(graph: Graph, size: int, worth: float = _WORTH_ESTIMATING) -
 
     Only a large, dense core makes it that long, and the time then follows the number of cliques.
     """
-    least = worth / _CLIQUE_STEP[graph.directed] * math.factorial(size - 1)
-    if (2 * len(graph.edges)) ** (size / 2) < least:
+    return _seconds(Host(graph), size, worth)
+
+
+def _seconds(host: Host, size: int, worth: float) -> float:
+    graph = host.graph
+    if not host.may_have_cliques(size, worth / _CLIQUE_STEP[graph.directed]):
         return 0.0
-    # If only h vertices have h neighbours or more, none has more than h of at least its own degree.
-    plain = Host(Graph._trusted(graph.edges, graph.n_vertices, False))
-    tally = plain.degree_tally
-    values = np.arange(len(tally), dtype=np.float64)
-    h = np.minimum(values, np.cumsum(tally[::-1])[::-1]).max()
-    if (tally * np.minimum(values, h) ** (size - 1)).sum() < least:
-        return 0.0
+    plain = Host(Graph._trusted(graph.edges, graph.n_vertices, False)) if graph.directed else host
     return _CLIQUE_STEP[graph.directed] * search_size(plain, clique(size), False, None)[0]
 
 

@@ -34,9 +34,8 @@ def as_network(given: GraphLike | Configuration, needs_layers: bool) -> Network:
         return as_topology(given)
     try:
         graph = as_graph(given)
-    except (
-        SubconfError
-    ):  # Weights that are not numbers have no signs. Other faults are raised again.
+    except SubconfError:
+        # Weights that are not numbers have no signs. Other faults are raised again.
         return as_topology(given)
     if graph.layers is not None or graph.weights is None or not (graph.weights < 0).any():
         return graph
@@ -80,7 +79,11 @@ def distinct_values(values: NDArray[Any] | None) -> list[Label]:
     """The labels or layers that occur, as atoms hold them, in a fixed order."""
     if values is None:
         return []
-    found = list(dict.fromkeys(map(_as_label_if_possible, encode(values)[0].tolist())))
+    is_text = values.dtype.kind == "U"
+    distinct = set(values.tolist()) if is_text else encode(values)[0].tolist()
+    if is_text or values.dtype.kind in "iu":
+        return sorted(distinct)
+    found = list(dict.fromkeys(map(_as_label_if_possible, distinct)))
     try:
         return sorted(found)  # type: ignore[type-var]
     except TypeError:
@@ -102,6 +105,8 @@ def with_text(atom: Atom, layers: Collection[Any], labels: Collection[Any]) -> A
     from a file are strings. So an integer is replaced by its string wherever the known values hold
     the string and not the integer.
     """
+    if not any(isinstance(value, str) for value in (*layers, *labels)):
+        return atom
 
     def own(value: Any, known: Collection[Any]) -> Any:
         as_text = isinstance(value, int) and value not in known and str(value) in known
@@ -109,6 +114,8 @@ def with_text(atom: Atom, layers: Collection[Any], labels: Collection[Any]) -> A
 
     labelled = atom.vertex_labels and [own(label, labels) for label in atom.vertex_labels]
     if not atom.layered:
-        return atom if labelled is None else atom.labelled(labelled)
+        return (
+            atom if tuple(labelled or ()) == (atom.vertex_labels or ()) else atom.labelled(labelled)
+        )
     edges = [(u, v, *(own(x, layers) for x in layer)) for u, v, *layer in atom.edges]
     return Atom(edges, atom.directed, labelled, order=atom.order)

@@ -17,7 +17,14 @@ from subconf.motifs.method_choice import asked_for, chosen_motifs, listed_atoms
 from subconf.motifs.motif_list import Counted, UnknownMotif
 from subconf.motifs.numbers import meant_orbit, motif_numbers, orbit_numbers
 from subconf.motifs.overview import MOST_ROWS, first_occurring, totals_figure, totals_table
-from subconf.motifs.tables import ALWAYS_LISTED, Table, listed_edges, spelled, write_csv
+from subconf.motifs.tables import (
+    ALWAYS_LISTED,
+    Table,
+    listed_edges,
+    spelled,
+    write_counts,
+    write_csv,
+)
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.configuration import Configuration
@@ -54,9 +61,9 @@ class MotifCounts(Mapping[Atom, Any]):
 
     Examples
     --------
-    >>> from subconf import Atom, Graph
-    >>> counts = count_motifs(Graph([(0, 1), (1, 2), (0, 2), (2, 3)]), 3)
-    >>> counts["triangle"], counts[Atom([(0, 2), (2, 1)])]
+    >>> import subconf as sc
+    >>> counts = sc.count_motifs(sc.Graph([(0, 1), (1, 2), (0, 2), (2, 3)]), 3)
+    >>> counts["triangle"], counts[sc.Atom([(0, 2), (2, 1)])]
     (1, 2)
     """
 
@@ -94,8 +101,8 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> sum(count_motifs(Graph([(0, 1), (1, 2), (2, 3)]), 3).values())
+        >>> import subconf as sc
+        >>> sum(sc.count_motifs(sc.Graph([(0, 1), (1, 2), (2, 3)]), 3).values())
         2
         """
         return _Values(self)
@@ -110,8 +117,8 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> list(count_motifs(Graph([(0, 1), (1, 2)]), 3).items())
+        >>> import subconf as sc
+        >>> list(sc.count_motifs(sc.Graph([(0, 1), (1, 2)]), 3).items())
         [(<Atom path-3>, 1), (<Atom triangle>, 0)]
         """
         return _Items(self)
@@ -136,9 +143,9 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> graph = Graph([(0, 1), (1, 2), (0, 2), (2, 3)])
-        >>> count_motifs(graph, 3, per_vertex=True).totals()
+        >>> import subconf as sc
+        >>> graph = sc.Graph([(0, 1), (1, 2), (0, 2), (2, 3)])
+        >>> sc.count_motifs(graph, 3, per_vertex=True).totals()
         <MotifCounts, induced: 2 path-3; 1 triangle>
         """
         if not self.per_vertex:
@@ -153,6 +160,7 @@ class MotifCounts(Mapping[Atom, Any]):
             row[index] = total
         return MotifCounts(Counted(motifs, np.array([row], object)), False, self.names)
 
+    @shows_progress("Converting the counts")
     def to_dict(self) -> dict[str, Any]:
         """Convert the counts to a dictionary of built-in Python types.
 
@@ -164,11 +172,11 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> graph = Graph([(0, 1), (1, 2)], names="abc")
-        >>> count_motifs(graph, 3).to_dict()
+        >>> import subconf as sc
+        >>> graph = sc.Graph([(0, 1), (1, 2)], names="abc")
+        >>> sc.count_motifs(graph, 3).to_dict()
         {'path-3': 1, 'triangle': 0}
-        >>> count_motifs(graph, 3, per_vertex=True).to_dict()["path-3"]
+        >>> sc.count_motifs(graph, 3, per_vertex=True).to_dict()["path-3"]
         {'a': [1, 0], 'b': [0, 1], 'c': [1, 0]}
         """
         if not self.per_vertex:
@@ -179,6 +187,7 @@ class MotifCounts(Mapping[Atom, Any]):
             for atom in self._motifs.numberings
         }
 
+    @shows_progress("Writing the counts")
     def to_csv(self, path: PathLike, *, numbers: bool = False) -> None:
         """Write the counts as comma-separated values.
 
@@ -196,28 +205,27 @@ class MotifCounts(Mapping[Atom, Any]):
         Examples
         --------
         >>> import pathlib, tempfile
-        >>> from subconf import Graph
+        >>> import subconf as sc
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     path = pathlib.Path(folder, "counts.csv")
-        ...     count_motifs(Graph([(0, 1), (1, 2)]), 3).to_csv(path)
+        ...     sc.count_motifs(sc.Graph([(0, 1), (1, 2)]), 3).to_csv(path)
         ...     print(path.read_text(), end="")
         motif,count,edges
         path-3,1,"0-1 1-2"
         triangle,0,"0-1 0-2 1-2"
         """
         if self.per_vertex:
-            rows = zip(self._vertices(), self._orbit_columns(), strict=True)
             headings = [f"{name}:{orbit}" for name, orbit in self._orbits()]
             for i, number in enumerate(self._orbit_numbers() if numbers else ()):
                 headings[i] += f" ({number})" * bool(number)
-            cells = ([str(vertex), *row.tolist()] for vertex, row in rows)
-            write_csv(path, ["vertex", *headings], cells)
+            write_counts(path, ["vertex", *headings], self._vertices(), self._orbit_columns())
         else:
             more = motif_numbers(self._motifs, self._motifs.atoms) if numbers else {}
             totals = zip(self.items(), *more.values(), strict=True)
             lines = ([atom.name, count, spelled(atom), *own] for (atom, count), *own in totals)
             write_csv(path, ["motif", "count", "edges", *more], lines)
 
+    @shows_progress("Converting the counts")
     def to_pandas(self, *, numbers: bool = False) -> Any:
         """Convert the counts to a pandas table.
 
@@ -235,9 +243,9 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> graph = Graph([(0, 1), (1, 2)], names="abc")
-        >>> count_motifs(graph, 3, per_vertex=True).to_pandas()["path-3", 1].to_dict()
+        >>> import subconf as sc
+        >>> graph = sc.Graph([(0, 1), (1, 2)], names="abc")
+        >>> sc.count_motifs(graph, 3, per_vertex=True).to_pandas()["path-3", 1].to_dict()
         {'a': 0, 'b': 1, 'c': 0}
         """
         import pandas as pd
@@ -278,8 +286,8 @@ class MotifCounts(Mapping[Atom, Any]):
 
         Examples
         --------
-        >>> from subconf import Graph
-        >>> count_motifs(Graph([(0, 1), (1, 2)]), 3).plot("motifs.pdf")  # doctest: +SKIP
+        >>> import subconf as sc
+        >>> sc.count_motifs(sc.Graph([(0, 1), (1, 2)]), 3).plot("motifs.pdf")  # doctest: +SKIP
         """
         totals = self.totals()
         chosen = (
@@ -438,13 +446,13 @@ def count_motifs(
 
     Examples
     --------
-    >>> from subconf import Graph
-    >>> graph = Graph([(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (3, 4)])
-    >>> count_motifs(graph)
+    >>> import subconf as sc
+    >>> graph = sc.Graph([(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (3, 4)])
+    >>> sc.count_motifs(graph)
     <MotifCounts, induced: 2 path-4; 1 paw; 1 diamond>
-    >>> count_motifs(graph, 3, per_vertex=True)["triangle"].ravel().tolist()
+    >>> sc.count_motifs(graph, 3, per_vertex=True)["triangle"].ravel().tolist()
     [1, 2, 2, 1, 0]
-    >>> count_motifs(graph, 3, labels=list("aabbb"))["triangle[a,b,b]"]
+    >>> sc.count_motifs(graph, 3, labels=list("aabbb"))["triangle[a,b,b]"]
     1
     """
     network, atoms, labels = asked_for(graph, atoms, labels, by_layer)

@@ -164,24 +164,29 @@ def _job(
         joined[1:, 1:] = 0
         joined[u, v] = joined[v, u] = 1
     motifs = [
-        (_packed(atom, orbit[0], numbers), atom.automorphisms // (len(orbit) if per_vertex else 1))
+        (
+            _packed(atom.edges, own, atom.order, orbit[0]),
+            atom.automorphisms // (len(orbit) if per_vertex else 1),
+        )
         for atom in atoms
+        for own in [tuple([numbers[label] for label in atom.vertex_labels or ()])]
         for orbit in (atom.orbits if per_vertex else atom.orbits[:1])
     ]
     plan = _plan(tuple(motifs), induced, per_vertex, joined.tobytes())
     return plan if isinstance(plan, str) else _Job(plan, codes)
 
 
-def _packed(atom: Atom, root: int, numbers: dict[Hashable, int]) -> bytes:
-    """Return the atom as the kernel takes it, with the positions 0 and `root` exchanged."""
-    moved = list(range(atom.order))
+@lru_cache(4096)
+def _packed(edges: tuple[Any, ...], labels: tuple[int, ...], order: int, root: int) -> bytes:
+    """Return an atom as the kernel takes it, with the positions 0 and `root` exchanged."""
+    moved = list(range(order))
     moved[0], moved[root] = root, 0
     packed = bytearray(2 * MAX_ORDER)
-    for u, v in atom.edges:
+    for u, v in edges:
         packed[moved[u]] |= 1 << moved[v]
         packed[moved[v]] |= 1 << moved[u]
-    for position, label in enumerate(atom.vertex_labels or ()):
-        packed[MAX_ORDER + moved[position]] = numbers[label]
+    for position, label in enumerate(labels):
+        packed[MAX_ORDER + moved[position]] = label
     return bytes(packed)
 
 

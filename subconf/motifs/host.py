@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -80,6 +81,17 @@ class Host:
         with np.errstate(over="ignore"):
             degrees = np.flatnonzero(self.degree_tally)
             return float((self.degree_tally[degrees] * degrees ** float(order - 1)).sum())
+
+    def may_have_cliques(self, order: int, count: float) -> bool:
+        """Whether the number of edges and the degrees allow so many cliques of this order."""
+        least = count * math.factorial(order - 1)
+        if (2 * len(self.graph.edges)) ** (order / 2) < least:
+            return False
+        # If only h vertices have h neighbours or more, none has more than h of at least its degree.
+        tally = self.degree_tally
+        values = np.arange(len(tally), dtype=np.float64)
+        h = np.minimum(values, np.cumsum(tally[::-1])[::-1]).max()
+        return bool((tally * np.minimum(values, h) ** (order - 1)).sum() >= least)
 
 
 def renumbered(

@@ -79,7 +79,9 @@ def carry_out(
         return job.run(n_threads, done)
 
 
-def require_time(seconds: float, max_hours: float, what: str) -> None:
+def require_time(
+    seconds: float, max_hours: float, what: str, instead: str = "choose smaller motifs"
+) -> None:
     """Refuse work whose estimated time on one core is more than the caller allows."""
     is_number = type(max_hours) is float or isinstance(max_hours, Real)
     if not is_number or isinstance(max_hours, bool) or not max_hours > 0:
@@ -87,7 +89,7 @@ def require_time(seconds: float, max_hours: float, what: str) -> None:
     if seconds > 3600 * max_hours:
         enough = f"{float(f'{2 * seconds / 3600:.0e}'):g}"
         raise SubconfError(
-            f"{what} would take about {_duration(seconds)} on one core; choose smaller motifs, or "
+            f"{what} would take about {_duration(seconds)} on one core; {instead}, or "
             f"allow it with max_hours={enough} (--max-hours {enough} on the command line)"
         )
 

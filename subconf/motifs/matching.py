@@ -134,7 +134,9 @@ def listing_job(
         lists = host.triangle_adjacency() if is_triangle else host.adjacency(atom.layers)
         return matcher.copies(lists, threads, _labels(host, atom, labels), most, done)
 
-    steps, copies = search_size(host, atom, induced, labels) if not is_triangle else (0.0, 0.0)
+    if is_triangle and not host.may_have_cliques(3, _SURELY_MORE * most):
+        return Job(run)
+    steps, copies = search_size(host, atom, induced, labels)
     if copies > _SURELY_MORE * most:
         return Job(lambda threads, done: None)
     return Job(run, 2 * _STEP_SECONDS * steps, 2 * steps)  # It searches twice.

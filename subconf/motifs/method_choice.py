@@ -87,10 +87,12 @@ def chosen_motifs(
 
 def listed_atoms(given: Iterable[AtomLike] | AtomLike) -> list[AtomLike]:
     """The argument `atoms` as a list, in which ``"bmotif"`` stands for all of bmotif's motifs."""
-    if not isinstance(given, Atom | Iterable):
+    if isinstance(given, Atom | str):
+        given = [given]
+    elif not isinstance(given, list | Iterable):
         raise SubconfError(f"atoms must be a list of atoms or their names, not {given!r}")
     listed: list[AtomLike] = []
-    for atom in [given] if isinstance(given, Atom | str) else given:
+    for atom in given:
         listed += ALL_BMOTIFS if isinstance(atom, str) and atom == "bmotif" else [atom]
     return listed
 
@@ -157,9 +159,9 @@ def _check_colours(atom: Atom, layers: Collection[Label], labels: Collection[Lab
         raise SubconfError(
             f"the atom {atom.name!r} has vertex labels: give the vertices' own with labels="
         )
-    require_known((x for x in atom.layers if x != OPEN), layers, "layer", "the graph")
-    named = (x for x in atom.vertex_labels or () if x != OPEN)
-    require_known(named, labels or (), "label", "the graph")
+    for noun, own, known in (("layer", atom.layers, layers), ("label", atom.vertex_labels, labels)):
+        if own:
+            require_known([x for x in own if x != OPEN], known or (), noun, "the graph")
 
 
 def _one_for_each_name(atoms: Iterable[Atom]) -> list[Atom]:

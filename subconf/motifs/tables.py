@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
 from subconf.io.streams import PathLike, writing
 from subconf.io.tables.text import as_cell, printable
 from subconf.motifs.drawing import colour_key, colour_of, svg
@@ -16,6 +18,7 @@ from subconf.structure.spelling import spell_edges, spell_label
 # A table with more motifs than this leaves out those that do not occur. There are 21 undirected
 # motifs of five vertices, so every undirected census is shown in full.
 ALWAYS_LISTED = 21
+_CELLS_AT_ONCE = 100_000
 
 
 class Table(NamedTuple):
@@ -120,3 +123,16 @@ def write_csv(
                 as_cell(x, ",") if isinstance(x, str) else "" if x is None else repr(x) for x in row
             )
             stream.write(f"{','.join(cells)}\n".encode())
+
+
+def write_counts(
+    path: PathLike, headings: list[str], names: list[Any], counts: NDArray[Any]
+) -> None:
+    """Like `write_csv`, for a name and then a row of integers on each line, but much faster."""
+    line, step = "%s" + ",%d" * counts.shape[1] + "\n", _CELLS_AT_ONCE // len(headings) + 1
+    with writing(path) as stream:
+        stream.write(f"{','.join(as_cell(x, ',') for x in headings)}\n".encode())
+        for first in range(0, len(names), step):
+            cells = (as_cell(str(name), ",") for name in names[first : first + step])
+            rows = zip(cells, *counts[first : first + step].T.tolist(), strict=True)
+            stream.write("".join(map(line.__mod__, rows)).encode())

@@ -64,7 +64,7 @@ def walk_job(
         if cells is None:
             raise SubconfError("the motifs have 2^63 copies or more, which is past the limit")
         keys = form.keys(cells)
-        order = np.argsort(keys)
+        order = keys.argsort()
         keys, table = keys[order], cells[order, 2].astype(np.int64)[None]
         if per_vertex:
             first = starts(orbit_counts(form, keys))

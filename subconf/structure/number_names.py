@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from itertools import permutations
 
 from subconf.errors import SubconfError
@@ -25,6 +26,7 @@ _NAME = re.compile(r"(mfinder(?:-[2-8](?=-))?|graphlet|orca|bmotif|bmotif-positi
 _GUESSED_SIZES = (3, 4, 5, 6)  # The sizes that an mfinder number may have, if its name gives none.
 
 
+@lru_cache(4096)
 def split_number(name: str) -> tuple[str, int] | None:
     """The scheme and the number in a name, or None if it is no such name."""
     found = _NAME.fullmatch(name)

@@ -66,6 +66,22 @@ SC_INLINE void find_cliques(const sc_adjacency *g, sc_neighbourhood near, int or
     }
 }
 
+/* The number of triangles in the neighbourhood. Each is found once, from its two highest vertices,
+ * so only the words up to the lower of those are read. */
+SC_INLINE uint64_t count_triangles(sc_neighbourhood near, sc_worker *worker) {
+    int32_t *thirds = worker->scratch[SC_HITS];
+    uint64_t *lower = worker->scratch[COMMON], count = 0;
+    for (int64_t j = 1; j < near.size && !sc_note_work(worker, near.size * near.words); j++) {
+        const uint64_t *row = near.matrix + j * near.words;
+        const int64_t words = j / 64 + 1;
+        memcpy(lower, row, (size_t)words * sizeof *row);
+        lower[words - 1] &= sc_bit(j % 64) - 1;
+        for (int32_t a = 0, n = sc_list_members(row, near.words, j, thirds); a < n; a++)
+            count += sc_in_both(lower, near.matrix + thirds[a] * near.words, words);
+    }
+    return count;
+}
+
 /* Adds the terms of the cliques whose lowest vertex is s. */
 SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *worker) {
     const cliques *c = context;
@@ -91,6 +107,12 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
     }
     if (c->order < 4 || near.n_edges < 3) return;
 
+    if (c->order == 4 && !counters->per_vertex) {
+        const uint64_t fours = near.words == 1 ? count_triangles((near.words = 1, near), worker)
+                                               : count_triangles(near, worker);
+        sc_add_at(counters, worker, s, CLIQUE_4, fours);
+        return;
+    }
     sums *sum = memset(worker->scratch[SUMS], 0, (size_t)near.size * sizeof *sum);
     /* With a constant number of words, the compiler drops the loops over them. */
     if (near.words == 1)

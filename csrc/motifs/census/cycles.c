@@ -168,11 +168,16 @@ static void visit_5_cycles(void *context, int32_t h, sc_worker *worker) {
     const int64_t *start = g->start, first = start[h], split = g->higher[h];
     uint32_t *wedges = worker->scratch[WEDGES];
     int32_t *ends = worker->scratch[ENDS], n_ends = 0;
-    for (int64_t k = first; k < split; k++)
+    for (int64_t k = first; k < split; k++) {
+        sc_prefetch_lists(g, k, start);
+        SC_PREFETCH_WRITE(c->edges->cycles_4 + start[to[k]]);
         for (int64_t j = start[to[k]]; to[j] < h; j++) {
             ends[n_ends] = to[j];
             n_ends += !wedges[to[j]]++;
+            SC_PREFETCH(g->higher + to[j]), SC_PREFETCH(start + to[j] + 1);
         }
+    }
+    for (int32_t i = 0; i < SC_MIN(n_ends, AHEAD); i++) SC_PREFETCH(to + g->higher[ends[i]]);
     uint64_t triangles = 0;
     for (int64_t k = first; k < split; k++) {
         uint64_t through = 0;
@@ -187,8 +192,14 @@ static void visit_5_cycles(void *context, int32_t h, sc_worker *worker) {
     triangles /= 2;
     sc_count walks = (sc_count)(uint64_t)(split - first) * triangles;
     for (int32_t i = 0; i < n_ends; i++) {
+        if (i + 2 * AHEAD < n_ends) {
+            SC_PREFETCH(g->higher + ends[i + 2 * AHEAD]);
+            SC_PREFETCH(start + ends[i + 2 * AHEAD] + 1);
+        }
+        if (i + AHEAD < n_ends) SC_PREFETCH(to + g->higher[ends[i + AHEAD]]);
         uint64_t onward = 0;
-        for (int64_t j = g->higher[ends[i]]; j < start[ends[i] + 1]; j++) onward += wedges[to[j]];
+        for (int64_t j = g->higher[ends[i]]; j < start[ends[i] + 1] && to[j] < h; j++)
+            onward += wedges[to[j]];
         walks += (sc_count)onward * wedges[ends[i]];
     }
     sc_add_at(counters, worker, h, CYCLE_5, walks);

@@ -13,12 +13,16 @@ enum {
 enum { BLOCK = 16 }; /* Entries copied at once: one cache line. It must not exceed SC_PADDING. */
 
 /* The highest vertices are densely connected, and are called the core. Each of them also has its
- * higher neighbours as a row of bits, so that two such sets are intersected a word at a time. */
+ * higher neighbours as a row of bits, so that two such sets are intersected a word at a time. For
+ * counts per vertex, the row has its lower neighbours in the core as well. */
 typedef struct {
     sc_counters *counters;
     int32_t core; /* The lowest vertex of the core. */
     int64_t words;
     uint64_t *rows;
+    struct {
+        uint64_t paths, twice; /* The term PATH_3_END, and twice the term TRIANGLE. */
+    } *sums;                   /* For each vertex; NULL for totals. */
 } triangles;
 
 /* Grows the core by 64 vertices at a time, for as long as its rows take no more words than its
@@ -33,12 +37,13 @@ static int32_t core_of(const sc_adjacency *g) {
     return g->n - size;
 }
 
-static void fill_row(void *context, int32_t u, sc_worker *worker) {
-    (void)worker;
-    const triangles *t = context;
+static void fill_rows(const triangles *t) {
     const sc_adjacency *g = t->counters->graph;
-    for (int64_t k = g->higher[u], last = g->higher[u + 1]; u >= t->core && k < last; k++)
-        sc_set_bit(t->rows + (u - t->core) * t->words, g->to[k] - t->core);
+    for (int32_t u = t->core; u < g->n && !sc_stopped_every(t->counters->run, u + 1, 256); u++)
+        for (int64_t k = g->higher[u]; k < g->higher[u + 1]; k++) {
+            sc_set_bit(t->rows + (u - t->core) * t->words, g->to[k] - t->core);
+            if (t->sums) sc_set_bit(t->rows + (g->to[k] - t->core) * t->words, u - t->core);
+        }
 }
 
 SC_INLINE uint64_t count_by_rows(const triangles *t, int32_t u) {
@@ -82,7 +87,41 @@ SC_COUNTS_BITS static void visit_lowest(void *context, int32_t u, sc_worker *wor
     sc_add_at(t->counters, worker, u, TRIANGLE, count);
 }
 
-void sc_triangle_total(sc_counters *counters) {
+/* Adds to the sums of u and its higher neighbours. A triangle in the core is met at each of its
+ * edges, which adds 1 to both ends. Any other is met once, from its lowest vertex. */
+SC_COUNTS_BITS static void visit_for_vertices(void *context, int32_t u, sc_worker *worker) {
+    const triangles *t = context;
+    const sc_adjacency *g = t->counters->graph;
+    const int32_t *to = g->to;
+    const int64_t *higher = g->higher, first = higher[u], last = higher[u + 1];
+    int32_t *marks = worker->scratch[MARKS], *hits = worker->scratch[ENDS];
+    uint64_t paths = 0, twice = 0;
+    for (int64_t k = first; k < last; k++) marks[to[k]] = u + 1;
+    for (int64_t k = first; k < last; k++) {
+        SC_PREFETCH(higher + to[k + SC_PADDING]), SC_PREFETCH(g->start + to[k + SC_PADDING]);
+        SC_PREFETCH(to + higher[to[k + SC_PADDING / 2]]);
+        SC_PREFETCH_WRITE(t->sums + to[k + SC_PADDING / 2]);
+        const int32_t v = to[k];
+        uint64_t own = 0;
+        if (u >= t->core) {
+            const uint64_t *row = t->rows + (u - t->core) * t->words;
+            own = sc_in_both(row, row + (v - u) * t->words, t->words);
+        } else if (last - first > 1) {
+            int32_t n = 0;
+            for (int64_t j = higher[v]; j < higher[v + 1]; j++)
+                n += marks[hits[n] = to[j]] == u + 1;
+            own = 2 * (uint64_t)n;
+            while (n--) sc_add_word(t->counters, &t->sums[hits[n]].twice, 2);
+        }
+        paths += (uint64_t)sc_degree(g, v), twice += own;
+        sc_add_word(t->counters, &t->sums[v].paths, (uint64_t)sc_degree(g, u));
+        if (own) sc_add_word(t->counters, &t->sums[v].twice, own);
+    }
+    sc_add_word(t->counters, &t->sums[u].paths, paths);
+    sc_add_word(t->counters, &t->sums[u].twice, twice);
+}
+
+void sc_triangle_terms(sc_counters *counters) {
     const sc_adjacency *g = counters->graph;
     triangles t = {.counters = counters, .core = core_of(g)};
     t.words = sc_words(g->n - t.core);
@@ -92,7 +131,13 @@ void sc_triangle_total(sc_counters *counters) {
         [MARKS] = (size_t)g->n * sizeof(int32_t),
         [ENDS] = (size_t)ends * sizeof(int32_t),
     };
-    if (t.words) sc_visit_vertices(counters->run, g, NULL, fill_row, &t);
-    sc_visit_vertices(counters->run, g, bytes, visit_lowest, &t);
+    if (counters->per_vertex) t.sums = sc_zeros(counters->run, g->n, sizeof *t.sums);
+    if (!sc_outcome(counters->run)) fill_rows(&t);
+    sc_visit_vertices(counters->run, g, bytes, t.sums ? visit_for_vertices : visit_lowest, &t);
+    for (int32_t v = 0; t.sums && v < g->n; v++) {
+        sc_row(counters, v)[PATH_3_END] = t.sums[v].paths;
+        sc_row(counters, v)[TRIANGLE] = t.sums[v].twice / 2;
+    }
     free(t.rows);
+    free(t.sums);
 }

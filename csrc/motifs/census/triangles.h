@@ -1,5 +1,4 @@
-/* Count the triangles of a graph in total, which is all that a census of order 3 has to search
- * for.
+/* Count the triangles of a graph, which is all that a census of order 3 has to search for.
  *
  * Each triangle is counted at its lowest vertex u, by intersecting the higher neighbours of u
  * with those of each of them. The lists need not be sorted, so this works on the cheaper
@@ -10,7 +9,8 @@
 
 #include "motifs/counters.h"
 
-/* Adds the number of triangles to the term TRIANGLE. Assumes totals, and an oriented adjacency. */
-void sc_triangle_total(sc_counters *counters);
+/* Adds the term TRIANGLE, and for counts per vertex also PATH_3_END. Assumes that the adjacency is
+ * an oriented one. */
+void sc_triangle_terms(sc_counters *counters);
 
 #endif

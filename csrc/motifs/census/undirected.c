@@ -135,7 +135,7 @@ static void add_local(void *context, int32_t v, sc_worker *worker) {
     ADD(DEGREE, d);
     if (c->order < 3) return;
     ADD(PATH_3_CENTRE, d * d);
-    if (c->order == 3 && totals) return;
+    if (c->order == 3 && (totals || g->oriented)) return;
     for (int64_t k = first; k < last; k++) {
         uint64_t t = c->order > 3 ? c->edges.triangles[k] : 0,
                  du = (uint64_t)sc_degree(g, g->to[k]);
@@ -233,7 +233,7 @@ void sc_undirected_terms(sc_counters *counters, int order) {
     }
 
     if (order >= 4) sc_4_cycle_terms(counters, &c.edges, c.cycle_counts);
-    if (order == 3 && g->oriented) sc_triangle_total(counters);
+    if (order == 3 && g->oriented) sc_triangle_terms(counters);
     if (order >= 3 && !g->oriented) sc_clique_terms(counters, order, c.edges.triangles);
     if (order == 5) {
         sc_5_cycle_terms(counters, &c.edges);

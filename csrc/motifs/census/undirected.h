@@ -15,8 +15,8 @@
 #include "motifs/counters.h"
 
 /* Adds the terms of the motifs of up to `order` vertices, for an order from 2 to 5. `counters`
- * must have a column for each orbit of those motifs. For totals up to order 3, the graph may be
- * an oriented adjacency. */
+ * must have a column for each orbit of those motifs. Up to order 3, the graph may be an
+ * oriented adjacency. */
 void sc_undirected_terms(sc_counters *counters, int order);
 
 #endif

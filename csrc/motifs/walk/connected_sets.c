@@ -4,6 +4,8 @@
 
 /* These constants affect only the speed. */
 enum {
+    CACHED_VERTICES = 1 << 15, /* With fewer, the lists and the states stay in the cache. */
+    SHORT_LIST = 32,
     TASKS_PER_THREAD = 1 << 9,
     STEPS_PER_THREAD = 1 << 20, /* The fewest that justify a thread. */
 };
@@ -89,6 +91,24 @@ static void grow(const walk *s, walker *w, int depth, sc_code code, int32_t firs
     set_barred(w, candidates + first, n - first, false);
 }
 
+SC_INLINE void prefetch_list(const walk *s, int32_t v) {
+    SC_PREFETCH(s->graph->to + s->graph->start[v]);
+    SC_PREFETCH(s->link + s->graph->start[v]);
+}
+
+/* Prefetches the lists and states near the root, one distance at a time, so that the fetches
+ * overlap. That pays where lists are short and few of them are read twice. */
+static void prefetch_around(const walk *s, const walker *w, const int32_t *near, int32_t n) {
+    const int64_t *start = s->graph->start;
+    const int32_t *to = s->graph->to;
+    for (int32_t i = 0; i < n; i++) prefetch_list(s, near[i]);
+    for (int32_t i = 0; i < n; i++)
+        for (int64_t k = start[near[i]]; to[k] < w->root; k++)
+            SC_PREFETCH(start + to[k]), SC_PREFETCH_WRITE(w->state + to[k]);
+    for (int32_t i = 0; i < n && s->last_depth > 1; i++)
+        for (int64_t k = start[near[i]]; to[k] < w->root; k++) prefetch_list(s, to[k]);
+}
+
 /* Walks the branches in which a root first takes one of its lower neighbours [first, last). */
 static void walk_from(const walk *s, walker *w, int32_t root, int32_t first, int32_t last) {
     const sc_adjacency *g = s->graph;
@@ -104,6 +124,8 @@ static void walk_from(const walk *s, walker *w, int32_t root, int32_t first, int
         return; /* There are no branches, so the first task does all. */
     w->root = root;
     const int32_t n = place(s, w, 0, root, NULL, 0), *candidates = w->candidates + s->room;
+    if (g->n > CACHED_VERTICES && sc_degree(g, root) < SHORT_LIST)
+        prefetch_around(s, w, candidates, n);
     if (s->last_depth == 1) last = n;
     set_barred(w, candidates + last, n - last, true);
     grow(s, w, 1, extended(s, w, 0, 0, root), first, last);
