@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import sorting
 from subconf.ensembles.constraints.arrays import FIXED, Constraints, find_entries
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.ensembles.probability.choices import AT_LEAST, AT_MOST, EXACTLY
@@ -161,7 +162,7 @@ def _edge_numbers(graph: Graph, ends: Integers, layer: Integers) -> Integers:
         own = pack_pair(pairs.searchsorted(own), encode(graph.layers)[1])
         sought = pack_pair(pairs.searchsorted(sought), layer)
     # A search is many times faster if what it seeks is in order too.
-    order, ascending, numbers = np.argsort(own), np.argsort(sought), np.empty(len(sought), np.int64)
+    order, ascending, numbers = sorting(own), sorting(sought), np.empty(len(sought), np.int64)
     numbers[ascending] = order[own[order].searchsorted(sought[ascending])]
     return numbers
 
