@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -109,7 +109,6 @@ def _as_opposite_arcs(graph: Graph) -> Graph:
     return arcs._carrying(weights, graph.loops, graph.loop_weights)
 
 
-def dropped_attributes(keys: Iterable[str]) -> list[str]:
+def dropped_attributes(keys: Collection[str]) -> list[str]:
     """A list with the note that these edge attributes were dropped, or an empty list."""
-    names = ", ".join(map(repr, sorted(keys)))
-    return [f"dropped the edges' {names}"] if names else []
+    return [f"dropped the edges' {', '.join(map(repr, sorted(keys)))}"] if keys else []

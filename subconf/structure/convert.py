@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 import warnings
 from contextlib import suppress
-from itertools import chain, compress, count
+from itertools import chain, count, islice
 from operator import itemgetter, methodcaller
 from types import NoneType
 from typing import Any, TypeAlias
@@ -17,9 +17,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.edges import loop_rows, neighbour_edges, pair_array
+from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError, SubconfWarning, counted
 from subconf.structure.arrays import encode, value_array, vertex_count
-from subconf.structure.graph import Graph
+from subconf.structure.graph import Graph, without_garbage_collection
 from subconf.structure.matrices import (
     adjacency_records,
     biadjacency_records,
@@ -145,15 +147,19 @@ def with_parallel_edges(graph: GraphLike) -> Graph:
 
 def _library(value: object) -> str | None:
     """The library whose graph this is, "matrix" for a sparse or adjacency matrix, or None."""
+    if type(value) is list:
+        return None
+    if isinstance(value, np.ndarray):
+        # A 2 by 2 array could also be two edges, or out- and in-degrees.
+        return "matrix" if value.ndim == 2 and value.shape[0] == value.shape[1] > 2 else None
     for name in ("networkx", "igraph", "networkit"):
         if name in sys.modules and isinstance(value, sys.modules[name].Graph):
             return name
-    if isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[0] == value.shape[1] > 2:
-        return "matrix"  # A 2 by 2 array could also be two edges, or out- and in-degrees.
     sparse = sys.modules.get("scipy.sparse")
     return "matrix" if is_adjacency_frame(value) or (sparse and sparse.issparse(value)) else None
 
 
+@shows_progress("Converting")
 def _records(
     graph: GraphLike, directed: bool | None = None, weight: str | None = "weight"
 ) -> Graph:
@@ -183,7 +189,7 @@ def _layers_beside_loops(values: list[Any], edges: NDArray[np.int32]) -> NDArray
     """Like `edge_layers`, but a loop needs no layer, as a `Graph` keeps none for it."""
     if values.count(None) == len(values):
         return None
-    if len(loops := np.flatnonzero(edges[:, 0] == edges[:, 1])):
+    if len(loops := loop_rows(edges)):
         any_layer = next((value for value in values if value is not None), None)
         for i in loops.tolist():
             values[i] = any_layer if values[i] is None else values[i]
@@ -199,32 +205,27 @@ def edge_layers(values: list[Any]) -> NDArray[Any] | None:
 
 
 def _networkx_records(graph: Any, weight: str | None) -> Graph:
-    """The edges of a NetworkX graph. Built-in iterators do the work for each edge, for speed."""
+    """The edges of a NetworkX graph."""
     adjacency = dict(graph.adjacency())
     rows, index = list(map(adjacency.__getitem__, graph)), dict(zip(graph, count()))
-    if not all(type(row) is dict for row in rows):
+    if not set(map(type, rows)) <= {dict}:
         # The filtered rows of a view may list neighbours to which no edge is left, and miscount.
         rows = [dict(graph.adj[tail].items()) for tail in graph]
-    heads = np.fromiter(map(index.__getitem__, chain.from_iterable(rows)), np.int32)
-    tails = np.arange(len(rows), dtype=np.int32).repeat(np.fromiter(map(len, rows), np.intp))
-    data = list(chain.from_iterable(map(_VALUES, rows)))
+    edges, data = neighbour_edges(rows, index, graph.is_directed())
     if graph.is_multigraph():
         parallel = list(map(list, map(_VALUES, data)))
-        copies = np.fromiter(map(len, parallel), np.intp)
-        tails, heads = tails.repeat(copies), heads.repeat(copies)
+        edges = edges.repeat(np.fromiter(map(len, parallel), np.intp), axis=0)
         data = list(chain.from_iterable(parallel))
-    once = (tails <= heads) | graph.is_directed()
-    own = list(compress(data, once.tolist())) if any(data) else []
+    own = data if any(data) else []
     layers = [attributes.get("layer") for attributes in own]
     weights = [] if weight is None else [attributes.get(weight) for attributes in own]
-    nodes = [attributes for _, attributes in graph.nodes(data=True)]
-    keys = dict.fromkeys(chain.from_iterable(nodes))
-    edges = np.column_stack([tails, heads]).compress(once, axis=0)
+    nodes = list(map(itemgetter(1), graph.nodes(data=True)))
+    keys = dict.fromkeys(chain.from_iterable(filter(None, nodes)))
     listed = Graph._trusted(
         edges,
         len(index),
         graph.is_directed(),
-        value_array(graph),
+        value_array(list(graph)),
         _layers_beside_loops(layers, edges),
         {key: value_array([attributes.get(key) for attributes in nodes]) for key in keys},
     )
@@ -237,10 +238,13 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
     attributes = {key: value_array(graph.vs[key]) for key in graph.vs.attributes()}
     names = attributes.get("name")
     distinct = names is not None and len(encode(names)[0]) == len(names)
-    edges = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32).reshape(-1, 2)
+    n_vertices = vertex_count(graph.vcount())
+    with without_garbage_collection():
+        edges = pair_array(graph.get_edgelist())
+    assert edges is not None
     listed = Graph._trusted(
         edges,
-        vertex_count(graph.vcount()),
+        n_vertices,
         graph.is_directed(),
         attributes.pop("name") if distinct else None,
         _layers_beside_loops(graph.es["layer"], edges)
@@ -256,7 +260,9 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
 def _networkit_records(graph: Any) -> Graph:
     """The edges of a NetworKit graph. If vertices were removed, their ids become the names."""
     ids = np.fromiter(graph.iterNodes(), np.int64)
-    ends = np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64)
+    pairs = graph.iterEdges()
+    slices = iter(lambda: list(chain.from_iterable(islice(pairs, 1 << 16))), [])  # For Ctrl-C.
+    ends = np.concatenate([np.array(part, np.int64) for part in chain([[]], slices)])
     has_gaps = len(ids) < graph.upperNodeIdBound()
     edges = (np.searchsorted(ids, ends) if has_gaps else ends).astype(np.int32).reshape(-1, 2)
     listed = Graph._trusted(

@@ -12,8 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.caching import cached_property
+from subconf._core.edges import loop_rows, pair_array
+from subconf._core.progress import shows_progress
 from subconf._core.project import edge_repeats
 from subconf._core.runtime import require_memory, thread_count
+from subconf._core.sorting import sorting
 from subconf.errors import SubconfError, counted
 from subconf.structure.arrays import (
     MAX_VERTICES,
@@ -116,8 +119,10 @@ class Graph:
         loops: ArrayLike | None = None,
     ) -> None:
         count = None if n_vertices is None else vertex_count(n_vertices)
-        self.names = names_by_number(names, count)
+        self.names = None if names is None else names_by_number(names, count)
         count = count if self.names is None else len(self.names)
+        if type(edges) is list and (pairs := pair_array(edges)) is not None:
+            edges = pairs
         self.edges = frozen(vertex_rows(edges, 2, MAX_VERTICES if count is None else count, "edge"))
         self.n_vertices = int(self.edges.max(initial=-1)) + 1 if count is None else count
         if loops is not None:
@@ -128,14 +133,11 @@ class Graph:
         self._carrying(weights, loops)
         self.directed = bool(directed)
         self.layers = None if layers is None else _edge_layers(layers, self.n_edges)
-        if not isinstance(vertex_attributes, Mapping | None):
-            raise SubconfError("vertex_attributes must map each attribute's name to its values")
-        # If the names are a Series, attributes from the same table are matched by its index.
-        table_names = names if has_keys(names) else self.names
-        self.vertex_attributes = {
-            key: _attribute(key, values, self.n_vertices, table_names)
-            for key, values in (vertex_attributes or {}).items()
-        }
+        self._attributes = {}
+        if vertex_attributes is not None:
+            # If the names are a Series, attributes from the same table are matched by its index.
+            keys = names if has_keys(names) else self.names
+            self.vertex_attributes = _attributes(vertex_attributes, self.n_vertices, keys)
         at_loops, repeats = loops_and_repeats(self.edges, self.layers, self.directed)
         if len(at_loops):
             raise SubconfError(
@@ -213,6 +215,7 @@ class Graph:
             )
         return count_per_vertex(self.edges.ravel(), self.n_vertices)
 
+    @shows_progress("Converting")
     def to_networkx(self, *, weights: bool = True, loops: bool = True) -> Any:
         """Convert to a NetworkX graph.
 
@@ -241,12 +244,15 @@ class Graph:
         kinds = (nx.Graph, nx.DiGraph) if self.layers is None else (nx.MultiGraph, nx.MultiDiGraph)
         result = kinds[self.directed]()
         nodes = list(range(self.n_vertices)) if self.names is None else self.names.tolist()
-        result.add_nodes_from(nodes)
+        with without_garbage_collection():
+            result.add_nodes_from(nodes)
         for key, values in self.vertex_attributes.items():
             pairs = zip(nodes, values.tolist(), strict=True)
             nx.set_node_attributes(result, {n: x for n, x in pairs if x is not None}, key)
-        order = np.argsort(self.edges[:, 0], kind="stable")  # Each tail's dict stays in the cache.
-        tails, heads = (map(nodes.__getitem__, ends.tolist()) for ends in self.edges[order].T)
+        order = sorting(self.edges[:, 0])  # A dict stays in the cache.
+        tails, heads = (
+            map(nodes.__getitem__, ends.tolist()) for ends in self.edges.take(order, 0).T
+        )
         columns: list[Iterable[Any]] = [tails, heads]
         data = {"layer": self.layers, "weight": self.weights if weights else None}
         lists = {key: values[order].tolist() for key, values in data.items() if values is not None}
@@ -257,7 +263,7 @@ class Graph:
             columns.append({key: value} for value in own)
         elif lists:
             columns.append({"layer": a, "weight": b} for a, b in zip(*lists.values(), strict=True))
-        with _without_garbage_collection():
+        with without_garbage_collection():
             result.add_edges_from(zip(*columns, strict=True))
         for i, vertex in enumerate(self.loops.tolist() if loops else ()):
             of_loops = self.loop_weights if weights else None
@@ -265,6 +271,7 @@ class Graph:
             result.add_edge(nodes[vertex], nodes[vertex], **attributes)
         return result
 
+    @shows_progress("Converting")
     def to_igraph(self, *, weights: bool = True, loops: bool = True) -> Any:
         """Convert to an igraph graph.
 
@@ -307,6 +314,7 @@ class Graph:
             result.es["weight"] = self.weights.tolist() + self.loop_weights[: len(looped)].tolist()
         return result
 
+    @shows_progress("Converting")
     def to_scipy(self, *, weights: bool = False, loops: bool = False) -> Any:
         """Make the sparse adjacency matrix, by default without weights and loops.
 
@@ -413,8 +421,8 @@ def count_per_vertex(vertices: NDArray[np.integer], n_vertices: int) -> NDArray[
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Millions of new dicts would set off many collections, none of which can free anything."""
+def without_garbage_collection() -> Iterator[None]:
+    """Millions of new containers would set off many collections, which could free nothing."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -426,11 +434,11 @@ def _without_garbage_collection() -> Iterator[None]:
 
 def loops_and_repeats(
     edges: NDArray[np.int32], layers: NDArray[Any] | None, directed: bool
-) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The indices of the loops, and for each repeated edge its index and that of the first."""
     codes = None if layers is None else encode(layers)[1]
     repeats = edge_repeats(edges, codes, directed, thread_count(None, len(edges)))
-    return np.flatnonzero(edges[:, 0] == edges[:, 1]), repeats
+    return loop_rows(edges), repeats
 
 
 def checked_weights(weights: Any, n_edges: int) -> NDArray[np.float64]:
@@ -461,6 +469,12 @@ def _edge_layers(layers: Iterable[Any], n_edges: int) -> NDArray[Any]:
             f"and the graph has {counted(n_edges, 'edge')}"
         )
     return frozen(column)
+
+
+def _attributes(given: Any, n_vertices: int, names: Any) -> Attributes:
+    if not isinstance(given, Mapping):
+        raise SubconfError("vertex_attributes must map each attribute's name to its values")
+    return {key: _attribute(key, values, n_vertices, names) for key, values in given.items()}
 
 
 def _attribute(key: str, values: Any, n_vertices: int, names: Any) -> NDArray[Any]:

@@ -72,7 +72,7 @@ def adjacency_records(matrix: Any, directed: bool | None, with_weights: bool) ->
                 "the matrix has every edge both ways but is not symmetric, so unequal entries "
                 "were added up; as_graph(matrix, directed=True) keeps them as arcs"
             )
-            warnings.warn(message, SubconfWarning, stacklevel=5)
+            warnings.warn(message, SubconfWarning, stacklevel=6)
     elif not directed and not weighted:
         pattern = pattern_of(entries)
         entries = pattern_of(pattern + pattern.T)

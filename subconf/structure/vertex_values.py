@@ -83,7 +83,7 @@ def in_one_order(
     are the vertices' numbers and not their names. A column that is None stays None. `what` is the
     noun for all the columns in messages, or a list with one for each.
     """
-    given, known = list(columns), vertex_names(names, None)
+    given, known = list(columns), None if names is None else vertex_names(names, None)
     if not any(map(has_keys, given)):
         return given, known
     nouns = [what] * len(given) if isinstance(what, str) else what
@@ -128,6 +128,8 @@ def names_by_number(names: Any, n_vertices: int | None) -> Names:
 
 def has_keys(values: Any) -> bool:
     """Whether the values come with keys, as opposed to a plain sequence."""
+    if values is None or type(values) in (list, np.ndarray):
+        return False
     return isinstance(values, Mapping) or _is_pandas(values) or _is_networkx_view(values)
 
 

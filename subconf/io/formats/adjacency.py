@@ -9,6 +9,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import sorting
 from subconf.errors import SubconfError
 from subconf.io.records import Options, Records
 from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed
@@ -42,7 +43,7 @@ def is_labelled_matrix(text: Text) -> bool:
     The rows have distinct names and otherwise numbers. Either those names head the columns too, or
     there are the zeros or blanks of absent edges. A matrix with its names last is refused.
     """
-    first = next(text.head(), None)
+    first = text.first()
     if first is None or first.cells[0].isdecimal():
         return False
     top, *below = _below_titles(text)
@@ -78,7 +79,7 @@ def _below_titles(text: Text) -> list[Row]:
 
     A title has one cell, or has a width that neither the rows nor their header could have.
     """
-    rows = list(text.head())
+    rows = text.head()
     width = len(rows[-1].cells) if rows else 0
 
     def is_title(row: Row) -> bool:
@@ -274,7 +275,7 @@ def _one_set(records: Records, shape: tuple[int, int], left: Any, right: Any) ->
         raise SubconfError(f"it has {shape[0]} rows and {shape[1]} columns, so it is bipartite")
     weights = np.ones(len(edges)) if records.weights is None else records.weights
     there, back = pack_pair(*edges.T), pack_pair(*edges.T[::-1])
-    arcs, opposite = there.argsort(kind="stable"), back.argsort()
+    arcs, opposite = sorting(there), sorting(back)
     records.names = names
     records.directed = not (
         np.array_equal(there[arcs], back[opposite])

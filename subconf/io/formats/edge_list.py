@@ -55,7 +55,9 @@ class _Reader:
         self.bipartite = options.bipartite
         self.weight_key = options.weight if isinstance(options.weight, str) else "weight"
         layout = options
-        self.keyed = any(f"'{options.weight}':" in row.line for row in text.head(3))
+        self.keyed = isinstance(options.weight, str) and any(
+            f"'{options.weight}':" in row.line for row in text.head(3)
+        )
         if self.keyed:  # The weight is in NetworkX's data, not in a column.
             layout = layout._replace(weight=False)
         if self.declared and text.delimiter == SPACE:
@@ -87,19 +89,20 @@ class _Reader:
                 options = options._replace(weight=2 + (options.layer is not None))
         return options
 
-    def _sample(self) -> list[list[str]]:
+    def _rows(self, limit: int) -> list[Row]:
+        """The rows from the first edge on, among the first `limit` lines."""
         start = self.first.number if self.first else 0
-        rows = (row for row in self.text.head(EVIDENCE_ROWS) if row.number >= start)
-        return [row.cells for row in rows if not self.header or row.line != self.header.line]
+        return [row for row in self.text.head(limit) if row.number >= start]
+
+    def _sample(self) -> list[list[str]]:
+        header = self.header and self.header.line
+        return [row.cells for row in self._rows(EVIDENCE_ROWS) if row.line != header]
 
     def _refusal(self, reason: str, remedy: str) -> SubconfError:
-        return unclear(reason, remedy, self.shown, self.headings)
+        return unclear(reason, remedy, [row.cells for row in self._rows(10)], self.headings)
 
     def _check_first_row(self) -> None:
         """Refuse a first row whose cells do not line up with the header or with NetworkX's data."""
-        start = self.first.number if self.first else 0
-        rows = [row for row in self.text.head(10) if row.number >= start]
-        self.shown, self.below = [row.cells for row in rows], rows[1:]
         chosen = self.options.columns
         if not self.first or (chosen and not any(isinstance(column, str) for column in chosen)):
             return
@@ -303,8 +306,10 @@ class _Reader:
             top = names[edges[1:].max()]
             if top.isdecimal() and cells[0] in (top, str(int(top) + 1)):
                 raise self._refusal(f"line {self.top} may count the vertices and the edges", remedy)
-        unlike = not all(map(str.isdecimal, cells)) and could_be_header(self.first, self.below)
-        if unlike and np.count_nonzero((edges == edges[0, 0]) | (edges == edges[0, 1])) == 2:
+        if all(map(str.isdecimal, cells)):
+            return
+        alone = np.count_nonzero((edges == edges[0, 0]) | (edges == edges[0, 1])) == 2
+        if alone and could_be_header(self.first, self._rows(10)[1:]):
             reason = f"line {self.top} may be a header, as its names occur nowhere else"
             raise self._refusal(reason, remedy)
 

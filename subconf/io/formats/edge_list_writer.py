@@ -11,12 +11,13 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.edges import mark
 from subconf.errors import SubconfError, counted
 from subconf.io.records import DECLARATION, ISOLATED, Options, Records
 from subconf.io.tables.identity import settle_names
 from subconf.io.tables.labels import name_cells
 from subconf.io.tables.numbering import Numbering
-from subconf.io.tables.rows import SLICE, Table, cell_table, number_table, write_rows
+from subconf.io.tables.rows import Table, cell_table, number_table, write_rows
 from subconf.io.tables.text import SPACE
 from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
@@ -141,14 +142,15 @@ def is_numbered(graph: Graph, first: int) -> bool:
 
 def unused_vertices(used: NDArray[np.int32], n_vertices: int) -> NDArray[np.intp]:
     """The vertices that do not occur in an array."""
-    seen = np.zeros(n_vertices, bool)
-    for first in range(0, len(used), SLICE):
-        seen[used[first : first + SLICE].astype(np.intp)] = True
-    return (~seen).nonzero()[0]
+    seen = np.zeros(n_vertices, np.uint8)
+    mark(used.ravel(), seen)
+    return (seen == 0).nonzero()[0]
 
 
 def write_isolated(stream: IO[bytes], vertices: NDArray[np.intp], names: Table) -> None:
     """List the vertices without edges in comments, which other programs skip."""
+    if not len(vertices):
+        return
     whole = len(vertices) - len(vertices) % NAMES_A_LINE
     for rows in (vertices[:whole].reshape(-1, NAMES_A_LINE), vertices[None, whole:]):
         if rows.size:

@@ -13,6 +13,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import sorting
 from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list import read_edge_list
@@ -24,7 +25,7 @@ from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.rows import number_table, write_rows
 from subconf.io.tables.text import SPACE, Block, blocks_of, decode
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.pairs import pack_pair
 
 
 def graphalytics_paths(path: str) -> tuple[str, str]:
@@ -98,11 +99,11 @@ def write_graphalytics(
         ids, ends = np.sort(named), named.argsort().argsort().astype(np.int32).take(ends)
     write_rows(vertex_file, "%s\n", np.arange(graph.n_vertices)[:, None], [ids], threads)
     tails, heads = ends.T if graph.directed else (np.minimum(*ends.T), np.maximum(*ends.T))
-    keys = pack_pair(tails, heads)
-    columns = [*unpack_pair(np.sort(keys))]
+    order = sorting(pack_pair(tails, heads))
+    columns = [tails.take(order), heads.take(order)]
     if graph.weights is None:
         write_rows(edge_file, "%s %s\n", np.column_stack(columns), [ids, ids], threads)
     else:
-        rows, weights = np.column_stack([*columns, keys.argsort()]), number_table(graph.weights)
+        rows, weights = np.column_stack([*columns, order]), number_table(graph.weights)
         write_rows(edge_file, "%s %s %s\n", rows, [ids, ids, weights], threads)
     return ["the names"] * (graph.names is not None and named is None) + loops_left_out(graph)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from types import NoneType
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -244,13 +245,12 @@ def write_graphml(graph: Graph, stream: IO[bytes], threads: int) -> None:
 def _attribute(key: str, owner: str, name: Any, values: NDArray[Any]) -> tuple[str, Cells]:
     """An attribute's declaration, and the element that holds each value."""
     items = values.tolist()
-    kinds = {_TYPES.get(type(item), "string") for item in items if item is not None}
+    kinds = {_TYPES.get(kind, "string") for kind in set(map(type, items)) - {NoneType}}
     kind = "double" if kinds == {"long", "double"} else kinds.pop() if len(kinds) == 1 else "string"
-    texts = (str(item).lower() if kind == "boolean" else _escaped(str(item)) for item in items)
-    elements = [
-        "" if item is None else f'<data key="{key}">{text}</data>'
-        for item, text in zip(items, texts, strict=True)
-    ]
+    texts = [None if item is None else str(item) for item in items]
+    spell = str.lower if kind == "boolean" else _escaped if kind == "string" else str
+    element = {x: "" if x is None else f'<data key="{key}">{spell(x)}</data>' for x in set(texts)}
+    elements = list(map(element.__getitem__, texts))
     declared = f'id="{key}" for="{owner}" attr.name="{_escaped(str(name))}" attr.type="{kind}"'
     return f"<key {declared}/>", Cells.of(elements)
 

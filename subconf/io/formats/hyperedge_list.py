@@ -27,7 +27,7 @@ def read_hyperedge_list(stream: IO[bytes], options: Options) -> Hyperedges:
     text, numbering = Text(stream, options.delimiter, options.comments), Numbering()
     if options.columns is not None:
         return _read_incidences(text, options)
-    top = next(text.head(), None)
+    top = text.first()
     header = top if options.header else None
     parts = [np.empty(0, np.int64)]
     isolated: list[str] = []
@@ -76,7 +76,7 @@ def _check_evident(text: Text, headed: bool, alone: bool, sizes: set[int]) -> No
     `alone` says that the names in the first row occur nowhere else, and `sizes` has the least and
     the largest size of a hyperedge.
     """
-    head = list(text.head())
+    head = text.head()
     shown = [row.cells for row in head]
     first = list(filter(None, shown[0]))
     shaped = len(first) == max(sizes, default=0) > 1 or (len(first) == 1 and " " in first[0])
@@ -103,7 +103,7 @@ def _check_evident(text: Text, headed: bool, alone: bool, sizes: set[int]) -> No
 def _read_incidences(text: Text, options: Options) -> Hyperedges:
     """Read a table in which each row puts one vertex into one hyperedge."""
     header, first = find_header(text, options)
-    head = list(text.head())
+    head = text.head()
     if not first:
         raise SubconfError("it holds no hyperedges")
     chosen = [column_index(column, header and header.cells) for column in options.columns or ()]

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from subconf._core.project import edge_repeats
 from subconf._core.runtime import require_memory, thread_count
+from subconf._core.sorting import sorting
 from subconf.errors import counted
 from subconf.io.records import Records
 from subconf.structure.arrays import encode, frozen, starts, value_array
@@ -62,7 +63,7 @@ class Hyperedges:
         first, kinds = starts(orders), self._kinds(sizes, orders, layers)
         kinds[left_out] = 0
         distinct, codes = encode(kinds)
-        by_kind = codes.astype(np.min_scalar_type(len(distinct))).argsort(kind="stable")
+        by_kind = sorting(codes)
         cuts = starts(count_per_vertex(codes, len(distinct))).tolist()
         parts: dict[Atom, list[NDArray[np.intp]]] = defaultdict(list)
         for kind, start, end in zip(distinct.tolist(), cuts, cuts[1:], strict=False):
@@ -133,8 +134,7 @@ class Hyperedges:
             groups = 3 * edges.astype(np.int64) + np.array([0, 0, 2, 1], np.int8)[roles]
             sizes[:] = count_per_vertex(groups, 3 * n_edges).reshape(-1, 3).T
         if (groups[1:] < groups[:-1]).any():
-            keys = np.sort(groups.astype(np.int64) * len(groups) + np.arange(len(groups)))
-            vertices = vertices[keys % len(groups)]
+            vertices = vertices.take(sorting(groups))
         return vertices, sizes
 
     def graph(self, directed: bool | None, min_weight: float | None = None) -> Graph:

@@ -13,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.sorting import sorting
 from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list_writer import is_numbered, loops_left_out, refuse_layers
@@ -23,7 +24,7 @@ from subconf.io.tables.text import blocks_of, decode
 from subconf.structure.arrays import encode, value_array
 from subconf.structure.graph import Graph
 from subconf.structure.names import vertex_names
-from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.pairs import pack_pair
 
 _NAME = "% name: "
 _FROM_ZERO = "% subconf: the names count from 0"
@@ -106,12 +107,14 @@ def _records(header: re.Match[bytes], values: NDArray[Any], lengths: NDArray[np.
     up, down = (tails <= heads).nonzero()[0], (tails >= heads).nonzero()[0]
     edges = np.column_stack([tails[up], heads[up]])
     there, back = pack_pair(*edges.T), pack_pair(heads[down], tails[down])
-    if not np.array_equal(np.sort(there), np.sort(back)):
+    one, other = sorting(there), sorting(back)
+    if not np.array_equal(there[one], back[other]):
         raise ValueError("some edge is not listed at both of its ends")
-    if weights is not None and not np.array_equal(
-        _by_edge(there, weights[up]), _by_edge(back, weights[down])
-    ):
-        raise ValueError("some edge has different weights at its two ends")
+    if weights is not None and not np.array_equal(weights[up[one]], weights[down[other]]):
+        # The repeats of an edge may stand in another order at its other end.
+        one, other = np.lexsort((weights[up], there)), np.lexsort((weights[down], back))
+        if not np.array_equal(weights[up[one]], weights[down[other]]):
+            raise ValueError("some edge has different weights at its two ends")
     if n_edges not in (len(up), len(tails) // 2):  # Programs differ in how they count loops.
         raise ValueError(f"it declares {n_edges:,} edges, but has {len(up):,}")
     records = Records(edges, numbered_names(1, n_vertices), False)
@@ -119,13 +122,6 @@ def _records(header: re.Match[bytes], values: NDArray[Any], lengths: NDArray[np.
     for key, column in zip(keys, values[own].T, strict=True):
         records.vertex_attributes[key] = column if (column % 1).any() else column.astype(np.int64)
     return records
-
-
-def _by_edge(edges: NDArray[np.int64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The weights in the order of the packed edges, and ascending for an edge that is repeated."""
-    order = edges.argsort()
-    repeated = not np.diff(edges[order]).all()
-    return weights[np.lexsort((weights, edges)) if repeated else order]
 
 
 def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
@@ -147,13 +143,11 @@ def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
     # Each row is a neighbour, and the text that follows it: a space, or else the line feeds that
     # lead to the next vertex with a neighbour.
     arcs = np.concatenate([pack_pair(*graph.edges.T), pack_pair(*graph.edges.T[::-1])])
-    rows = np.zeros(
-        (len(arcs), 2 + (weights is not None)), np.int32 if weights is None else np.int64
-    )
+    order, kind = sorting(arcs), np.int32 if weights is None else np.int64
+    rows = np.zeros((len(arcs), 2 + (weights is not None)), kind)
+    rows[:, 0] = graph.edges.T[::-1].ravel().take(order) + 1
     if weights is not None:
-        rows[:, 1] = np.tile(weights, 2)[arcs.argsort()]
-    arcs.sort()
-    rows[:, 0] = unpack_pair(arcs)[1] + 1
+        rows[:, 1] = weights.take(order, mode="wrap")
     degrees = graph.degrees()
     linked = degrees.nonzero()[0]
     stream.write(b"\n" * int(linked[0] if len(linked) else n_vertices))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import io
 import json
+import shutil
 import zipfile
 from typing import IO, Any
 
@@ -57,16 +58,22 @@ def read_npz(stream: IO[bytes], options: Options) -> Records:
     if n_rows != n_columns:
         edges[:, 1] += n_rows
         records.set_sides(names, numbered_names(0, n_columns), marked=True)
-    elif directed or (rows != rows.T).nnz:
+    elif directed or not _equals_transpose(rows):
         records.directed = True
     else:
         once = edges[:, 0] <= edges[:, 1]
-        records.edges, weights = edges[once], weights[once]
+        records.edges, weights = edges.compress(once, axis=0), weights.compress(once)
     records.weights = weights if (weights != 1).any() else None
     if listed:
         records.names = value_array(listed)
         vertex_names(records.names, n_vertices)
     return records
+
+
+def _equals_transpose(rows: Any) -> bool:
+    columns = rows.tocsc()
+    parts = ("indptr", "indices", "data")
+    return all(np.array_equal(getattr(rows, part), getattr(columns, part)) for part in parts)
 
 
 def write_npz(graph: Graph, stream: IO[bytes], threads: int) -> None:
@@ -79,10 +86,17 @@ def write_npz(graph: Graph, stream: IO[bytes], threads: int) -> None:
     if not graph.directed:
         ends = np.concatenate([ends, graph.edges[:, ::-1]])
         entries = np.concatenate([entries, entries[: graph.n_edges]])
-    buffer = io.BytesIO()
-    save_npz(buffer, csr_array((entries, tuple(ends.T)), (graph.n_vertices,) * 2))
+    stored, packed = io.BytesIO(), io.BytesIO()
+    save_npz(stored, csr_array((entries, tuple(ends.T)), (graph.n_vertices,) * 2), False)
     names = [] if graph.names is None else text_names(graph.names)
-    declared = json.dumps({"directed": graph.directed, "names": names})
-    with zipfile.ZipFile(buffer, "a") as archive:
-        archive.writestr(zipfile.ZipInfo(_MEMBER), declared, zipfile.ZIP_DEFLATED)
-    stream.write(buffer.getbuffer())
+    # SciPy's own compression takes five times as long as the quickest, and saves little more.
+    with (
+        zipfile.ZipFile(stored) as source,
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name in source.namelist():
+            with source.open(name) as plain, archive.open(name, "w", force_zip64=True) as member:
+                shutil.copyfileobj(plain, member)
+        with archive.open(_MEMBER, "w", force_zip64=True) as member:
+            member.write(json.dumps({"directed": graph.directed, "names": names}).encode())
+    stream.write(packed.getbuffer())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Container
-from itertools import count, repeat, takewhile
+from itertools import count, takewhile
 from typing import IO, Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from subconf.io.streams import as_path, reading, suffix
 from subconf.io.tables.body import read_body
 from subconf.io.tables.labels import apart, folded, vertex_texts
 from subconf.io.tables.marks import Marks
+from subconf.io.tables.numbering import NameIndex
 from subconf.io.tables.text import NUMBER, SPACE, Text, excerpt, keyword, recoded
 from subconf.structure.arrays import frozen, value_array
 from subconf.structure.configuration import Configuration
@@ -40,7 +41,7 @@ def attach_vertices(graph: Graph, table: Any, options: Options, encoding: str) -
     """
     ignore_case = bool(options.ignore_case)
     names = vertex_texts(graph)
-    index = dict(zip(map(str.casefold, names) if ignore_case else names, count()))
+    index = NameIndex(list(map(str.casefold, names)) if ignore_case else names)
     if hasattr(table, "iloc"):
         return _attach(graph, _frame_columns(table), index, ignore_case)
     path = as_path(table)
@@ -74,7 +75,7 @@ def _parquet_columns(stream: IO[bytes]) -> list[Column]:
 
 def _text_columns(text: Text, vertices: Container[str]) -> list[Column]:
     """The columns of a text table. Without a header they are called column1, column2 and so on."""
-    rows = list(text.head())
+    rows = text.head()
     if not rows:
         raise SubconfError("the table of vertices is empty")
     rows = rows[_title_rows([row.cells for row in rows[:_MOST_TITLES]], vertices) :]
@@ -133,24 +134,26 @@ def _is_header(first: list[str], vertices: Container[str]) -> bool | None:
 def _attach(
     graph: Graph,
     columns: list[Column],
-    index: dict[str, int],
+    index: NameIndex,
     ignore_case: bool,
     delimiter: str = "",
 ) -> list[str]:
-    """`index` has each vertex's number. With a `delimiter`, the cells are yet to be parsed."""
+    """With a `delimiter`, the cells are yet to be parsed."""
 
     def keys_of(cells: list[Any]) -> list[str]:
         texts = cells if delimiter else list(map(_text, cells))
         return list(map(str.casefold, texts)) if ignore_case else texts
 
-    matches = [len(index.keys() & keys_of(cells)) for _, cells in columns]
+    found = [index.find(keys_of(cells)) for _, cells in columns]
+    matches = [int(np.count_nonzero(np.bincount(vertices + 1)[1:])) for vertices in found]
     at = _name_column([heading for heading, _ in columns], matches)
-    if index and not matches[at]:
+    if index.names and not matches[at]:
         raise SubconfError(
             "no column of the table of vertices names a vertex of the network, such as "
-            f"{next(iter(index))!r}"
+            f"{index.names[0]!r}"
         )
-    row_of, unlisted = _rows_of_vertices(graph, columns[at][1], keys_of(columns[at][1]), index)
+    names = columns[at][1]
+    row_of, unlisted = _rows_of_vertices(graph, names, keys_of(names), found[at], index.names)
     others = [column for i, column in enumerate(columns) if i != at and column[0]]
     if len(dict(others)) < len(others):
         raise SubconfError("two columns of the table of vertices have the same heading")
@@ -178,15 +181,15 @@ def _attach(
 
 
 def _rows_of_vertices(
-    graph: Graph, names: list[Any], keys: list[str], index: dict[str, int]
+    graph: Graph, names: list[Any], keys: list[str], vertices: NDArray[np.int32], known: list[str]
 ) -> tuple[NDArray[np.intp], list[str]]:
     """The row of each vertex or -1, and the keys of those without one.
 
-    The names that are not in `index` are first added to the graph, as isolated vertices.
+    `vertices` has the vertex of each row, and `known` the key of each vertex. A row whose vertex is
+    -1 is first added to the graph, as an isolated vertex.
     """
     if "" in keys:
         raise SubconfError(f"row {keys.index('') + 1} of the table of vertices has no name")
-    vertices = np.fromiter(map(index.get, keys, repeat(-1)), np.intp, len(keys))
     new_rows = np.flatnonzero(vertices < 0)
     new = {keys[row]: _text(names[row]) for row in new_rows.tolist()}
     vertices[new_rows] = graph.n_vertices + np.arange(len(new_rows))
@@ -197,8 +200,7 @@ def _rows_of_vertices(
         raise SubconfError(f"the table of vertices has several rows for {repeated!r}")
     if keys and keys[-1] in new and keyword(keys[-1]) in ("total", "sum", "grandtotal"):
         raise SubconfError(f"the last row, {keys[-1]!r}, looks like a sum and no vertex; remove it")
-    complete = len(keys) - len(new) == len(index)
-    unlisted = [] if complete else [key for key, vertex in index.items() if row_of[vertex] < 0]
+    unlisted = [known[vertex] for vertex in np.flatnonzero(row_of < 0).tolist()]
     _refuse_near_misses(list(new), unlisted)
     _add_isolated(graph, list(new.values()))
     return row_of, unlisted

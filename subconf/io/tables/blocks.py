@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from subconf.io.tables.columns import column_index
 from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed, with_row_names
 from subconf.io.tables.headings import BLOCK_HEADINGS, NAME_HEADINGS
 from subconf.io.tables.labels import apart, doubtful_names, folded, vertex_texts
-from subconf.io.tables.numbering import TEXT
+from subconf.io.tables.numbering import TEXT, NameIndex
 from subconf.io.tables.text import NUMBER, Row, Text, keyword, unclear
 from subconf.structure.convert import as_graph, is_graph
 from subconf.structure.names import wrong_length
@@ -95,15 +94,15 @@ def _memberships(
     delimiter: str | None,
     overlapping: bool,
     noun: str = "block",
-) -> tuple[NDArray[np.intp], list[str]]:
+) -> tuple[NDArray[np.integer], list[str]]:
     """The vertex and the block of each row. Every vertex has a row."""
     names = vertex_texts(as_graph(network) if is_graph(network) else network)
     with reading(as_path(path)) as stream:
         text = Text(stream, delimiter)
-        head = list(text.head())
+        head = text.head()
         if all(len(trimmed(row.cells)) == 1 for row in head):
             return np.arange(len(names)), _listed_blocks(read_body(text, 1, 1), len(names), noun)
-        index = dict(zip(names, count()))
+        index = NameIndex(names)
         top = _block_header(head, index)
         below = head[0 if top is None else top + 1 :]
         headings = None if top is None else with_row_names(head[top], below).cells
@@ -115,7 +114,7 @@ def _memberships(
         keys, blocks = (body.columns[i] if i < len(body.columns) else [""] for i in (name, block))
         if "" in blocks and body.lines:
             raise SubconfError(f"line {body.lines[blocks.index('')]} needs a vertex and its {noun}")
-        vertices = np.fromiter(map(index.get, keys, repeat(-1)), np.intp, len(body.lines))
+        vertices = index.find(keys[: len(body.lines)])
         if vertices.min(initial=0) < 0:
             row = vertices.argmin()
             raise SubconfError(f"line {body.lines[row]} {_unknown(keys[row], names)}")
@@ -130,7 +129,7 @@ def _memberships(
     return vertices, blocks
 
 
-def _one_each(memberships: tuple[NDArray[np.intp], list[str]]) -> list[str]:
+def _one_each(memberships: tuple[NDArray[np.integer], list[str]]) -> list[str]:
     """The blocks in the order of the vertices, if none has two."""
     vertices, blocks = memberships
     row_of = np.empty(vertices.max(initial=-1) + 1, np.intp)

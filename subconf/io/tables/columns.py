@@ -68,6 +68,11 @@ def choose_columns(
     """
     rows = sample() if width > 2 else []
 
+    seen: dict[int, Column] = {}
+
+    def column_at(i: int) -> Column:
+        return seen[i] if i in seen else seen.setdefault(i, Column(rows, i))
+
     def refusal(reason: str, remedy: str = _CHOOSE) -> SubconfError:
         return unclear(reason, remedy, rows or sample(), headings)
 
@@ -82,7 +87,7 @@ def choose_columns(
         free = [i for i in free if i]
     beside_names = headings and rows and 0 not in (*free, layer, weight)
     if options.columns is None and beside_names and not named_pairs(headings or (), sure=True):
-        numbered, *entries = (Column(rows, i).numeric for i in (0, *free))
+        numbered, *entries = (column_at(i).numeric for i in (0, *free))
         if not numbered and all(entries):
             raise refusal(f"the ends of the edges are not evident, as {MATRIX}")
     if options.columns is not None:
@@ -96,7 +101,7 @@ def choose_columns(
         if len(free) < 2 or (words and "weight" in words[free[0] : free[1] + 1]):
             raise refusal("it lacks a column for each end of the edges")
         free = [i for i in free if not words or words[i : i + 1] != ["weight"]]
-        values = [Column(rows, i) for i in free] if rows else []
+        values = list(map(column_at, free)) if rows else []
         if not headings and layer is None and is_multiplex(values):
             layer, *free = free
         elif len(values) > 2 and (reason := objection(values)):
@@ -112,7 +117,7 @@ def choose_columns(
         raise SubconfError("the two ends of the edges, their layer and weight need a column each")
     if options.weight is None and rows:
         rest = [i for i in range(width) if i not in (source, target, layer)]
-        weight = _weight_column(headings, rows, rest, max(source, target), refusal)
+        weight = _weight_column(headings, column_at, rest, max(source, target), refusal)
     return Columns(source, target, layer, None, weight)
 
 
@@ -122,7 +127,7 @@ def _names_no_vertex(heading: str) -> bool:
 
 def _weight_column(
     headings: Sequence[str] | None,
-    rows: list[list[str]],
+    column_at: Callable[[int], Column],
     rest: list[int],
     last_end: int,
     refusal: Callable[[str, str], SubconfError],
@@ -132,11 +137,11 @@ def _weight_column(
         rest = [i for i in rest if not ROW_NUMBERS.fullmatch(headings[i])]
         exact = [i for i in rest if keyword(headings[i]) == "weight"]
         named = exact or [i for i in rest if names_weight(headings[i])]
-        if named := [i for i in named if Column(rows, i).numeric]:
+        if named := [i for i in named if column_at(i).numeric]:
             return named[0] if len(named) == 1 else None
     if len(rest) != 1 or rest[0] < last_end or (headings and rules_out_weight(headings[rest[0]])):
         return None
-    column = Column(rows, rest[0])
+    column = column_at(rest[0])
     if not column.numeric or column.holds_times():
         return None
     numbers = column.numbers

@@ -87,7 +87,7 @@ def read_degrees(path: PathLike, *, delimiter: str | None = None) -> DegreeTable
     path = as_path(path)
     with reading(path) as stream:
         text = Text(stream, delimiter)
-        head = list(text.head())
+        head = text.head()
         header = _degree_header(head)
         if header.number:
             header = with_row_names(header, [row for row in head if row.number > header.number])

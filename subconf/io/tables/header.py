@@ -18,7 +18,7 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
 
     The rows above a header are titles. A header may also be the last comment above the rows.
     """
-    first = next(text.head(), None)
+    first = text.first()
     if first is None or options.header is False:
         return None, first
     chosen = (*(options.columns or ()), options.layer, options.weight)
@@ -27,7 +27,7 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
     commented = _commented_row(text, first)
     if not (required or commented) and all(map(str.isdecimal, first.cells)):
         return None, first
-    rows = list(text.head())
+    rows = text.head()
 
     def is_header(row: Row, below: list[Row]) -> bool:
         if named and named <= set(map(keyword, row.cells)):

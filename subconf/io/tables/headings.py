@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 
 from subconf.io.tables.text import keyword
@@ -34,6 +35,7 @@ _SOURCES, _TARGETS = (set[str]().union(*words) for words in zip(*_ROLES, strict=
 # These words head the columns of undirected networks too, so they say nothing of direction.
 _NEUTRAL = {"source", "src", "from", "tail", "origin", "orig", "ego", "start"}
 _COUNTERS = {("1", "2"), ("a", "b"), ("u", "v"), ("i", "j")}
+_TELLING = _SOURCES | _TARGETS | {word for pair in _COUNTERS for word in pair}
 _NOUN = "node|vertex|gene|protein|neuron|cell|user|actor|person|interactor|id|name|label|index"
 _NOUNS = re.compile(f"(?:{_NOUN}|pt|root|body|symbol|transcription|synaptic)*")
 _GLUED = re.compile(f"({_NOUN})?({'|'.join(sorted(_SOURCES | _TARGETS))}|[abuvij])((?:{_NOUN})*)")
@@ -46,12 +48,13 @@ _NOT_WEIGHTS = re.compile(
 )
 
 
-def words_of(heading: str) -> list[str]:
+@lru_cache(256)  # A table's headings are asked about several times.
+def words_of(heading: str) -> tuple[str, ...]:
     """The words of a heading in lower case: "bodyId_pre" has body, id and pre."""
     bare = re.sub(r"^\d+\)", "", heading)  # RegulonDB numbers its headings.
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", bare)]
     glued = _GLUED.fullmatch(keyword(bare)) if len(words) == 1 else None
-    return [part for part in glued.groups() if part] if glued else words
+    return tuple(filter(None, glued.groups()) if glued else words)
 
 
 def named_pairs(headings: Sequence[str], *, sure: bool = False) -> list[tuple[int, int]]:
@@ -62,9 +65,8 @@ def named_pairs(headings: Sequence[str], *, sure: bool = False) -> list[tuple[in
     words with any other addition, which are left out if `sure` is set. More than one pair means
     that the headings leave a choice.
     """
-    words = list(map(words_of, headings))
-    telling = _SOURCES | _TARGETS | {word for pair in _COUNTERS for word in pair}
-    marked = [i for i, own in enumerate(words) if telling.intersection(own)]
+    words = [list(words_of(heading)) for heading in headings]
+    marked = [i for i, own in enumerate(words) if _TELLING.intersection(own)]
     ranks: dict[tuple[int, int], int] = {}
     for pair in combinations(marked[:64], 2):
         for i, j in (pair, pair[::-1]):

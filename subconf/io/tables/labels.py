@@ -68,4 +68,4 @@ def vertex_texts(network: Any) -> list[str]:
 
 def name_cells(names: NDArray[Any]) -> Cells:
     """The same as `text_names`, but in one buffer, in which a line feed follows each name."""
-    return Cells.of(names if names.dtype.kind == "T" else text_names(names))
+    return Cells.of(text_names(names))

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.edges import mark
 from subconf._core.runtime import require_memory
 from subconf._core.text import Cells, NameTable, decimals
 from subconf.structure.arrays import vertex_count
@@ -89,6 +90,27 @@ class Numbering:
         return names
 
 
+class NameIndex:
+    """Finds the vertices that have given names. For many names it is quicker than a dict."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names, self._table = names, NameTable()
+        numbers = self._numbers(names)
+        self._vertices = np.full(len(self._table) + 1, -1, np.int32)
+        self._vertices[numbers] = np.arange(len(names))
+
+    def find(self, names: list[str]) -> NDArray[np.int32]:
+        """The vertex of each name, or -1."""
+        return self._vertices.take(self._numbers(names), mode="clip")
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.find([name])[0] >= 0
+
+    def _numbers(self, names: list[str]) -> NDArray[np.int32]:
+        starts = range(0, len(names) + 1, _SLICE)
+        return np.concatenate([self._table.add(Cells.of(names[i : i + _SLICE])) for i in starts])
+
+
 def _ascending_texts(values: NDArray[np.integer]) -> NDArray[Any]:
     texts = np.empty(len(values), TEXT)
     for first in range(0, len(values), _SLICE):
@@ -104,9 +126,9 @@ def _ranks(parts: list[NDArray[np.integer]], total: int) -> tuple[NDArray[Any], 
     """
     top = max([part.item(part.argmax()) for part in parts], default=-1)
     if top < min(4 * total + (1 << 16), 2**31 - 1):
-        present = np.zeros(top + 1, bool)
+        present = np.zeros(top + 1, np.uint8)
         for part in parts:
-            present[part.astype(np.intp)] = True
+            mark(part.astype(np.int32, copy=False), present)
         distinct: NDArray[Any] = present.nonzero()[0]
         if len(distinct) == len(present):
             return distinct, None

@@ -11,7 +11,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ _EXCEL_HINTS = {"sep=,", "sep=;", "sep=\t", "sep=|"}
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
+_DIVIDED = re.compile(r"[\s;,|]")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
 _FENCE = re.compile(rb"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*[\w+.-]*[ \t]*$")
 _TABLE_RULE = re.compile(rb"\s*+(?=.*\|).*+\n((?=.*\|)(?=.*---)[-:| ]++)\n")
@@ -116,8 +117,10 @@ class Text:
         self._seen: list[Block] = []
         self.preamble: list[tuple[int, str]] = []
         self.doubtful: list[tuple[int, str]] = []
-        self._sampled = self._filled_lines()
-        _, first = next(self._sample(), (0, ""))
+        self._unseen = self._filled_lines()
+        self._lines: list[tuple[int, str]] = []  # The first filled lines, and their rows.
+        self._rows: list[Row] = []
+        first = "".join([line for _, line in self._sample(1)])
         if delimiter is None:
             plain = _INTEGERS.fullmatch(first)
             delimiter = plain[1] if plain else _delimiter([line for _, line in self._sample()])
@@ -143,10 +146,17 @@ class Text:
                 )
                 raise unclear(f"line {number} could be a row or a comment", remedy, [cells])
 
-    def head(self, limit: int = SAMPLE_ROWS) -> Iterator[Row]:
-        """The first rows that are not empty. Looking at them does not consume them."""
-        rows = (Row(n, self.cells(line, n), line) for n, line in self._sample(limit))
-        return (row for row in rows if any(row.cells))
+    def head(self, limit: int = SAMPLE_ROWS) -> list[Row]:
+        """The rows in the first `limit` filled lines. Looking at them does not consume them."""
+        if len(self._rows) < limit:
+            more = self._sample(limit)[len(self._rows) :]
+            self._rows += [Row(number, self.cells(line, number), line) for number, line in more]
+        return [row for row in self._rows[:limit] if any(row.cells)]
+
+    def first(self) -> Row | None:
+        """The first row of the `head`."""
+        rows = self.head(1) or self.head()
+        return rows[0] if rows else None
 
     def lines(self, block: Block) -> Iterator[tuple[int, str]]:
         """The lines of a block with their numbers. A quoted cell may continue over several."""
@@ -224,9 +234,9 @@ class Text:
             cells = [cell[1:] if cell[:1] == "'" and _is_formula(cell) else cell for cell in cells]
         return cells
 
-    def _sample(self, limit: int = SAMPLE_ROWS) -> Iterator[tuple[int, str]]:
-        self._sampled, lines = tee(self._sampled)
-        return islice(lines, limit)
+    def _sample(self, limit: int = SAMPLE_ROWS) -> list[tuple[int, str]]:
+        self._lines += islice(self._unseen, max(limit - len(self._lines), 0))
+        return self._lines[:limit]
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are neither blank nor comments, read ahead as far as they are wanted."""
@@ -234,10 +244,11 @@ class Text:
         for block in self._rest:
             self._seen.append(block)
             raw = enumerate(io.BytesIO(block.data), block.number)
-            for number, line in self._joined((n, decode(data[:-1], n)) for n, data in raw):
+            numbered = ((number, decode(data[:-1], number)) for number, data in raw)
+            for number, line in self._joined(numbered) if b'"' in block.data else numbered:
                 if self.is_comment(line):
                     self.preamble += [(number, line)] * above
-                elif line.strip():
+                elif line and not line.isspace():
                     above = False
                     yield number, line
 
@@ -320,10 +331,10 @@ def blocks_of(stream: IO[bytes]) -> Iterator[Block]:
             line = number + data.count(b"\n", 0, data.index(b"\0"))
             raise SubconfError(f"line {line} {_NOT_TEXT}")
         if number == 1:
-            fenced = bool(_FENCE.match(data.lstrip()))
+            fenced = data.lstrip()[:1] in b"`~" and bool(_FENCE.match(data.lstrip()))
         if fenced:
             data = _FENCE.sub(b"", data)
-        if number == 1 and (rule := _TABLE_RULE.match(data)):
+        if number == 1 and b"|" in data and (rule := _TABLE_RULE.match(data)):
             data = data[: rule.start(1)] + data[rule.end(1) :]
         yield Block(number, data if data.endswith(b"\n") else data + b"\n")
         number, size = number + count_lines(data), min(2 * size, BLOCK_BYTES)
@@ -335,12 +346,17 @@ def _delimiter(sample: list[str]) -> str:
     A candidate is passed over if it leaves numbers with spaces between them in one of the first two
     cells. In ``1 2 0,5``, for example, the comma is a decimal mark.
     """
-    bare = [_ENCLOSED.sub("x", line) for line in sample]
-    bare = [line for line in bare if re.search(r"[\s;,|]", line)]
-    for delimiter in "\t;,|":
-        rows = [line.split(delimiter)[:2] for line in bare if delimiter in line]
-        spaced = [any(_SPACED_NUMBERS.fullmatch(cell.strip()) for cell in row) for row in rows]
-        if rows and 2 * len(rows) >= len(bare) and 2 * sum(spaced) <= len(rows):
+    enclosing = any(map("".join(sample).__contains__, '"{#'))
+    bare = [_ENCLOSED.sub("x", line) for line in sample] if enclosing else sample
+    bare = list(filter(_DIVIDED.search, bare))
+    for delimiter in filter("".join(bare).__contains__, "\t;,|"):
+        rows = [line for line in bare if delimiter in line]
+        spaced = [
+            any(_SPACED_NUMBERS.fullmatch(cell.strip()) for cell in line.split(delimiter)[:2])
+            for line in rows
+            if " " in line or (delimiter != "\t" and "\t" in line)
+        ]
+        if 2 * len(rows) >= len(bare) and 2 * sum(spaced) <= len(rows):
             inner = rf"[^\s{delimiter}]+[{delimiter}]\S*[^\s{delimiter}]"
             if all(re.fullmatch(f"{inner} +{inner}(?: .*)?", line) for line in bare):
                 raise SubconfError(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, filterfalse
 
+from subconf._core.caching import cached_property
 from subconf.io.tables.text import NUMBER
 
 MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "-"])
@@ -31,13 +32,19 @@ class Column:
 
     def __init__(self, rows: Sequence[Sequence[str]], index: int) -> None:
         self.cells = [row[index] if index < len(row) else "" for row in rows]
-        self.distinct = {cell.casefold() for cell in set(self.cells) - MISSING}
-        if not any(map(str.isalnum, "".join(self.distinct))):
+        self.distinct = set(self.cells) - MISSING
+        joined = "".join(self.distinct)
+        if joined.casefold() != joined:
+            self.distinct = set(map(str.casefold, self.distinct))
+        if joined.isdecimal():
+            self.kind = "integer"
+        elif not any(map(str.isalnum, joined)):
             self.kind = "mark"
         elif all(map(NUMBER.fullmatch, self.distinct)):
             whole = all(float(cell.replace(",", ".")).is_integer() for cell in self.distinct)
             self.kind = "integer" if whole else "real"
-            self.distinct = {c.split(".")[0] if _WHOLE.fullmatch(c) else c for c in self.distinct}
+            spelled = set(filter(_WHOLE.fullmatch, self.distinct))
+            self.distinct = self.distinct - spelled | {cell.split(".")[0] for cell in spelled}
         else:
             self.kind = "time" if all(map(_TIME.fullmatch, self.distinct)) else "word"
 
@@ -49,13 +56,15 @@ class Column:
     def could_name(self) -> bool:
         return self.kind in ("integer", "word")
 
-    @property
+    @cached_property
     def numbers(self) -> list[float]:
-        return [float(cell.replace(",", ".")) for cell in self.cells if cell not in MISSING]
+        cells = filterfalse(MISSING.__contains__, self.cells)
+        return list(map(float, "\n".join(cells).replace(",", ".").split()))
 
     def overlap(self, other: Column) -> float:
         """The share of the values of either column that both have."""
-        return len(self.distinct & other.distinct) / max(len(self.distinct | other.distinct), 1)
+        shared = len(self.distinct & other.distinct)
+        return shared / max(len(self.distinct) + len(other.distinct) - shared, 1)
 
     def counts_rows(self) -> bool:
         return self.kind == "integer" and _consecutive(self.numbers)

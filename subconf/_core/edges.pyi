@@ -1,0 +1,23 @@
+"""Loops over the edges of Python objects and of arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+def pair_array(pairs: list[Any]) -> NDArray[np.int32] | None:
+    """The array of tuples or lists of two vertex numbers. None if any item is something else."""
+
+def neighbour_edges(
+    rows: list[dict[Any, Any]], index: dict[Any, int], directed: bool
+) -> tuple[NDArray[np.int32], list[Any]]:
+    """The edges in a dict for each vertex, whose keys are its neighbours, and the value of each.
+
+    `index` gives the number of a neighbour. An undirected edge is taken at its lower end.
+    """
+
+def loop_rows(edges: NDArray[np.int32]) -> NDArray[np.int64]:
+    """The indices of the rows whose two vertices are equal."""
+
+def mark(values: NDArray[np.int32], seen: NDArray[np.uint8]) -> None:
+    """Set ``seen[values]`` to 1. Assumes that the values are valid indices."""

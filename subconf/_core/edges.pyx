@@ -1,0 +1,77 @@
+"""Loops over the edges of Python objects and of arrays. edges.pyi documents what Python sees."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
+
+import numpy as np
+
+cdef object new_array = np.empty, INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
+
+cdef enum:
+    POLL = 1 << 16  # Steps between the turns that Ctrl-C gets.
+
+
+cdef inline int32_t vertex_of(object value) except -2:
+    """The value if it is an int that could be a vertex, and else -1."""
+    cdef int overflow
+    if type(value) is not int:
+        return -1
+    cdef long long number = PyLong_AsLongLongAndOverflow(value, &overflow)
+    return number if 0 <= number < INT32_MAX else -1
+
+
+def pair_array(list pairs not None):
+    edges = new_array((len(pairs), 2), INT32)
+    cdef int32_t[:, ::1] out = edges
+    cdef Py_ssize_t i
+    for i in range(len(pairs)):
+        pair = pairs[i]
+        if (type(pair) is not tuple and type(pair) is not list) or len(pair) != 2:
+            return None
+        out[i, 0], out[i, 1] = vertex_of(pair[0]), vertex_of(pair[1])
+        if out[i, 0] < 0 or out[i, 1] < 0:
+            return None
+    return edges
+
+
+def neighbour_edges(list rows not None, dict index not None, bint directed):
+    cdef Py_ssize_t count = 0, tail = 0, n_arcs = sum(map(len, rows))
+    edges = new_array((n_arcs, 2), INT32)
+    cdef int32_t[:, ::1] out = edges
+    cdef int32_t head
+    cdef dict row
+    cdef list values = []
+    for row in rows:
+        for neighbour, value in row.items():
+            head = index[neighbour]
+            if (directed or tail <= head) and count < n_arcs:
+                out[count, 0], out[count, 1] = tail, head
+                values.append(value)
+                count += 1
+                if count % POLL == 0:
+                    PyErr_CheckSignals()
+        tail += 1
+    return edges[:count].copy(), values
+
+
+def loop_rows(const int32_t[:, :] edges not None):
+    cdef Py_ssize_t count = 0, i
+    for i in range(edges.shape[0]):
+        count += edges[i, 0] == edges[i, 1]
+    rows = new_array(count, INT64)
+    if not count:
+        return rows
+    cdef int64_t[::1] out = rows
+    count = 0
+    for i in range(edges.shape[0]):
+        if edges[i, 0] == edges[i, 1]:
+            out[count] = i
+            count += 1
+    return rows
+
+
+def mark(const int32_t[::1] values not None, uint8_t[::1] seen not None):
+    cdef Py_ssize_t i
+    for i in range(values.shape[0]):
+        seen[values[i]] = 1
