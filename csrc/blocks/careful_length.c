@@ -98,6 +98,8 @@ double sc_careful_length(sc_partition *p) {
     for (int32_t i = 0; i < p->n_blocks; i++) length += l->block_length[p->listed[i]];
     for (int32_t c = 0; c < p->data->n_copies && !sc_failed_or_stopped(p->run, c + 1, 1 << 16);
          c++) {
+        if (c + 16 < p->data->n_copies)
+            SC_PREFETCH(l->counts.entries + (l->copies[c + 16].key >> l->counts.shift));
         const sc_tally_entry *entry = sc_tally_find(&l->counts, l->copies[c].key);
         if (p->data->n_pools) length -= crowding(p, c, entry->count);
         if (counted[entry - l->counts.entries]) continue;

@@ -10,6 +10,7 @@
 #include "blocks/ledger.h"
 
 enum { LIFTED = -1 };
+enum { AHEAD = 16 }; /* The bundles by which prefetching runs ahead. */
 
 static double weighted_anew(const ledger *l, int64_t n) {
     return n ? log_factorial(l, n) + (l->weight - 1) * n * (sc_log_of(&l->factorials, n) - 1) : 0;
@@ -186,12 +187,28 @@ static void make_bundles(sc_partition *p) {
     clear_scratch(l);
 }
 
+/* Starts to load the count that bundle i would join in this block, if there is such a bundle. */
+SC_INLINE void prefetch_count(const ledger *l, int64_t i, int32_t block) {
+    if (i >= l->bundles.count) return;
+    const bundle *b = (const bundle *)l->bundles.items + i;
+    SC_PREFETCH(l->counts.entries +
+                ((b->rest + b->factor * l->block_number[block]) >> l->counts.shift));
+}
+
+void sc_prefetch_block(const sc_partition *p, int32_t block) {
+    const ledger *l = p->ledger;
+    for (int i = 0; i < AHEAD; i++) prefetch_count(l, i, block);
+    SC_PREFETCH(l->pools + (int64_t)block * p->data->n_pools), SC_PREFETCH(l->block_length + block);
+    SC_PREFETCH(l->block_stubs + block), SC_PREFETCH(l->symmetry + block);
+}
+
 /* Adds the lifted vertices to a block's counts if `sign` is 1, and removes them if it is -1. */
 static void record(sc_partition *p, int32_t block, int sign) {
     ledger *l = p->ledger;
     pool_state *pools = l->pools + (int64_t)block * p->data->n_pools;
     const bundle *bundles = l->bundles.items;
     for (int64_t i = 0; i < l->bundles.count; i++) {
+        prefetch_count(l, i + AHEAD, block);
         const bundle *b = &bundles[i];
         uint64_t key = b->rest + b->factor * l->block_number[block];
         int64_t before = sc_tally_add(&l->counts, key, sign * b->count);
@@ -224,6 +241,7 @@ void sc_lift(sc_partition *p, const int32_t *vertices, int32_t count) {
     p->work += l->lifted_stubs + count;
     for (int32_t pool = 0; pool < p->data->n_pools; pool++) l->lifted_degrees[pool] = 0;
     if (reserve_bundles(p, l->lifted_stubs + (int64_t)count * p->data->n_pools)) make_bundles(p);
+    sc_prefetch_block(p, l->source);
     const bundle *bundles = l->bundles.items;
     for (int64_t i = 0; i < l->n_copy_bundles; i++) {
         note_symmetries(p, &bundles[i]);
@@ -244,6 +262,7 @@ double sc_block_price(sc_partition *p, int32_t block) {
     double price = -l->weight * l->symmetry[block] - l->block_length[block];
     const bundle *bundles = l->bundles.items;
     for (int64_t i = 0; i < l->bundles.count; i++) {
+        prefetch_count(l, i + AHEAD, block);
         const bundle *b = &bundles[i];
         uint64_t key = b->rest + b->factor * l->block_number[block];
         int64_t before = sc_tally_find(&l->counts, key)->count;

@@ -76,6 +76,9 @@ void sc_lift(sc_partition *p, const int32_t *vertices, int32_t count);
  * same for all blocks. It assumes the number of blocks at the last call of sc_partition_length. */
 double sc_block_price(sc_partition *p, int32_t block);
 
+/* Starts to load what sc_block_price will read for this block. */
+void sc_prefetch_block(const sc_partition *p, int32_t block);
+
 /* Puts the lifted vertices into a block, which may be empty, or the one that they came from. */
 void sc_put(sc_partition *p, int32_t block);
 

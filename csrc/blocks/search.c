@@ -113,6 +113,7 @@ static bool sweep(search *s, double temperature) {
         p->work++;
         if (!found) continue;
         sc_lift(p, &v, 1);
+        for (int i = 0; i < found; i++) sc_prefetch_block(p, blocks[i]);
         double least = sc_block_price(p, own) - noise(s, temperature) - ROUNDING;
         while (found--) {
             double price = sc_block_price(p, blocks[found]) - noise(s, temperature);
@@ -157,6 +158,7 @@ static int32_t plan_merges(search *s) {
         blocks[found++] = p->listed[(i + 1 + below(s, p->n_blocks - 1)) % p->n_blocks];
         merge best = {INFINITY, source, source};
         sc_lift(p, members, p->size[source]);
+        for (int j = 0; j < found; j++) sc_prefetch_block(p, blocks[j]);
         for (const double staying = sc_block_price(p, source); found--;) {
             double change = sc_block_price(p, blocks[found]) - staying;
             if (change < best.change) best.change = change, best.target = blocks[found];

@@ -2,7 +2,7 @@
  * neighbours. There is a queue for each size of clique, and a vertex waits in that of the largest
  * clique that it might still start. The queues are emptied from the largest size down. If the
  * budget of work runs out, as it may on a large dense graph, each vertex takes any cliques that it
- * finds. */
+ * finds, among a few of its neighbours at a time. */
 #include "cover/greedy_cliques.h"
 
 #include <string.h>
@@ -17,6 +17,8 @@ enum {
     /* A vertex moves to a lower queue once the cliques that were too small total this many
        vertices. */
     MOST_MISSED = 1024,
+    /* The neighbours that are loaded at a time, once the budget has run out. */
+    MOST_IN_HASTE = 128,
     /* The budget, in operations on words, is the first number plus the second for each edge. */
     BASE_WORK = 300000000,
     WORK_PER_EDGE = 200
@@ -36,40 +38,43 @@ typedef struct {
 } packing;
 
 SC_INLINE uint64_t *row(const packing *p, int32_t i) { return p->matrix + (int64_t)i * p->words; }
-SC_INLINE void set(uint64_t *bits, int32_t i) { bits[i >> 6] |= sc_bit(i & 63); }
 SC_INLINE void clear(uint64_t *bits, int32_t i) { bits[i >> 6] &= ~sc_bit(i & 63); }
-SC_INLINE bool has(const uint64_t *bits, int32_t i) { return bits[i >> 6] >> (i & 63) & 1; }
 
-/* Builds the matrix for v. Its members are the higher neighbours whose edges to v are not taken. */
-static void load(packing *p, int32_t v) {
-    p->n_members = 0;
-    for (int64_t e = p->start[v]; e < p->start[v + 1]; e++)
-        if (!p->taken[e]) {
-            p->members[p->n_members++] = p->later[e];
-            p->index_of[p->later[e]] = p->n_members;
+/* Builds the matrix for v. Its members are the higher neighbours whose edges to v are not taken,
+ * from the entry `first` of `later` on. Returns the entry after the last one that it used. */
+static int64_t load(packing *p, int32_t v, int64_t first) {
+    const int32_t most = p->work_left < 0 ? MOST_IN_HASTE : INT32_MAX;
+    int64_t end = first;
+    for (p->n_members = 0; end < p->start[v + 1] && p->n_members < most; end++)
+        if (!p->taken[end]) {
+            p->members[p->n_members++] = p->later[end];
+            p->index_of[p->later[end]] = p->n_members;
         }
     p->words = SC_CEIL_DIV(p->n_members, 64);
     memset(p->matrix, 0, sizeof(uint64_t) * p->words * p->n_members);
     memset(p->unused, 0, sizeof(uint64_t) * p->words);
     for (int32_t i = 0; i < p->n_members; i++) {
-        set(p->unused, i);
-        p->work_left -= p->start[p->members[i] + 1] - p->start[p->members[i]];
-        for (int64_t e = p->start[p->members[i]]; e < p->start[p->members[i] + 1]; e++) {
-            int32_t j = p->taken[e] ? -1 : p->index_of[p->later[e]] - 1;
-            if (j >= 0) set(row(p, i), j), set(row(p, j), i);
+        const int32_t u = p->members[i], last = p->members[p->n_members - 1];
+        sc_set_bit(p->unused, i);
+        for (int64_t e = p->start[u]; e < p->start[u + 1] && p->later[e] <= last; e++) {
+            const int32_t j = p->index_of[p->later[e]] * !p->taken[e] - 1;
+            if (j >= 0) sc_set_bit(row(p, i), j), sc_set_bit(row(p, j), i), p->work_left -= 2;
+            p->work_left--;
         }
     }
+    return end;
 }
 
 /* Sets `taken` for the edges that cliques have removed from the matrix. */
-static void unload(packing *p, int32_t v) {
-    for (int64_t e = p->start[v]; e < p->start[v + 1]; e++) {
-        int32_t u = p->later[e], i = p->index_of[u] - 1;
-        if (i < 0 || has(p->unused, i)) continue;
+static void unload(packing *p, int64_t first, int64_t end) {
+    for (int64_t e = first; e < end; e++) {
+        const int32_t u = p->later[e], i = p->index_of[u] - 1;
+        if (i < 0 || sc_has_bit(p->unused, i)) continue;
         p->taken[e] = 1;
-        for (int64_t f = p->start[u]; f < p->start[u + 1]; f++) {
-            int32_t j = p->index_of[p->later[f]] - 1;
-            if (j >= 0 && !has(row(p, i), j)) p->taken[f] = 1;
+        for (int64_t f = p->start[u]; f < p->start[u + 1] && p->later[f] <= p->later[end - 1];
+             f++) {
+            const int32_t j = p->index_of[p->later[f]] - 1;
+            p->taken[f] |= (j >= 0) & !sc_has_bit(row(p, i), SC_MAX(j, 0));
         }
     }
     for (int32_t i = 0; i < p->n_members; i++) p->index_of[p->members[i]] = 0;
@@ -106,13 +111,12 @@ static void record(packing *p, int32_t value) {
     if (item) *item = value;
 }
 
-/* Takes the cliques of at least `order` vertices whose lowest vertex is v. Returns the size of the
- * largest smaller clique that it saw. */
-static int32_t take_cliques(packing *p, int32_t v, int32_t order) {
+/* Takes the cliques of at least `order` vertices that consist of v and members. Returns the size of
+ * the largest smaller clique that it saw. */
+static int32_t take_loaded(packing *p, int32_t v, int32_t order) {
     int32_t next = 0;
-    load(p, v);
     for (int32_t i = 0, misses = 0; i < p->n_members && !sc_stopped_every(p->run, i + 1, 64); i++) {
-        if (!has(p->unused, i)) continue;
+        if (!sc_has_bit(p->unused, i)) continue;
         int32_t size = grow(p, i);
         if (size + 1 < (p->work_left < 0 ? 3 : order)) {
             next = SC_MAX(next, size + 1);
@@ -127,7 +131,18 @@ static int32_t take_cliques(packing *p, int32_t v, int32_t order) {
             for (int32_t b = 0; b < size; b++) clear(row(p, p->clique[a]), p->clique[b]);
         }
     }
-    unload(p, v);
+    return next;
+}
+
+/* The same for all the higher neighbours of v. */
+static int32_t take_cliques(packing *p, int32_t v, int32_t order) {
+    int32_t next = 0;
+    for (int64_t first = p->start[v], end; first < p->start[v + 1]; first = end) {
+        end = load(p, v, first);
+        const int32_t missed = take_loaded(p, v, order);
+        next = SC_MAX(next, missed);
+        unload(p, first, end);
+    }
     return next;
 }
 

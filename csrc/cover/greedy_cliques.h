@@ -9,8 +9,8 @@
 #include "base/run.h"
 
 /* The graph lists each edge once, at its lower end: the higher neighbours of vertex v are
- * later[start[v]:start[v + 1]]. The vertices should be numbered by rising degree, which keeps every
- * list shorter than the square root of twice the number of edges.
+ * later[start[v]:start[v + 1]], in ascending order. The vertices should be numbered by rising
+ * degree, which keeps every list shorter than the square root of twice the number of edges.
  *
  * Returns a list of int32 records, one for each clique. A record has the number of vertices, from 3
  * to max_order, and then those vertices. `taken` has an entry for each entry of `later`. It must

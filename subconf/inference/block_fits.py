@@ -8,6 +8,7 @@ cliques. So the two searches take turns, and every result is judged by its true 
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Collection
 from typing import Any
 
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from subconf._core.progress import progress_bar
 from subconf._core.runtime import draw_seed, ordered_map
+from subconf.errors import SubconfWarning
 from subconf.inference import priors, tuning
 from subconf.inference.block_search import Partition, find_partition
 from subconf.inference.cover_fits import cover_fits, edge_variants, safe_margin
@@ -34,10 +36,13 @@ def block_fits(
     """Return the fits with blocks, given the best one without. At most one of them has atoms.
 
     If `wanted` is None, blocks are sought only if `best` has patches, and are returned only if they
-    give a shorter description than it does.
+    give a shorter description than it does. In a large graph they are then not sought at all.
     """
     patches = _patches(best.cover) if options.given is None else []
     if not graph.n_edges or not (patches if wanted is None else wanted):
+        return []
+    if not wanted and graph.n_edges > tuning.MOST_EDGES_FOR_UNASKED_BLOCKS:
+        _warn_of_patches(patches, graph)
         return []
     single, cover = as_configuration(graph), dissolved(best.cover, patches, graph)
     bound = math.inf if wanted else best.description_length
@@ -51,7 +56,8 @@ def block_fits(
         both = with_found_blocks(cover, _contenders(best, options), options, rng, start, bound)
     if not alone + both or (guide := by_length(alone + both)[0]).description_length >= bound:
         return []
-    if not options.only_cliques:
+    assert guide.blocks is not None
+    if not options.only_cliques and guide.blocks.max() < tuning.MOST_GUIDING_BLOCKS:
         if not wanted:
             options = options._replace(effort=options.effort * tuning.UNASKED_SEARCH_SHARE)
         guided = cover_fits(graph, options, rng, guide.blocks, every=False)[0]
@@ -159,6 +165,16 @@ def _patches(cover: Configuration) -> list[Atom]:
         and atom.order > tuning.modest_order(atom.directed)
         and priors.kind_of(atom) == priors.ANY
     ]
+
+
+def _warn_of_patches(patches: list[Atom], graph: Graph) -> None:
+    share = sum(len(atom.edges) for atom in patches) / graph.n_edges
+    if share >= tuning.LEAST_PATCHED_SHARE:
+        message = (
+            f"{share:.0%} of the edges lie in large atoms that occur once, and may really be "
+            "blocks; in a graph this large, blocks are sought only with find_blocks=True"
+        )
+        warnings.warn(message, SubconfWarning, stacklevel=5)
 
 
 def _contenders(best: Fit, options: Options) -> list[str]:

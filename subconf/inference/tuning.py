@@ -167,6 +167,15 @@ SAFE_MARGIN_PER_EDGE = 0.02
 DISSOLVED_EDGES, MOST_DISSOLVE_TRIALS = 200_000, 32
 # The entropy of a model with this many blocks takes twice as long, and it grows with their square.
 DISSOLVE_BLOCKS = 10
+
+# Blocks
+
+# Past this many edges, the search for blocks takes longer than that for atoms, so it is made only
+# on request. There is then a warning if the atoms that may be blocks have this share of the edges.
+MOST_EDGES_FOR_UNASKED_BLOCKS, LEAST_PATCHED_SHARE = 250_000, 0.01
+# A search for atoms that knows the blocks needs a number for each pair of them. It is left out if
+# there are more blocks than this.
+MOST_GUIDING_BLOCKS = 2000
 # The share by which the search for blocks may underestimate what they save.
 BLOCK_SAVING_ERROR = 0.25
 # With hubs, fewer blocks are tried by their true lengths, unless there are more than this many.
