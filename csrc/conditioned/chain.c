@@ -390,7 +390,8 @@ void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs
     if (conditions->n_colours)
         c.marks = sc_zeros(run, (int64_t)model->n_vertices + 1, sizeof *c.marks);
     walk->steps = walk->visited = 0;
-    if (model->n_stubs && sc_stub_graph_index(run, &c.graph, conditions->n_colours) &&
+    if (model->n_stubs && sc_stub_graph_index(run, &c.graph) &&
+        sc_stub_graph_add_rows(run, &c.graph, conditions->n_colours) &&
         (!conditions->most_components || sc_forest_init(run, &c.forest, &c.graph)))
         sweep(&c);
     sc_forest_free(&c.forest);
@@ -407,9 +408,35 @@ void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs
 int32_t sc_count_components(sc_run *run, const sc_conditioned *model, sc_stub *stubs) {
     sc_stub_graph graph = graph_of(model, stubs);
     sc_forest forest = {0};
-    if (model->n_vertices && sc_stub_graph_index(run, &graph, false))
-        sc_forest_init(run, &forest, &graph);
+    if (model->n_vertices && sc_stub_graph_index(run, &graph)) sc_forest_init(run, &forest, &graph);
     sc_forest_free(&forest);
     sc_stub_graph_free(&graph);
     return forest.outline.n_trees;
+}
+
+void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_stub *stubs,
+                  uint8_t *kept) {
+    sc_stub_graph then = graph_of(model, start), now = graph_of(model, stubs);
+    /* The present stubs of one vertex, in a linked list for each neighbour. Each is its number + 1.
+     */
+    int32_t *first = sc_zeros(run, model->n_vertices, sizeof *first);
+    int32_t *next = sc_alloc(run, model->n_stubs, sizeof *next);
+    const bool indexed = sc_stub_graph_index(run, &then) && sc_stub_graph_index(run, &now);
+    for (int32_t v = 0; indexed && v < model->n_vertices; v++) {
+        if (sc_stopped_every(run, v + 1, STEPS_BETWEEN_CHECKS)) break;
+        SC_EACH_STUB(s, &now, v) {
+            next[s] = first[now.neighbour[s]];
+            first[now.neighbour[s]] = s + 1;
+        }
+        SC_EACH_STUB(s, &then, v) {
+            int32_t same = first[then.neighbour[s]];
+            while (same && stubs[same - 1].role != start[s].role) same = next[same - 1];
+            kept[s] = same != 0;
+        }
+        SC_EACH_STUB(s, &now, v) { first[now.neighbour[s]] = 0; }
+    }
+    sc_stub_graph_free(&then);
+    sc_stub_graph_free(&now);
+    free(first);
+    free(next);
 }

@@ -63,4 +63,9 @@ void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs
 /* The number of components of the graph in `stubs`, which it does not change. */
 int32_t sc_count_components(sc_run *run, const sc_conditioned *model, sc_stub *stubs);
 
+/* Sets for each stub of `start` whether the graph in `stubs` has its edge too, in the same role.
+ * It changes neither graph. */
+void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_stub *stubs,
+                  uint8_t *kept);
+
 #endif

@@ -31,20 +31,25 @@ static int64_t least_degree_with_row(const sc_stub_graph *graph, bool for_triang
     return least;
 }
 
-static void make_rows(sc_run *run, sc_stub_graph *graph, int64_t least_degree) {
+bool sc_stub_graph_add_rows(sc_run *run, sc_stub_graph *graph, bool for_triangles) {
+    const int64_t least_degree = least_degree_with_row(graph, for_triangles);
     const int64_t n_rows = count_from_degree(graph, least_degree);
     const int64_t width = (int64_t)graph->n_vertices + 1;
-    if (!n_rows) return;
+    if (!n_rows) return true;
     graph->joins = sc_alloc(run, graph->n_vertices, sizeof *graph->joins);
     graph->cells = sc_zeros(run, n_rows * width, sizeof *graph->cells);
-    if (sc_outcome(run)) return;
+    if (sc_outcome(run)) return false;
     for (int32_t v = 0, row = 0; v < graph->n_vertices; v++)
         graph->joins[v] =
             sc_fixed_degree(graph, v) < least_degree ? NULL : graph->cells + width * row++;
+    for (int32_t s = 0; s < graph->n_stubs; s++) {
+        uint16_t *row = graph->joins[graph->stubs[s].vertex];
+        if (row) row[graph->neighbour[s]]++;
+    }
+    return true;
 }
 
-bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool for_triangles) {
-    make_rows(run, graph, least_degree_with_row(graph, for_triangles));
+bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph) {
     graph->neighbour = sc_zeros(run, (int64_t)graph->n_stubs + SC_SCAN, sizeof(int32_t));
     if (graph->n_fixed < graph->n_stubs) {
         graph->head = sc_alloc(run, graph->n_vertices, sizeof(int32_t));
@@ -54,10 +59,6 @@ bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool for_triangles) 
     if (sc_outcome(run)) return false;
     for (int32_t s = 0; s < graph->n_stubs; s++)
         graph->neighbour[s] = graph->stubs[graph->stubs[s].mate].vertex;
-    for (int32_t s = 0; graph->joins && s < graph->n_stubs; s++) {
-        uint16_t *row = graph->joins[graph->stubs[s].vertex];
-        if (row) row[graph->neighbour[s]]++;
-    }
     for (int32_t v = 0; graph->head && v < graph->n_vertices; v++) graph->head[v] = SC_NO_STUB;
     for (int32_t s = graph->n_fixed; s < graph->n_stubs; s++) enlist(graph, s);
     return true;

@@ -48,9 +48,10 @@ typedef struct {
     uint16_t **joins, *cells;
 } sc_stub_graph;
 
-/* Fills the arrays that follow `stubs`. `for_triangles` asks for more rows of `joins`.
- * Returns false if the run has failed. */
-bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph, bool for_triangles);
+/* Fills `neighbour` and the lists of free stubs. Returns false if the run has failed. */
+bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph);
+/* Then makes the rows of `joins` that pay. Returns false if the run has failed. */
+bool sc_stub_graph_add_rows(sc_run *run, sc_stub_graph *graph, bool for_triangles);
 void sc_stub_graph_free(sc_stub_graph *graph);
 
 /* Moves a free stub to another vertex. It leaves `neighbour` to sc_lay. */

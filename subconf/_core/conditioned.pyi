@@ -56,5 +56,8 @@ class Walker:
     ) -> tuple[int, int, NDArray[np.int64], tuple[int, int]]:
         """Advance `stubs`. Return the steps, the visits, the steps off, and the sweep's cursor."""
 
+    def kept(self, start: NDArray[np.int32], stubs: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """For each stub of `start`, whether `stubs` has its edge too."""
+
     def copies(self, stubs: NDArray[np.int32], slot_start: NDArray[np.int64]) -> NDArray[np.int32]:
         """The slots of the configuration that these stubs form."""

@@ -46,6 +46,7 @@ cdef extern from "conditioned/chain.h" nogil:
         uint8_t *flags
     void sc_run_conditioned(sc_run *, const sc_conditioned *, sc_stub *, sc_walk *)
     int32_t sc_count_components(sc_run *, const sc_conditioned *, sc_stub *)
+    void sc_find_kept(sc_run *, const sc_conditioned *, sc_stub *, sc_stub *, uint8_t *)
     void sc_write_copies(const sc_role *, const sc_stub *, int32_t, int64_t *, int32_t *)
 
 SENDS, RECEIVES, FIRST_RANGE = SC_SENDS, SC_RECEIVES, SC_FIRST_RANGE
@@ -123,6 +124,17 @@ cdef class Walker:
             sc_run_conditioned(&run, &self.model, <sc_stub *> &stubs[0, 0], &walk)
         finish(&run)
         return walk.steps, walk.visited, steps_off, (walk.place, walk.direction)
+
+    def kept(self, int32_t[:, ::1] start, int32_t[:, ::1] stubs):
+        kept = np.empty(start.shape[0], bool)
+        cdef uint8_t[::1] out = kept.view(np.uint8)
+        cdef sc_run run
+        begin(&run, 1)
+        with nogil:
+            sc_find_kept(&run, &self.model, <sc_stub *> &start[0, 0], <sc_stub *> &stubs[0, 0],
+                         &out[0])
+        finish(&run)
+        return kept
 
     def copies(self, const int32_t[:, ::1] stubs, const int64_t[::1] slot_start):
         cdef int64_t[::1] next_slot = np.array(slot_start)

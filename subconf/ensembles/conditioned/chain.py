@@ -118,6 +118,10 @@ class Chain:
         ran = self._walker.run(stubs, seed, *limits, penalties, flags, cursor, self.length_costs)
         return Walked(*ran)
 
+    def kept_in(self, stubs: Stubs) -> NDArray[np.bool_]:
+        """For each stub of the start, whether this graph has its edge too."""
+        return self._walker.kept(self.start, stubs)
+
     def slots(self, stubs: Stubs) -> NDArray[np.int32]:
         return self._walker.copies(stubs, self.slot_start)
 

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.conditioned import HELD_BACK, MOVED
-from subconf.ensembles.conditioned.chain import ANYWHERE, MATE, ROLE, VERTEX, Chain, Stubs
+from subconf.ensembles.conditioned.chain import ANYWHERE, VERTEX, Chain, Stubs
 from subconf.structure.mixing import Mixing
 from subconf.structure.names import describe_vertex
 
@@ -71,9 +71,7 @@ class Ladder:
         self.visits = [0]  # The time of each rung.
         self.steps = self.visited = 0  # Of all replicas together.
         self.kept = [np.ones((n_replicas, chain.n_stubs), bool)]
-        keys = _edge_keys(chain.start)
-        order = np.argsort(keys)
-        self.keys, self.order, self.vertex = keys[order], order, chain.start[order, VERTEX]
+        self.vertex = chain.start[:, VERTEX].astype(np.intp)
 
     @property
     def sweeps(self) -> float:
@@ -99,7 +97,7 @@ class Ladder:
                 rung = None
             if rung is not None or spent:
                 break
-        if rung is None or self._are_held(self.flags[self.order] & MOVED == 0):
+        if rung is None or self._are_held(self.flags & MOVED == 0):
             return self._unmixed(names)
         per_sweep = self.visits_per_sweep
         sweeps = max(settled / per_sweep, self._sweeps_to_forget(rung, per_sweep))
@@ -127,7 +125,7 @@ class Ladder:
             self.visited += walked.visits
             if walked.visits < more:
                 return False
-            kept[i] = self._kept_in(stubs)
+            kept[i] = self.chain.kept_in(stubs)
         self.visits.append(total)
         self.kept.append(kept)
         self.counts.append(np.array([self.watched(stubs) for stubs in self.replicas]))
@@ -141,16 +139,12 @@ class Ladder:
         """Whether many stubs stay that the degrees alone would let go."""
         if staying.mean() <= _STUCK:
             return False
-        could_go = self.flags[self.order] & HELD_BACK > 0
+        could_go = self.flags & HELD_BACK > 0
         if not self.chain.conditions.fits_lengths:  # Costs make some short edges all but certain.
             if (other := self.chain.unconditioned) is None:
                 return True
-            could_go |= ~self._kept_in(other)
+            could_go |= ~self.chain.kept_in(other)
         return bool((staying & could_go).mean() > _STUCK)
-
-    def _kept_in(self, stubs: Stubs) -> NDArray[np.bool_]:
-        keys = np.sort(_edge_keys(stubs))
-        return np.asarray(keys.take(keys.searchsorted(self.keys), mode="clip") == self.keys)
 
     def _at_vertices(self, marked: NDArray[np.bool_]) -> NDArray[np.float64]:
         """For each vertex, how many of its observed stubs are marked, over all replicas."""
@@ -210,9 +204,3 @@ class Ladder:
         bound = area / np.maximum(left[0] + _NOISE_AT_A_VERTEX * np.sqrt(left[0]), 1)
         vertex = int(np.argmax(np.where(left[0] > 0, bound, -np.inf)))
         return vertex, float(area[vertex] / left[0, vertex])
-
-
-def _edge_keys(stubs: Stubs) -> NDArray[np.int64]:
-    """For each stub, a hash of its vertex, its neighbour and its role."""
-    vertex = stubs[:, VERTEX].astype(np.int64)
-    return (vertex << 31 | vertex[stubs[:, MATE]]) + stubs[:, ROLE] * np.int64(0x61C8864680B583EB)
