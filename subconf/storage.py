@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from subconf._core.progress import shows_progress
 from subconf.ensembles.base import Model
 from subconf.ensembles.canonical.model import Canonical
 from subconf.ensembles.constraints.arrays import checked_counts
@@ -55,11 +56,12 @@ def save(item: Model | Configuration, path: PathLike) -> None:
 
     Examples
     --------
+    >>> import subconf as sc
     >>> import tempfile
-    >>> config = Microcanonical(counts={"triangle": 2}, n_vertices=9).sample(rng=0)
+    >>> config = sc.Microcanonical(counts={"triangle": 2}, n_vertices=9).sample(rng=0)
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     save(config, f"{folder}/sample.subconf")
-    ...     len(load(f"{folder}/sample.subconf")["triangle"])
+    ...     sc.save(config, f"{folder}/sample.subconf")
+    ...     len(sc.load(f"{folder}/sample.subconf")["triangle"])
     2
     """
     if isinstance(item, Configuration):
@@ -75,6 +77,7 @@ def save(item: Model | Configuration, path: PathLike) -> None:
         raise SubconfError(f"a {type(item).__name__} cannot be saved, as {why}")
 
 
+@shows_progress("Loading")
 def load(path: PathLike) -> Microcanonical | Canonical | HypergraphLookAlike | Configuration:
     """Read the ensemble or the configuration that `save` wrote.
 
@@ -98,10 +101,11 @@ def load(path: PathLike) -> Microcanonical | Canonical | HypergraphLookAlike | C
 
     Examples
     --------
+    >>> import subconf as sc
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     save(Canonical({"edge": [1.5] * 4}), f"{folder}/model.subconf")
-    ...     load(f"{folder}/model.subconf")
+    ...     sc.save(sc.Canonical({"edge": [1.5] * 4}), f"{folder}/model.subconf")
+    ...     sc.load(f"{folder}/model.subconf")
     <Canonical: 4 vertices, 1 atom, 3 copies, 1 pool>
     """
     with read_archive(path) as archive:

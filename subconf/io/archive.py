@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import require_memory
 from subconf.errors import SubconfError
 from subconf.io.streams import PathLike, as_path, reading, writing
@@ -27,6 +28,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 Value = TypeVar("Value")
 
 
+@shows_progress("Saving")
 def write_archive(
     path: PathLike, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any] | None]
 ) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
-from decimal import Decimal
 from itertools import filterfalse
 
 import numpy as np
@@ -79,6 +78,8 @@ def _merge_numbers(records: Records, texts: list[str], refusal: Refusal | None) 
     A program writes a whole column in one way. If a column mixes the ways, they may be different
     names, and the table is refused. Without a `refusal`, the caller has asked to merge them.
     """
+    from decimal import Decimal
+
     values = list(map(Decimal, texts))
     if len(set(values)) == len(values) or any(value != int(value) for value in values):
         return
