@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -108,17 +107,19 @@ def _shared_job(host: Host, atoms: list[Atom], request: Request) -> Job[Tables] 
     best = None if host.graph.directed else _decomposition(host, atoms, request, np.inf)
     if best is not None and best.seconds < QUICK_SECONDS:
         return best
-    with suppress(SubconfError):  # The labels may be too many for a walk.
-        walks = _joined(
-            [
-                _picked(_all_like(own[0], request).by_walk(host, request.per_vertex), own, request)
-                for own in _by_kind(atoms)
-            ]
-        )
-        # Per vertex, a walk would hold the columns of every labelling, however few are asked for.
-        if not request.per_vertex or len(distinct_values(request.labels)) <= 2:
-            best = walks if best is None or walks.seconds < best.seconds else best
-    return best
+    # Per vertex, a walk would hold the columns of every labelling, however few are asked for.
+    if request.per_vertex and len(distinct_values(request.labels)) > 2:
+        return best
+    walks = []
+    for own in sorted(_by_kind(atoms), key=lambda own: -own[0].order):
+        try:
+            every = _all_like(own[0], request)
+        except SubconfError:  # The labels are too many for a walk.
+            return best
+        walks.append(_picked(every.by_walk(host, request.per_vertex), own, request))
+        if best is not None and best.seconds < sum(job.seconds for job in walks):
+            return best
+    return _joined(walks)
 
 
 def _with_decompositions(

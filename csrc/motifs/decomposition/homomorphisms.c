@@ -3,11 +3,11 @@
 #include "motifs/decomposition/machine.h"
 
 enum {
-    HUB_BITS_PER_ENTRY =
-        256,                /* The hubs' bit sets take so many bits for each entry of the graph. */
-    MAX_SAMPLES = 256,      /* An estimate starts at no more vertices than this. */
-    MIN_SAMPLES = 8,        /* After so many, it ends once it has taken */
-    STEPS_PER_SAMPLED = 50, /* one step for every so many that it expects. */
+    HUB_BITS_PER_ENTRY = 256,     /* The hubs' bit sets take so many bits for each entry, */
+    MAX_HUB_BITS = 1 << 30,       /* and no more than this in all. */
+    MAX_SAMPLES = 256,            /* An estimate starts at no more vertices than this. */
+    MIN_SAMPLES = 8,              /* After so many, it ends once it has taken */
+    STEPS_PER_SAMPLED = 50,       /* one step for every so many that it expects. */
     MAX_SAMPLED_STEPS = 60000000, /* It ends after so many steps in any case. */
 };
 
@@ -20,7 +20,8 @@ typedef struct {
 } counting;
 
 static sc_shared shared_of(sc_run *run, const sc_adjacency *g, const sc_program *program) {
-    const int32_t n_hubs = (int32_t)SC_MIN(g->n, HUB_BITS_PER_ENTRY * g->start[g->n] / g->n);
+    const int64_t hub_bits = SC_MIN(HUB_BITS_PER_ENTRY * g->start[g->n], MAX_HUB_BITS);
+    const int32_t n_hubs = (int32_t)SC_MIN(g->n, hub_bits / g->n);
     const int64_t words = sc_words(g->n);
     sc_shared s = {.run = run,
                    .graph = g,
@@ -175,9 +176,8 @@ double sc_homomorphism_steps(sc_run *run, const sc_adjacency *g, const sc_progra
     sc_shared s = shared_of(run, g, program);
     s.sampling = true;
     /* The labels are as they will be, and every other stored global is taken to be all ones. */
-    const int64_t length = SC_MAX(g->n, g->start[g->n]);
-    sc_count *ones = sc_alloc(run, length, sizeof *ones);
-    for (int64_t k = 0; ones && k < length; k++) ones[k] = 1;
+    sc_count *ones = sc_alloc(run, g->n, sizeof *ones);
+    for (int32_t v = 0; ones && v < g->n; v++) ones[v] = 1;
     for (int32_t i = 0; i < program->n_instructions && !sc_outcome(run); i++) {
         const sc_formula f = program->instructions[i].formula;
         if (program->instructions[i].pass != SC_NONE) s.stored[i] = ones;

@@ -57,7 +57,7 @@ SC_INLINE sc_vector row_of(const sc_shared *s, int32_t v, int direction, int32_t
     const int64_t last = direction == SC_LOWER ? g->higher[v] : g->start[v + 1];
     sc_vector row = {.count = (int32_t)(last - first), .vertices = g->to + first, .is_row = true};
     if (table != SC_NONE)
-        row.values = s->stored[table] + first;
+        row.values = s->stored[table] + (s->sampling ? 0 : first);
     else if (v >= s->first_hub)
         row.bits = s->hub_bits + (v - s->first_hub) * sc_words(g->n);
     return row;

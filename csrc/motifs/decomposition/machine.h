@@ -19,7 +19,7 @@ typedef struct {
     int32_t first_hub;
     uint64_t *hub_bits;
     /* If set, each loop takes only a few of its turns. The values are then wrong, but the steps
-     * that the whole would take can be estimated. */
+     * that the whole would take can be estimated. All rows of a table are then its first. */
     bool sampling;
 } sc_shared;
 

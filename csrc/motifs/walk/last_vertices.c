@@ -230,7 +230,11 @@ double sc_steps_for_three(const walk *s, walker *w, const int32_t *candidates, i
     group_by_type(s, w, near, n_near);
     steps += (double)w->n_groups * (w->n_groups + 1) / 2;
     keep_groups(w, 0);
-    for (int32_t j = 0; j < n_near; j++) steps += reading_steps(s, w, near[j]);
+    /* The longest lists come last. Further from them, one list stands for more and more others. */
+    for (int32_t left = n_near, alike; left; left -= alike) {
+        alike = SC_MIN(left, 1 + (n_near - left) / 2);
+        steps += alike * reading_steps(s, w, near[left - 1 - alike / 2]);
+    }
     take_back(s, w, s->last_depth - 1, v);
     return steps;
 }
