@@ -36,8 +36,7 @@ void sc_join_components(sc_run *run, sc_edge_list graph, int32_t *forest) {
     }
 }
 
-void sc_percolate(sc_run *run, sc_edge_list graph, int64_t n_added, int64_t runs, uint64_t seed,
-                  double *largest) {
+void sc_percolate(sc_run *run, sc_edge_list graph, int64_t runs, uint64_t seed, double *largest) {
     typedef struct {
         int32_t u, v;
     } edge;
@@ -49,7 +48,8 @@ void sc_percolate(sc_run *run, sc_edge_list graph, int64_t n_added, int64_t runs
         memset(forest, -1, (size_t)graph.n_vertices * sizeof *forest);
         int32_t size = graph.n_vertices > 0;
         largest[0] += size;
-        for (int64_t i = 0; i < n_added && !sc_stopped_every(run, i + 1, STEPS_PER_POLL); i++) {
+        for (int64_t i = 0; i < graph.n_edges && !sc_stopped_every(run, i + 1, STEPS_PER_POLL);
+             i++) {
             int64_t other = i + (int64_t)sc_below(&rng, (uint64_t)(graph.n_edges - i));
             edge next = edges[other];
             edges[other] = edges[i], edges[i] = next;
@@ -59,6 +59,35 @@ void sc_percolate(sc_run *run, sc_edge_list graph, int64_t n_added, int64_t runs
         }
     }
     free(edges), free(forest);
+}
+
+/* The number of edges from one that is kept to the next is geometric. It is drawn by comparing
+ * random bits with a table, since logarithms are slower and round differently between systems. */
+enum { LONGEST_GAP = 64 };
+
+double sc_mean_outbreak(sc_run *run, sc_edge_list graph, double probability, int64_t runs,
+                        uint64_t seed) {
+    double longer[LONGEST_GAP], total = 0; /* The chance that over i edges in a row are dropped. */
+    for (int i = 0; i < LONGEST_GAP; i++) longer[i] = (i ? longer[i - 1] : 1) * (1 - probability);
+    int32_t *forest = sc_alloc(run, graph.n_vertices, sizeof *forest);
+    sc_rng rng = sc_stream(seed, 0);
+    for (int64_t r = 0, steps = 0; r < runs && !sc_outcome(run); r++) {
+        memset(forest, -1, (size_t)graph.n_vertices * sizeof *forest);
+        int32_t largest = graph.n_vertices > 0;
+        for (int64_t i = 0; !sc_stopped_every(run, ++steps, STEPS_PER_POLL);) {
+            const double u = sc_uniform(&rng);
+            int gap = 0;
+            for (int half = LONGEST_GAP / 2; half; half /= 2)
+                gap += half * (u < longer[gap + half - 1]);
+            if ((i += gap) >= graph.n_edges) break;
+            if (gap == LONGEST_GAP - 1) continue; /* At least so many were dropped. */
+            const int32_t joined = join(forest, graph.ends[2 * i], graph.ends[2 * i + 1]);
+            largest = SC_MAX(largest, joined), i++;
+        }
+        total += largest;
+    }
+    free(forest);
+    return total / (double)runs;
 }
 
 /* Unsorted adjacency lists in the graph's own numbering, which are quicker to build than those of

@@ -18,11 +18,15 @@ typedef struct {
  * is filled with -1. Edges may be repeated here. */
 void sc_join_components(sc_run *run, sc_edge_list graph, int32_t *forest);
 
-/* Adds `n_added` of the edges to an empty graph in a random order, and does so `runs` times. It
- * adds to largest[i] the size of the largest component after i edges, for i up to `n_added`. This
- * is the method of Newman and Ziff (Phys. Rev. Lett. 85, 4104, 2000). */
-void sc_percolate(sc_run *run, sc_edge_list graph, int64_t n_added, int64_t runs, uint64_t seed,
-                  double *largest);
+/* Adds the edges to an empty graph in a random order, and does so `runs` times. It adds to
+ * largest[i] the size of the largest component after i edges, for i up to all of them. This is the
+ * method of Newman and Ziff (Phys. Rev. Lett. 85, 4104, 2000). */
+void sc_percolate(sc_run *run, sc_edge_list graph, int64_t runs, uint64_t seed, double *largest);
+
+/* Keeps each edge with some probability, and returns the size of the largest component, as a mean
+ * over `runs` times. The time of a run follows the number of the edges that it keeps. */
+double sc_mean_outbreak(sc_run *run, sc_edge_list graph, double probability, int64_t runs,
+                        uint64_t seed);
 
 /* Adds to pairs[d] the number of vertices at distance d from each of the distinct sources. `pairs`
  * has a place for each vertex. One breadth-first search serves 64 sources, with a bit for each. */

@@ -5,6 +5,12 @@
 #include "base/bitset.h"
 #include "base/hash_set.h"
 
+/* The swaps end once the cost, or the fall in it during one round, is below these amounts for each
+ * hyperedge. A round has a proposal for each slot, and is long enough to tell. */
+#define NEGLIGIBLE_COST 0.01
+#define NEGLIGIBLE_FALL 0.005
+enum { SHORTEST_ROUND = 20000 };
+
 typedef struct {
     uint64_t *rows; /* Its neighbours within its patch: in all layers, and then in each. */
     int32_t first;  /* The first member of its patch, for which bit 0 stands. */
@@ -106,14 +112,15 @@ static keys keys_of(const state *s, int32_t e) {
 static bool change_set(state *s, int32_t e, int sign) {
     const keys key = keys_of(s, e);
     const int64_t first = s->all.slot_start[e], end = s->all.slot_start[e + 1];
-    double nested = occurrences(&s->faces, key.members);
-    change(&s->wholes, key.members, sign);
-    for (int64_t slot = first; slot < end && end - first > 2; slot++) {
-        const uint64_t face = key.members - item_key(s->all.member[slot], 0);
-        nested += occurrences(&s->wholes, face);
-        change(&s->faces, face, sign);
+    if (!change(&s->wholes, key.members, sign)) {
+        double nested = occurrences(&s->faces, key.members);
+        for (int64_t slot = first; slot < end && end - first > 2; slot++) {
+            const uint64_t face = key.members - item_key(s->all.member[slot], 0);
+            nested += sc_keyset_has(&s->wholes, face);
+            change(&s->faces, face, sign);
+        }
+        s->counts[SC_DISTINCT] += sign, s->counts[SC_NESTED] += sign * nested;
     }
-    s->counts[SC_NESTED] += sign * nested;
     s->n_real += sign * sc_keyset_has(&s->real, key.vertices);
     return change(&s->present, key.with_roles, sign) > 0;
 }
@@ -231,10 +238,15 @@ double sc_rewire_hyperedges(sc_run *run, sc_hyperedges edges, sc_exchanging task
     state s = {.all = edges, .task = task};
     uint64_t *rows = begin(run, &s);
     sc_rng rng = sc_stream(task.seed, 0);
+    const int64_t round = SC_MAX(edges.slot_start[edges.n_hyperedges], SHORTEST_ROUND);
     const double n_tries = task.tries * (double)edges.slot_start[edges.n_hyperedges];
-    const double negligible = 0.01 * edges.n_hyperedges;
+    double before = cost(&s);
     for (int64_t i = 1; (double)i <= n_tries && !sc_failed_or_stopped(run, i, 256); i++) {
-        if (i % 64 == 0 && cost(&s) < negligible) break;
+        if (i % 64 == 0 && cost(&s) < NEGLIGIBLE_COST * edges.n_hyperedges) break;
+        if (i % round == 0) {
+            if (before - cost(&s) < NEGLIGIBLE_FALL * edges.n_hyperedges) break;
+            before = cost(&s);
+        }
         try_swap(&s, &rng);
     }
     memcpy(counts, s.counts, sizeof s.counts);

@@ -18,12 +18,14 @@
 enum { SC_MOST_LAYERS = 16 };
 
 /* What is counted: the pairs of members that share a hyperedge; over those pairs, the ways to
- * choose two of their hyperedges; the ways to choose a hyperedge and another that has one member
- * more; the sum over the pairs of the product of their scores, which stands for assortativity; the
- * sum of the local clustering coefficients; the triangles; and the triangles in each layer. */
+ * choose two of their hyperedges; the distinct hyperedges; the ways to choose two of those, of
+ * which one has one member more than the other; the sum over the pairs of the product of their
+ * scores, which stands for assortativity; the sum of the local clustering coefficients; the
+ * triangles; and the triangles in each layer. */
 enum {
     SC_JOINED_PAIRS,
     SC_OVERLAPS,
+    SC_DISTINCT,
     SC_NESTED,
     SC_SCORE_PRODUCTS,
     SC_JOINED_CLUSTERING,

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 
-enum { POLL_EVERY = 1 << 12 };
+enum { POLL_EVERY = 1 << 12, AHEAD = 4 };
 /* A move must gain this share of the vertex's strength, so that rounding cannot undo it forever. */
 static const double LEAST_GAIN = 1e-9;
 
@@ -42,10 +42,11 @@ static bool allocate(sc_run *run, level *g, int32_t n, int64_t n_links) {
 
 static void release(level *g) { free(g->start), free(g->links), free(g->strength); }
 
-static void list_neighbours(sc_weighted_edges graph, level *g) {
+static void list_neighbours(sc_run *run, sc_weighted_edges graph, level *g) {
     for (int64_t i = 0; i < 2 * graph.n_edges; i++) g->start[(int64_t)graph.ends[i] + 2]++;
     for (int64_t v = 0; v < g->n; v++) g->start[v + 2] += g->start[v + 1];
     for (int64_t i = 0; i < 2 * graph.n_edges; i++) {
+        if (sc_stopped_every(run, i + 1, 1 << 16)) return;
         const int32_t v = graph.ends[i];
         g->links[g->start[v + 1]++] = (neighbour){graph.ends[i ^ 1], graph.weights[i / 2]};
         g->strength[v] += graph.weights[i / 2];
@@ -70,6 +71,13 @@ SC_INLINE void forget_touched(search *s) {
     while (s->n_touched) s->towards[s->touched[--s->n_touched]] = 0;
 }
 
+/* Vertices are visited in a random order, so their data is fetched ahead in two stages. */
+SC_INLINE void prefetch(const search *s, const level *g, int32_t soon, int32_t later) {
+    SC_PREFETCH(g->start + later), SC_PREFETCH(g->strength + later);
+    SC_PREFETCH(s->community + later);
+    SC_PREFETCH(g->links + g->start[soon]), SC_PREFETCH(g->links + g->start[soon] + 8);
+}
+
 /* Moves vertices until no move raises the modularity. A vertex is visited again only after one of
  * its neighbours has moved. */
 static void move_vertices(search *s, const level *g) {
@@ -86,6 +94,8 @@ static void move_vertices(search *s, const level *g) {
     shuffle_order(s, n);
     for (int64_t next = 0, end = n; next < end; next++) {
         if (sc_stopped_every(s->run, next, POLL_EVERY)) return;
+        if (next + 2 * AHEAD < end)
+            prefetch(s, g, s->order[(next + AHEAD) % n], s->order[(next + 2 * AHEAD) % n]);
         const int32_t v = s->order[next % n], old = s->community[v];
         const double strength = g->strength[v], cost = s->penalty * strength;
         const neighbour *first = g->links + g->start[v], *last = g->links + g->start[v + 1];
@@ -131,6 +141,8 @@ static void refine(search *s, const level *g) {
     shuffle_order(s, g->n);
     for (int32_t step = 0; step < g->n; step++) {
         if (sc_stopped_every(s->run, step, POLL_EVERY)) return;
+        if (step < g->n - 2 * AHEAD)
+            prefetch(s, g, s->order[step + AHEAD], s->order[step + 2 * AHEAD]);
         const int32_t v = s->order[step], community = s->community[v];
         if (s->size[v] > 1 || !well_connected(s, v, community)) continue;
         for (const neighbour *l = g->links + g->start[v]; l < g->links + g->start[v + 1]; l++)
@@ -232,7 +244,7 @@ void sc_leiden(sc_run *run, sc_weighted_edges graph, double resolution, uint64_t
             .towards = weights + 3 * n,
             .queued = queued,
         };
-        list_neighbours(graph, &g);
+        list_neighbours(run, graph, &g);
         descend(&s, &g, community);
     }
     release(&g);

@@ -1,17 +1,20 @@
 #include "look_alike/patch.h"
 
-SC_INLINE void flip(const sc_patch *p, uint64_t *matrix, int32_t u, int32_t v) {
-    sc_row(p, matrix, u)[v >> 6] ^= sc_bit(v & 63);
-}
+enum { BATCH = 64 }; /* The buckets of so many keys are prefetched together. */
 
-void sc_toggle_pair(sc_patch *p, int32_t u, int32_t v, int32_t kind) {
-    const int direction = p->kinds.direction[kind];
-    flip(p, p->joined, u, v), flip(p, p->joined, v, u);
-    if (direction > 0) flip(p, p->out, u, v), flip(p, p->in, v, u);
-    if (direction < 0) flip(p, p->out, v, u), flip(p, p->in, u, v);
-    if (!p->kinds.n_types) return;
-    p->colour[u * p->n + v] = p->kinds.colour[kind];
-    p->colour[v * p->n + u] = p->kinds.colour[p->kinds.reverse[kind]];
+void sc_put_pairs(sc_run *run, sc_keyset *set, const int32_t *ends, int64_t n_pairs,
+                  const int32_t *vertex) {
+    for (int64_t first = 0; first < n_pairs; first += BATCH) {
+        if (sc_failed_or_stopped(run, first + BATCH, 1024 * BATCH)) return;
+        uint64_t keys[BATCH];
+        const int64_t n = SC_MIN(n_pairs - first, BATCH);
+        for (int64_t i = 0; i < n; i++) {
+            const int32_t u = ends[2 * (first + i)], v = ends[2 * (first + i) + 1];
+            keys[i] = vertex ? sc_pair_key(vertex[u], vertex[v]) : sc_pair_key(u, v);
+            sc_keyset_prefetch(set, keys[i]);
+        }
+        for (int64_t i = 0; i < n; i++) sc_keyset_put(set, keys[i]);
+    }
 }
 
 void sc_count_triangles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind, double sign,
@@ -21,9 +24,9 @@ void sc_count_triangles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind
         p->kinds.types + p->kinds.colour[kind] * SC_MOST_COLOURS * SC_MOST_COLOURS;
     int32_t triangles = 0;
     double weight = 0;
-    for (int32_t w = 0; w < p->words; w++)
+    SC_EACH_BIT(w, p->occupied[u] & p->occupied[v])
         SC_EACH_BIT(bit, of_u[w] & of_v[w]) {
-            const int32_t x = 64 * w + (int32_t)bit;
+            const int32_t x = (int32_t)(64 * w + bit);
             triangles++, weight += p->weight[x];
             if (!p->kinds.n_types) continue;
             const int colours = p->colour[u * p->n + x] * SC_MOST_COLOURS + p->colour[v * p->n + x];
@@ -43,28 +46,35 @@ typedef struct {
 #define WITH UINT64_C(0)
 #define WITHOUT (~UINT64_C(0))
 
-/* Sets `set` to the members of `row` that are in `other`, or with WITHOUT to those that are not. */
-SC_INLINE void choose(const sc_patch *p, members *set, const uint64_t *row, uint64_t how,
+/* Sets `set` to the members of `row` that are in `other`, or with WITHOUT to those that are not.
+ * Only the given `words` are looked at. */
+SC_INLINE void choose(members *set, uint64_t words, const uint64_t *row, uint64_t how,
                       const uint64_t *other) {
     int32_t size = 0, n_words = 0;
-    for (int32_t w = 0; w < p->words; w++) {
+    SC_EACH_BIT(w, words) {
         const uint64_t word = row[w] & (other[w] ^ how);
-        set->index[n_words] = w, set->word[n_words] = word;
+        set->index[n_words] = (int32_t)w, set->word[n_words] = word;
         n_words += word != 0, size += sc_popcount(word);
     }
     set->size = size, set->n_words = n_words;
 }
 
+/* Lists where the rows of a set's members start in a matrix. */
+SC_INLINE void list_rows(const sc_patch *p, const members *set, int32_t *offset) {
+    for (int32_t i = 0; i < set->n_words; i++)
+        SC_EACH_BIT(bit, set->word[i]) *offset++ = (64 * set->index[i] + (int32_t)bit) * p->words;
+}
+
 /* The number of bits of the matrix that lie in the rows `from` and the columns `to`. */
-SC_INLINE int64_t bits_between(const sc_patch *p, uint64_t *matrix, const members *from,
+SC_INLINE int64_t bits_between(const sc_patch *p, const uint64_t *matrix, const members *from,
                                const members *to) {
+    int32_t offset[SC_LARGEST_PATCH];
     int64_t count = 0;
-    for (int32_t i = 0; i < from->n_words; i++)
-        SC_EACH_BIT(bit, from->word[i]) {
-            const uint64_t *row = sc_row(p, matrix, 64 * from->index[i] + (int32_t)bit);
-            for (int32_t j = 0; j < to->n_words; j++)
-                count += sc_popcount(row[to->index[j]] & to->word[j]);
-        }
+    if (to->size) list_rows(p, from, offset);
+    for (int32_t j = 0; j < to->n_words; j++) {
+        const uint64_t *column = matrix + to->index[j], wanted = to->word[j];
+        for (int32_t i = 0; i < from->size; i++) count += sc_popcount(column[offset[i]] & wanted);
+    }
     return count;
 }
 
@@ -83,14 +93,25 @@ SC_INLINE int64_t pairs_among(const sc_patch *p, const members *set) {
 SC_COUNTS_BITS void sc_count_cycles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind,
                                        double sign, double *counts) {
     const uint64_t *of_u = sc_row(p, p->joined, u), *of_v = sc_row(p, p->joined, v);
+    const uint64_t at_u = p->occupied[u], at_v = p->occupied[v];
     members a, b, shared;
-    choose(p, &a, of_u, WITHOUT, of_v), choose(p, &b, of_v, WITHOUT, of_u);
+    choose(&a, at_u, of_u, WITHOUT, of_v), choose(&b, at_v, of_v, WITHOUT, of_u);
     const int64_t closed =
         a.size < b.size ? bits_between(p, p->joined, &a, &b) : bits_between(p, p->joined, &b, &a);
-    choose(p, &shared, of_u, WITH, of_v);
-    const int64_t cliques = pairs_among(p, &shared), chorded = ways_to_pair(&shared) - cliques;
-    const int64_t on_rim =
-        bits_between(p, p->joined, &shared, &a) + bits_between(p, p->joined, &shared, &b);
+    choose(&shared, at_u & at_v, of_u, WITH, of_v);
+    int64_t to_shared = 0, to_any = 0; /* The pairs from shared neighbours to other neighbours. */
+    int32_t offset[SC_LARGEST_PATCH];
+    list_rows(p, &shared, offset);
+    SC_EACH_BIT(w, shared.size ? at_u | at_v : 0) {
+        const uint64_t *column = p->joined + w, both = of_u[w] & of_v[w],
+                       either = of_u[w] | of_v[w];
+        for (int32_t i = 0; i < shared.size; i++) {
+            to_shared += sc_popcount(column[offset[i]] & both);
+            to_any += sc_popcount(column[offset[i]] & either);
+        }
+    }
+    const int64_t cliques = to_shared / 2, chorded = ways_to_pair(&shared) - cliques;
+    const int64_t on_rim = to_any - to_shared;
     counts[SC_CYCLES] += sign * (double)(closed - chorded);
     counts[SC_DIAMONDS] += sign * (double)(chorded + on_rim - cliques);
     counts[SC_CLIQUES] += sign * (double)cliques;
@@ -99,13 +120,13 @@ SC_COUNTS_BITS void sc_count_cycles_on(const sc_patch *p, int32_t u, int32_t v, 
     int64_t bi_fans = 0;
     for (int side = 0; side < 2 && shared.size > 1; side++) {
         uint64_t *arcs = side ? p->in : p->out;
-        choose(p, &b, sc_row(p, arcs, u), WITH, sc_row(p, arcs, v));
+        choose(&b, at_u & at_v, sc_row(p, arcs, u), WITH, sc_row(p, arcs, v));
         bi_fans -= ways_to_pair(&b) - pairs_among(p, &b);
     }
     if (p->kinds.direction[kind]) {
         const int32_t tail = p->kinds.direction[kind] > 0 ? u : v, head = u + v - tail;
-        choose(p, &a, sc_row(p, p->out, tail), WITHOUT, sc_row(p, p->joined, head));
-        choose(p, &b, sc_row(p, p->in, head), WITHOUT, sc_row(p, p->joined, tail));
+        choose(&a, p->occupied[tail], sc_row(p, p->out, tail), WITHOUT, sc_row(p, p->joined, head));
+        choose(&b, p->occupied[head], sc_row(p, p->in, head), WITHOUT, sc_row(p, p->joined, tail));
         bi_fans +=
             a.size < b.size ? bits_between(p, p->in, &a, &b) : bits_between(p, p->out, &b, &a);
     }

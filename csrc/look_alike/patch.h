@@ -6,6 +6,7 @@
 #define SC_LOOK_ALIKE_PATCH_H
 
 #include "base/bitset.h"
+#include "base/hash_set.h"
 
 enum { SC_LARGEST_PATCH = 4096, SC_PATCH_WORDS = SC_LARGEST_PATCH / 64 };
 enum { SC_MOST_COLOURS = 16, SC_MOST_TRIANGLE_TYPES = 16 };
@@ -45,7 +46,8 @@ typedef struct {
     /* A row of `words` words for each member: its neighbours, and if the kinds are directed, those
      * to which it sends a single arc and from which it receives one. */
     uint64_t *joined, *out, *in;
-    uint8_t *colour; /* If there are types: n rows of n, which are valid only at pairs. */
+    uint64_t *occupied; /* For each member, the set of its words in `joined` that are not zero. */
+    uint8_t *colour;    /* If there are types: n rows of n, which are valid only at pairs. */
 } sc_patch;
 
 SC_INLINE uint64_t *sc_row(const sc_patch *p, uint64_t *matrix, int32_t u) {
@@ -56,8 +58,22 @@ SC_INLINE bool sc_joined(const sc_patch *p, int32_t u, int32_t v) {
     return sc_row(p, p->joined, u)[v >> 6] >> (v & 63) & 1;
 }
 
+SC_INLINE void sc_toggle_end(sc_patch *p, int32_t u, int32_t v) {
+    const uint64_t word = sc_row(p, p->joined, u)[v >> 6] ^= sc_bit(v & 63);
+    p->occupied[u] = (p->occupied[u] & ~sc_bit(v >> 6)) | (uint64_t)(word != 0) << (v >> 6);
+}
+
 /* Adds the pair u-v, of the kind that u sees, or removes it if it is there. */
-void sc_toggle_pair(sc_patch *p, int32_t u, int32_t v, int32_t kind);
+SC_INLINE void sc_toggle_pair(sc_patch *p, int32_t u, int32_t v, int32_t kind) {
+    sc_toggle_end(p, u, v), sc_toggle_end(p, v, u);
+    if (p->kinds.direction[kind]) {
+        const int32_t tail = p->kinds.direction[kind] > 0 ? u : v, head = u + v - tail;
+        sc_flip_bit(sc_row(p, p->out, tail), head), sc_flip_bit(sc_row(p, p->in, head), tail);
+    }
+    if (!p->kinds.n_types) return;
+    p->colour[u * p->n + v] = p->kinds.colour[kind];
+    p->colour[v * p->n + u] = p->kinds.colour[p->kinds.reverse[kind]];
+}
 
 /* These two add `sign` times what the pair u-v brings to the counts. The first covers the counts
  * before SC_CYCLES and the types, and is quick. The second covers the others, and assumes that the
@@ -66,5 +82,15 @@ void sc_count_triangles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind
                            double *counts);
 void sc_count_cycles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind, double sign,
                         double *counts);
+
+/* The key of a pair of vertices in a hash set. */
+SC_INLINE uint64_t sc_pair_key(int32_t u, int32_t v) {
+    return sc_hash((uint64_t)SC_MIN(u, v) << 32 | (uint64_t)SC_MAX(u, v));
+}
+
+/* Puts pairs into a set that has room for them. Their ends are members with the given `vertex`, or
+ * vertices if that is NULL. */
+void sc_put_pairs(sc_run *run, sc_keyset *set, const int32_t *ends, int64_t n_pairs,
+                  const int32_t *vertex);
 
 #endif

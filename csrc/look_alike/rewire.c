@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/hash_set.h"
-
 /* A patch is left alone once its cost, or the fall in it during one round, is below these amounts
  * for each pair. The second rule needs a round that is long enough to tell. */
 #define NEGLIGIBLE_COST 0.02
@@ -29,10 +27,6 @@ typedef struct {
     int64_t surplus; /* The real pairs, less the most that are wanted. */
 } state;
 
-SC_INLINE uint64_t key_of(int32_t u, int32_t v) {
-    return sc_hash((uint64_t)SC_MIN(u, v) << 32 | (uint64_t)SC_MAX(u, v));
-}
-
 static state new_state(sc_run *run, const sc_patches *all) {
     int64_t n = 0, n_pairs = 0;
     for (int32_t p = 0; p < all->n_patches; p++) {
@@ -43,13 +37,15 @@ static state new_state(sc_run *run, const sc_patches *all) {
     return (state){
         .patch = {.kinds = all->kinds,
                   .joined = sc_alloc(run, n_matrices * n * sc_words(n), sizeof(uint64_t)),
+                  .occupied = sc_alloc(run, n, sizeof(uint64_t)),
                   .colour = sc_alloc(run, all->kinds.n_types ? n * n : 0, 1)},
         .start = sc_alloc(run, n + 2, sizeof(int32_t)),
         .stubs = sc_alloc(run, 2 * n_pairs, sizeof(stub))};
 }
 
 static void free_state(state *s) {
-    free(s->patch.joined), free(s->patch.colour), free(s->start), free(s->stubs);
+    free(s->patch.joined), free(s->patch.occupied), free(s->patch.colour), free(s->start),
+        free(s->stubs);
     sc_keyset_free(&s->real), sc_keyset_free(&s->present);
 }
 
@@ -64,13 +60,19 @@ static void begin_patch(state *s, const sc_patches *all, int32_t p) {
     const size_t size = (size_t)patch->n * (size_t)patch->words;
     if (all->kinds.directed) patch->out = patch->joined + size, patch->in = patch->out + size;
     memset(patch->joined, 0, (all->kinds.directed ? 3 : 1) * size * sizeof(uint64_t));
+    memset(patch->occupied, 0, (size_t)patch->n * sizeof(uint64_t));
+}
+
+SC_INLINE bool is_rewired(const sc_patches *all, int32_t p) {
+    return all->pair_start[p + 1] - all->pair_start[p] >= SC_FEWEST_REWIRED;
 }
 
 void sc_count_patches(sc_run *run, sc_patches all, double *counts) {
     state s = new_state(run, &all);
-    memset(counts, 0, (size_t)all.n_patches * SC_MOST_COUNTS * sizeof *counts);
-    for (int32_t p = 0; p < all.n_patches && !sc_outcome(run); p++, counts += SC_MOST_COUNTS) {
+    for (int32_t p = 0; p < all.n_patches && !sc_failed_or_stopped(run, p + 1, 64); p++) {
+        if (!is_rewired(&all, p)) continue;
         begin_patch(&s, &all, p);
+        memset(counts, 0, SC_MOST_COUNTS * sizeof *counts);
         const int32_t first = (int32_t)all.member_start[p];
         for (int64_t e = all.pair_start[p]; e < all.pair_start[p + 1]; e++) {
             if (sc_stopped_every(run, e + 1, 256)) break;
@@ -79,6 +81,7 @@ void sc_count_patches(sc_run *run, sc_patches all, double *counts) {
             sc_count_cycles_on(&s.patch, u, v, all.kind[e], 1, counts);
             sc_toggle_pair(&s.patch, u, v, all.kind[e]);
         }
+        counts += SC_MOST_COUNTS;
     }
     free_state(&s);
 }
@@ -117,7 +120,7 @@ static int64_t read_pairs(state *s, const sc_patches *all, int32_t p) {
     for (int64_t e = all->pair_start[p]; e < all->pair_start[p + 1]; e++) {
         const int32_t u = all->ends[2 * e] - first, v = all->ends[2 * e + 1] - first;
         const int32_t at_u = s->start[u + 1]++, at_v = s->start[v + 1]++, kind = all->kind[e];
-        const bool real = sc_keyset_has(&s->real, key_of(s->vertex[u], s->vertex[v]));
+        const bool real = sc_keyset_has(&s->real, sc_pair_key(s->vertex[u], s->vertex[v]));
         s->stubs[at_u] = (stub){u, v, kind, at_v, real};
         s->stubs[at_v] = (stub){v, u, all->kinds.reverse[kind], at_u, real};
         sc_toggle_pair(&s->patch, u, v, kind);
@@ -144,7 +147,7 @@ SC_INLINE stub *random_stub(const state *s, sc_rng *rng, int32_t u) {
  * patch then has no more components than it had with a-b and c-d. */
 static bool stay_connected(const sc_patch *p, int32_t a, int32_t d, int32_t c, int32_t b) {
     uint64_t *m = p->joined;
-    for (int32_t w = 0; w < p->words; w++)
+    SC_EACH_BIT(w, (p->occupied[a] | p->occupied[d]) & (p->occupied[c] | p->occupied[b]))
         if ((sc_row(p, m, a)[w] | sc_row(p, m, d)[w]) & (sc_row(p, m, c)[w] | sc_row(p, m, b)[w]))
             return true;
     return false;
@@ -179,8 +182,10 @@ static double try_swap(state *s, stub *ab, stub *cd, double hope) {
     if (cd->kind != kind || a == d || c == b || sc_joined(p, a, d) || sc_joined(p, c, b)) return 0;
     if (s->block[a] != s->block[c] && s->block[b] != s->block[d]) return 0;
 
-    double change[SC_MOST_COUNTS] = {0};
+    double change[SC_MOST_COUNTS];
     const int n_counts = SC_FIRST_TYPE + p->kinds.n_types;
+    memset(change, 0, SC_FIRST_TYPE * sizeof *change);
+    for (int i = SC_FIRST_TYPE; i < n_counts; i++) change[i] = 0;
     sc_toggle_pair(p, a, b, kind), sc_toggle_pair(p, c, d, kind);
     sc_count_triangles_on(p, a, b, kind, -1, change),
         sc_count_triangles_on(p, c, d, kind, -1, change);
@@ -191,7 +196,8 @@ static double try_swap(state *s, stub *ab, stub *cd, double hope) {
     const int64_t excess = SC_MAX(s->surplus, 0), lost = ab->real + cd->real;
     if (total - (double)SC_MIN(excess, lost) > hope) return 0;
 
-    const uint64_t ad = key_of(s->vertex[a], s->vertex[d]), cb = key_of(s->vertex[c], s->vertex[b]);
+    const uint64_t ad = sc_pair_key(s->vertex[a], s->vertex[d]),
+                   cb = sc_pair_key(s->vertex[c], s->vertex[b]);
     const bool ad_real = sc_keyset_has(&s->real, ad), cb_real = sc_keyset_has(&s->real, cb);
     const int64_t surplus = s->surplus - lost + ad_real + cb_real;
     total += (double)(SC_MAX(surplus, 0) - excess);
@@ -209,8 +215,8 @@ static double try_swap(state *s, stub *ab, stub *cd, double hope) {
     }
     for (int i = 0; i < n_counts; i++) s->counts[i] += change[i];
     s->surplus = surplus;
-    sc_keyset_take(&s->present, key_of(s->vertex[a], s->vertex[b]));
-    sc_keyset_take(&s->present, key_of(s->vertex[c], s->vertex[d]));
+    sc_keyset_take(&s->present, sc_pair_key(s->vertex[a], s->vertex[b]));
+    sc_keyset_take(&s->present, sc_pair_key(s->vertex[c], s->vertex[d]));
     sc_keyset_put(&s->present, ad), sc_keyset_put(&s->present, cb);
     stub *at_b = s->stubs + ab->mirror, *at_d = s->stubs + cd->mirror;
     join_stubs(s, ab, at_d, ad_real), join_stubs(s, cd, at_b, cb_real);
@@ -252,21 +258,17 @@ void sc_rewire_patches(sc_run *run, sc_patches all, sc_rewiring task, double *co
     state s = new_state(run, &all);
     const int64_t n_pairs = all.pair_start[all.n_patches];
     sc_keyset_reset(run, &s.real, task.n_real), sc_keyset_reset(run, &s.present, n_pairs);
-    for (int64_t e = 0; e < task.n_real && !sc_failed_or_stopped(run, e + 1, 1 << 16); e++)
-        sc_keyset_put(&s.real, key_of(task.real[2 * e], task.real[2 * e + 1]));
-    for (int64_t e = 0; e < n_pairs && !sc_failed_or_stopped(run, e + 1, 1 << 16); e++)
-        sc_keyset_put(&s.present,
-                      key_of(all.vertex[all.ends[2 * e]], all.vertex[all.ends[2 * e + 1]]));
+    sc_put_pairs(run, &s.real, task.real, task.n_real, NULL);
+    sc_put_pairs(run, &s.present, all.ends, n_pairs, all.vertex);
+    s.counts = counts, s.target = task.target, s.stiffness = task.stiffness;
     for (int32_t p = 0; p < all.n_patches && !sc_failed_or_stopped(run, p + 1, 16); p++) {
+        if (!is_rewired(&all, p)) continue;
         const int64_t size = all.pair_start[p + 1] - all.pair_start[p];
-        if (size < 3) continue;
         begin_patch(&s, &all, p);
         s.surplus = read_pairs(&s, &all, p) - (int64_t)(task.real_share * (double)size);
-        s.counts = counts + (int64_t)p * SC_MOST_COUNTS;
-        s.target = task.target + (int64_t)p * SC_MOST_COUNTS;
-        s.stiffness = task.stiffness + (int64_t)p * SC_MOST_COUNTS;
         rewire_patch(run, &s, sc_stream(task.seed, (uint64_t)p), size, task.tries);
         write_pairs(&s, &all, p);
+        s.counts += SC_MOST_COUNTS, s.target += SC_MOST_COUNTS, s.stiffness += SC_MOST_COUNTS;
     }
     free_state(&s);
 }

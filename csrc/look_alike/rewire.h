@@ -15,6 +15,9 @@
 
 #include "look_alike/patch.h"
 
+/* A patch with fewer pairs has no cycle and allows no swap. Arrays of counts leave it out. */
+enum { SC_FEWEST_REWIRED = 3 };
+
 /* The members and the pairs of all patches are numbered patch after patch. No patch has more than
  * SC_LARGEST_PATCH members, and every member is in a pair. */
 typedef struct {
@@ -29,13 +32,13 @@ typedef struct {
 typedef struct {
     const int32_t *real; /* The two vertices of each real pair. */
     int64_t n_real;
-    const double *target, *stiffness; /* SC_MOST_COUNTS for each patch. */
+    const double *target, *stiffness; /* SC_MOST_COUNTS for each patch that is rewired. */
     double real_share;                /* The share of a patch's pairs that may be real for free. */
     double tries;                     /* The most swaps to propose for each pair. */
     uint64_t seed;
 } sc_rewiring;
 
-/* Writes SC_MOST_COUNTS counts for each patch. */
+/* Writes SC_MOST_COUNTS counts for each patch that is rewired. */
 void sc_count_patches(sc_run *run, sc_patches patches, double *counts);
 
 /* Writes each pair's worth: the sum of price * the triangles and cycles that its patch would lose

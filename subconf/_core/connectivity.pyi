@@ -5,9 +5,14 @@ def join_components(edges: NDArray[np.int32], forest: NDArray[np.int32]) -> None
     """Add edges to a union-find forest, in which a root has minus the size of its component."""
 
 def percolate(
-    edges: NDArray[np.int32], n_vertices: int, n_added: int, runs: int, seed: int
+    edges: NDArray[np.int32], n_vertices: int, runs: int, seed: int
 ) -> NDArray[np.float64]:
-    """Return the mean size of the largest component with 0, 1 ... `n_added` random edges."""
+    """Return the mean size of the largest component with 0, 1, 2 ... random edges, up to all."""
+
+def mean_outbreak(
+    edges: NDArray[np.int32], n_vertices: int, probability: float, runs: int, seed: int
+) -> float:
+    """Return the mean size of the largest component if each edge is kept with this probability."""
 
 def count_distances(
     edges: NDArray[np.int32], n_vertices: int, sources: NDArray[np.int32]

@@ -1,4 +1,4 @@
-"""Wraps the kernels that divide a network into patches, count their subgraphs and rewire them."""
+"""Wraps the kernels that divide a network into patches, count in them and change them."""
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
@@ -11,9 +11,19 @@ cdef extern from "look_alike/link_communities.h" nogil:
     void sc_link_communities(sc_run *, int32_t, int64_t, const int32_t *, const int32_t *,
                              const float *, int32_t *)
 
+cdef extern from "look_alike/members.h" nogil:
+    ctypedef struct sc_members:
+        int32_t n_patches
+        int64_t *member_start
+        const int64_t *pair_start
+        int32_t *vertex
+        int32_t *ends
+    void sc_list_patch_members(sc_run *, sc_members, int32_t)
+    void sc_exchange_members(sc_run *, sc_members, const int32_t *, int32_t, double, uint64_t)
+
 cdef extern from "look_alike/rewire.h" nogil:
     enum:
-        SC_LARGEST_PATCH, SC_MOST_COLOURS, SC_MOST_TRIANGLE_TYPES, SC_MOST_COUNTS
+        SC_LARGEST_PATCH, SC_MOST_COLOURS, SC_MOST_TRIANGLE_TYPES, SC_MOST_COUNTS, SC_FEWEST_REWIRED
     ctypedef struct sc_kinds:
         const int32_t *reverse
         const int8_t *direction
@@ -43,7 +53,7 @@ cdef extern from "look_alike/rewire.h" nogil:
     void sc_value_pairs(sc_run *, sc_patches, const double *, double *)
     void sc_rewire_patches(sc_run *, sc_patches, sc_rewiring, double *)
 
-LARGEST_PATCH, MOST_COUNTS = SC_LARGEST_PATCH, SC_MOST_COUNTS
+LARGEST_PATCH, MOST_COUNTS, FEWEST_REWIRED = SC_LARGEST_PATCH, SC_MOST_COUNTS, SC_FEWEST_REWIRED
 MOST_COLOURS, MOST_TRIANGLE_TYPES = SC_MOST_COLOURS, SC_MOST_TRIANGLE_TYPES
 
 
@@ -57,6 +67,31 @@ def link_communities(const int32_t[:, ::1] edges, const int32_t[::1] community,
                             &weights[0], &group[0])
     finish(&run)
     return np.asarray(group)
+
+
+def list_members(const int64_t[::1] pair_start, int32_t[:, ::1] ends, int32_t n_vertices):
+    cdef int64_t[::1] member_start = np.empty(pair_start.shape[0], np.int64)
+    cdef int32_t[::1] vertex = np.empty(2 * ends.shape[0], np.int32)
+    cdef sc_members patches = sc_members(
+        pair_start.shape[0] - 1, &member_start[0], &pair_start[0], &vertex[0], &ends[0, 0])
+    cdef sc_run run
+    begin(&run, 1)
+    with nogil:
+        sc_list_patch_members(&run, patches, n_vertices)
+    finish(&run)
+    return np.asarray(member_start), np.array(vertex[:member_start[patches.n_patches]])
+
+
+def exchange_members(int64_t[::1] member_start, const int64_t[::1] pair_start, int32_t[::1] vertex,
+                     int32_t[:, ::1] ends, const int32_t[::1] pool, int32_t n_pools,
+                     double sweeps, uint64_t seed):
+    cdef sc_members patches = sc_members(
+        pair_start.shape[0] - 1, &member_start[0], &pair_start[0], &vertex[0], &ends[0, 0])
+    cdef sc_run run
+    begin(&run, 1)
+    with nogil:
+        sc_exchange_members(&run, patches, &pool[0], n_pools, sweeps, seed)
+    finish(&run)
 
 
 cdef class PatchKernel:
@@ -77,7 +112,11 @@ cdef class PatchKernel:
                      np.any(direction)))
 
     def count(self):
-        cdef double[:, ::1] counts = np.empty((self.patches.n_patches, SC_MOST_COUNTS))
+        cdef const int64_t *start = self.patches.pair_start
+        cdef int64_t p, n_rewired = 0
+        for p in range(self.patches.n_patches):
+            n_rewired += start[p + 1] - start[p] >= SC_FEWEST_REWIRED
+        cdef double[:, ::1] counts = np.empty((n_rewired, SC_MOST_COUNTS))
         cdef sc_run run
         begin(&run, 1)
         with nogil:

@@ -1,25 +1,34 @@
 """Write a look-alike to an archive, and read it back.
 
-The file holds the real network, from which other sizes are fitted, and the fit at the size that was
-saved. It does not hold the constraints, which follow from the fit and may be far larger.
+The file holds the fit at the size that was saved, and what other sizes are fitted from: a summary
+of the real network, and a fitted network that stands in for it. It does not hold the real edges,
+nor the constraints, which follow from the fit and may be far larger.
 """
 
 from __future__ import annotations
 
 import math
+from dataclasses import asdict
 from types import NoneType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.hyperedges import N_COUNTS
+from subconf._core.rewire import MOST_COUNTS
 from subconf.ensembles.constraints.block_labels import checked_blocks
 from subconf.ensembles.file_format import read_attributes, write_parts
 from subconf.io.archive import Archive, field, require
 from subconf.io.streams import PathLike
+from subconf.look_alikes.hyperedges import HyperedgePatches
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
-from subconf.look_alikes.recipe import Fit, Recipe, fitted_edges
+from subconf.look_alikes.hypergraph_source import HypergraphSource
+from subconf.look_alikes.objective import Figures
+from subconf.look_alikes.recipe import Fit, Recipe, Summary, fitted_edges
+from subconf.look_alikes.report import Resemblance, saved_report
 from subconf.look_alikes.resize import Base
+from subconf.measures.hypergraphs import is_hyperedge
 from subconf.structure.arrays import vertex_count
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
@@ -27,7 +36,13 @@ from subconf.structure.names import vertex_names
 
 
 def write_look_alike(
-    recipe: Recipe, size: float, base: Base, fit: Fit, report: dict[str, Any], path: PathLike
+    recipe: Recipe,
+    stand_in: Graph,
+    size: float,
+    base: Base,
+    fit: Fit,
+    report: Resemblance,
+    path: PathLike,
 ) -> None:
     graph, (fitted, group) = recipe.graph, fitted_edges(fit.patches)
     manifest = {
@@ -38,11 +53,13 @@ def write_look_alike(
         "size": size,
         "local": fit.local,
         "kept_whole": fit.kept_whole,
-        "report": report,
+        "report": asdict(report),
     }
     arrays = {
-        "edges": graph.edges,
-        "layers": graph.layers,
+        "edges": stand_in.edges,
+        "layers": stand_in.layers,
+        "counts": recipe.real_target.counts,
+        "figures": np.array(recipe.real_target.figures),
         "blocks": recipe.blocks,
         "origin": base.origin.astype(np.int64),
         "fitted_edges": fitted.edges,
@@ -71,7 +88,9 @@ def read_look_alike(archive: Archive) -> tuple[Recipe, float, Base, Fit]:
     )
     require((mixing is None or 0 < mixing < 1) and 0 <= kept_whole <= 1, "'mixing' or 'kept_whole'")
     blocks, seed, size = _read_arguments(archive, graph)
-    recipe, origin = Recipe(graph, blocks, mixing, seed), archive.array("origin", np.int64)
+    summary = _read_summary(archive)
+    recipe = Recipe(graph, blocks, mixing, seed, None, summary)
+    origin = archive.array("origin", np.int64)
     require(_within(origin, 2 * n) and (np.diff(origin) > 0).all(), "'origin'")
     fitted = _read_graph(archive, "fitted_", len(origin), directed)
     group = archive.array("group", np.int64, fitted.n_edges)
@@ -88,9 +107,34 @@ def read_look_alike(archive: Archive) -> tuple[Recipe, float, Base, Fit]:
     return recipe, size, Base(fit.patches.source, origin), fit
 
 
-def read_hypergraph_look_alike(archive: Archive, real: Configuration) -> HypergraphLookAlike:
+def read_hypergraph_look_alike(archive: Archive, stand_in: Configuration) -> HypergraphLookAlike:
     """Return the model that `HypergraphLookAlike.save` wrote, given the hyperedges in its file."""
-    return HypergraphLookAlike._of(real, *_read_arguments(archive, real))
+    blocks, seed, size = _read_arguments(archive, stand_in)
+    require(all(map(is_hyperedge, stand_in.atoms)) and len(stand_in.slots), "the hyperedges")
+    patch = archive.array("patch", np.int64, int(stand_in.counts.sum()))
+    whole, across = (archive.array(key, np.float64, N_COUNTS) for key in ("whole", "across"))
+    kept_whole = field(archive.manifest, "kept_whole", float, int)
+    require(_within(patch, 2**31) and 0 <= kept_whole <= 1, "'patch' or 'kept_whole'")
+    require((np.abs([whole, across]) < 1e100).all(), "'whole' or 'across'")
+    report = read_report(archive)
+    source = HypergraphSource(stand_in, blocks, seed, report._real_survey())
+    patches = HyperedgePatches.given(stand_in, source.block, patch, whole, across)
+    vars(source)["fitted"] = patches, kept_whole
+    model = HypergraphLookAlike._of(source, size)
+    model.report = report
+    return model
+
+
+def read_report(archive: Archive) -> Resemblance:
+    return saved_report(field(archive.manifest, "report", dict))
+
+
+def _read_summary(archive: Archive) -> Summary:
+    counts = archive.array("counts", np.float64, MOST_COUNTS)
+    figures = Figures(*archive.array("figures", np.float64, len(Figures._fields)).tolist())
+    require(((counts >= 0) & (counts < 1e100)).all(), "'counts'")
+    require(abs(figures[0]) < 1e100 and all(0 < share <= 1 for share in figures[1:]), "'figures'")
+    return Summary(counts, figures, read_report(archive)._real_survey())
 
 
 def _read_arguments(

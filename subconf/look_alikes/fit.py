@@ -7,7 +7,8 @@ trials (trial.py) to lower one loss (objective.py). The best patches become atom
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+import math
+from dataclasses import asdict
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, generator, thread_count
 from subconf.ensembles.constraints.block_labels import vertex_blocks
 from subconf.ensembles.constraints.scaling import checked_factor
@@ -25,20 +27,31 @@ from subconf.io.streams import PathLike
 from subconf.look_alikes import refresh
 from subconf.look_alikes.file_format import write_look_alike
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
+from subconf.look_alikes.hypergraph_source import HypergraphSource
 from subconf.look_alikes.objective import Target
-from subconf.look_alikes.own_size import SWEEPS, Pooled, pooled, shared_pools
+from subconf.look_alikes.own_size import Placement
 from subconf.look_alikes.pairs import shared_share
 from subconf.look_alikes.pools import Lift
-from subconf.look_alikes.recipe import Fit, Recipe, names_of_replicas, replicas, reported_replicas
-from subconf.look_alikes.report import Resemblance, resemblance
+from subconf.look_alikes.recipe import (
+    Fit,
+    Recipe,
+    is_whole,
+    names_of_replicas,
+    replicas,
+    reported_replicas,
+)
+from subconf.look_alikes.report import Descent, Resemblance, report_on, resemblance
 from subconf.look_alikes.resize import Base
 from subconf.look_alikes.shards import LiftShards, OneShard
 from subconf.structure.arrays import encode, frozen, vertex_count
 from subconf.structure.attributes import Attributes
 from subconf.structure.configuration import Configuration, single_edges
 from subconf.structure.convert import GraphLike, as_topology
+from subconf.structure.mixing import Mixing
 
 __all__ = ["LookAlike", "look_alike"]
+
+_SWEEPS = 10  # The most sweeps that the chain of a sample at the network's own size has by default.
 
 
 class LookAlike(Microcanonical):
@@ -48,8 +61,8 @@ class LookAlike(Microcanonical):
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> model = look_alike(nx.les_miserables_graph(), rng=1)
+    >>> import networkx as nx, subconf as sc
+    >>> model = sc.look_alike(nx.les_miserables_graph(), rng=1)
     >>> model.report.copied < 0.5
     True
     """
@@ -87,6 +100,7 @@ class LookAlike(Microcanonical):
         return np.tile(origin.astype(np.int32), self._factor)
 
     @cached_property
+    @shows_progress("Measuring")
     def report(self) -> Resemblance:
         """A comparison of a sample with the real network. Printing it gives a table.
 
@@ -98,15 +112,8 @@ class LookAlike(Microcanonical):
             model = self._of(recipe, self._size, _factor=factor, _base=self._base, _fit=self._fit)
         rng = recipe.random(0, 0, 0)
         sample = model.sample(rng, recipe.threads).project(threads=recipe.threads)
-        found = resemblance(
-            recipe.graph,
-            sample,
-            rng,
-            recipe.threads,
-            originals=model.originals,
-            kept_whole=self._fit.kept_whole,
-        )
-        return replace(found, shared=self._shared)
+        descent = Descent(model.originals, self._fit.kept_whole, self._shared)
+        return report_on(sample, recipe.real, descent, rng, recipe.threads)
 
     def scaled(self, factor: float) -> Self:
         """Return the model of a network that is `factor` times as large.
@@ -125,8 +132,8 @@ class LookAlike(Microcanonical):
 
         Examples
         --------
-        >>> import networkx as nx
-        >>> model = look_alike(nx.les_miserables_graph(), rng=1)
+        >>> import networkx as nx, subconf as sc
+        >>> model = sc.look_alike(nx.les_miserables_graph(), rng=1)
         >>> model.n_edges, model.scaled(3).n_edges, model.scaled(2.5).n_edges
         (254, 762, 636)
         """
@@ -137,6 +144,7 @@ class LookAlike(Microcanonical):
         factor = checked_factor(factor)
         return self if factor == 1 else self._of(self._recipe, self._size * float(factor))
 
+    @shows_progress("Drawing a look-alike")
     def sample(
         self,
         rng: Seed = None,
@@ -156,7 +164,8 @@ class LookAlike(Microcanonical):
         method : {"auto", "exact", "chain"}, default "auto"
             How the patches are placed, as in `Microcanonical.sample`.
         sweeps : float, optional
-            The length of the chain that places them. At the network's own size it is 10 by default.
+            The length of the chain that places them. At the network's own size it is up to 10 by
+            default.
 
         Returns
         -------
@@ -166,20 +175,20 @@ class LookAlike(Microcanonical):
 
         Examples
         --------
-        >>> import networkx as nx
-        >>> graph = look_alike(nx.les_miserables_graph(), rng=1).scaled(2).sample(rng=1).project()
+        >>> import networkx as nx, subconf as sc
+        >>> model = sc.look_alike(nx.les_miserables_graph(), rng=1).scaled(2)
+        >>> graph = model.sample(rng=1).project()
         >>> len(graph.vertex_attributes["community"])
         154
         """
         if not self._recipe:
             return super().sample(rng, threads, method, sweeps=sweeps)
-        rng, is_default = generator(rng), self._factor == 1 and method == "auto" and sweeps is None
-        sample = super().sample(rng, threads, method, sweeps=SWEEPS if is_default else sweeps)
-        mixing = None if is_default else sample.mixing
-        community = self._communities(sample)
-        if self._factor == 1:
-            sample, community = self._refreshed(sample, community, rng)
-            sample.method, sample.mixing = "chain", mixing
+        if self._factor > 1:
+            sample = super().sample(rng, threads, method, sweeps=sweeps)
+            community = self._lift.communities(sample)
+        else:
+            _check_chain(method, sweeps)
+            sample, community = self._own_size_sample(generator(rng), sweeps)
         sample._distinct_edges = True
         sample._attributes = self._attributes | {"community": frozen(community)}
         return sample
@@ -206,16 +215,17 @@ class LookAlike(Microcanonical):
 
         Examples
         --------
-        >>> import networkx as nx
-        >>> model = look_alike(nx.karate_club_graph(), rng=1).scaled(2)
+        >>> import networkx as nx, subconf as sc
+        >>> model = sc.look_alike(nx.karate_club_graph(), rng=1).scaled(2)
         >>> model.log_probability(model.sample(rng=1)) < 0
         True
         """
         self._require_uniform()
         return super().log_probability(config, method)
 
+    @shows_progress("Saving")
     def save(self, path: PathLike) -> None:
-        """Write the model, its report and the real network to a file that `subconf.load` reads.
+        """Write the model and its report to a file that `subconf.load` reads.
 
         Parameters
         ----------
@@ -224,22 +234,30 @@ class LookAlike(Microcanonical):
 
         Notes
         -----
-        The file holds the whole real network, with its names and attributes, since other sizes are
-        fitted from it. Share it only with those who may see that network.
+        The file shows no more of the real network than samples and the report do: names,
+        attributes, degrees, summary figures, and the edges that are copied. Once loaded, the model
+        fits other sizes from its own fitted network, to the real figures. For a given seed, its
+        samples are those of this model at the saved size if that is 1.5 or more, and may otherwise
+        differ.
 
         Examples
         --------
         >>> import tempfile, networkx as nx, subconf as sc
         >>> with tempfile.TemporaryDirectory() as folder:
-        ...     look_alike(nx.les_miserables_graph(), rng=1).scaled(2).save(f"{folder}/model")
+        ...     sc.look_alike(nx.les_miserables_graph(), rng=1).scaled(2).save(f"{folder}/model")
         ...     sc.load(f"{folder}/model")
         <LookAlike: 154 vertices, 508 edges>
         """
-        if self._recipe:
-            report = asdict(self.report)
-            write_look_alike(self._recipe, self._size, self._base, self._fit, report, path)
-        else:
+        if not self._recipe:
             super().save(path)
+            return
+        whole = self
+        if not is_whole(self._size):
+            whole = self._of(self._recipe, self._factor)
+        stand_in = whole._fit.patches.network().graph()
+        write_look_alike(
+            self._recipe, stand_in, self._size, self._base, self._fit, self.report, path
+        )
 
     def _weight(self, method: str) -> Weight:
         self._require_uniform()
@@ -270,7 +288,7 @@ class LookAlike(Microcanonical):
     @property
     def _source(self) -> Recipe:
         if not self._recipe:
-            raise SubconfError("this model does not hold the real network that it resembles")
+            raise SubconfError("this model was not fitted to a network")
         return self._recipe
 
     @cached_property
@@ -278,10 +296,12 @@ class LookAlike(Microcanonical):
         return replicas(self._size)
 
     @cached_property
+    @shows_progress("Fitting a look-alike")
     def _base(self) -> Base:
         return self._source.base(self._size)
 
     @cached_property
+    @shows_progress("Fitting a look-alike")
     def _fit(self) -> Fit:
         return self._source.fit(self._base, self._factor)
 
@@ -290,10 +310,11 @@ class LookAlike(Microcanonical):
         return Lift.of(self._fit.patches, self._fit.community, self._factor)
 
     @cached_property
-    def _pooled(self) -> Pooled:
-        patches, community, local, _ = self._fit
-        pool = shared_pools(patches, community, local)
-        return pooled(patches, pool, self._replica_names())
+    def _placement(self) -> Placement:
+        """The fit at the network's own size. A vertex without edges is a community by itself."""
+        patches, planted, local, _ = self._fit
+        alone = planted.max() + 1 + np.arange(len(planted))
+        return Placement.of(patches, np.where(patches.source.degrees, planted, alone), local)
 
     @cached_property
     def _alike(self) -> NDArray[np.int32]:
@@ -313,34 +334,24 @@ class LookAlike(Microcanonical):
         first, second = (self.sample(rng, threads).slots.reshape(-1, 2) for _ in range(2))
         return shared_share(first, second)
 
-    def _refreshed(
-        self, placed: Configuration, community: NDArray[np.int32], rng: np.random.Generator
+    def _own_size_sample(
+        self, rng: np.random.Generator, sweeps: float | None
     ) -> tuple[Configuration, NDArray[np.int32]]:
-        """Rename the vertices of the placed patches, and rewire them if that is needed."""
-        patches, vertex = self._fit.patches, np.empty_like(placed.slots)
-        vertex[self._pooled.members] = placed.slots
-        network = replace(patches, vertex=vertex).network()
-        network, community = refresh.renamed(network, community, self._alike, rng)
-        if refresh.needs_rewiring(network, patches.source):
+        """Exchange the members, rename the vertices, and rewire the result if that is needed."""
+        start = self._placement
+        placed = start.exchanged(start.sweeps(_SWEEPS) if sweeps is None else sweeps, rng)
+        network, community = refresh.renamed(
+            placed.patches.network(), encode(placed.community)[1], self._alike, rng
+        )
+        if refresh.needs_rewiring(network, start.patches.source):
             network = refresh.rewired(network, community, self._target, rng)
         sample = single_edges(network.graph(), True)
-        sample.names = placed.names
+        sample.names, sample.method = self._replica_names(), "chain"
+        sample.mixing = None if sweeps is None else Mixing("given", sweeps, shown=False)
         return sample, community
 
     def _replica_names(self) -> NDArray[Any] | None:
         return names_of_replicas(self._source.graph.names, self._base.origin, self._factor)
-
-    def _communities(self, sample: Configuration) -> NDArray[np.int32]:
-        """Return each vertex's planted community. One without edges is a community by itself."""
-        if self._factor > 1:
-            return self._lift.communities(sample)
-        patches, planted, local, _ = self._fit
-        homes = patches.homes()
-        community = np.where(homes < 0, planted.max() + 1 + np.arange(len(homes)), planted)
-        if not local:  # A vertex has the community of the one whose home it has taken.
-            home_slots = np.argsort(self._pooled.members)[homes[homes >= 0]]
-            community[sample.slots[home_slots]] = planted[homes >= 0]
-        return encode(community)[1]
 
     @cached_property
     def _attributes(self) -> Attributes:
@@ -353,7 +364,7 @@ class LookAlike(Microcanonical):
     def _engine(self) -> Microcanonical:
         """The ordinary model that this one is, and whose attributes it takes on."""
         if self._factor == 1:
-            return self._pooled.model
+            return self._placement.model(self._replica_names())
         return Microcanonical(constraints=self._lift.constraints(self._replica_names()))
 
     @cached_property
@@ -370,6 +381,16 @@ class LookAlike(Microcanonical):
             raise AttributeError(f"'LookAlike' object has no attribute {name!r}")
 
 
+def _check_chain(method: str, sweeps: float | None) -> None:
+    if method not in ("auto", "chain"):
+        raise SubconfError(
+            f"a look-alike of about the network's own size is drawn by a chain, so method must be "
+            f"'auto' or 'chain', not {method!r}"
+        )
+    if sweeps is not None and not (isinstance(sweeps, Real) and 0 <= sweeps < math.inf):
+        raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+
+
 @overload
 def look_alike(  # type: ignore[overload-overlap]
     graph: Configuration, rng: Seed = ..., threads: int | None = ..., *, blocks: Any = ...
@@ -383,6 +404,7 @@ def look_alike(
     blocks: Any = ...,
     mixing: float | None = ...,
 ) -> LookAlike: ...
+@shows_progress("Fitting a look-alike")
 def look_alike(
     graph: GraphLike | Configuration,
     rng: Seed = None,
@@ -431,8 +453,8 @@ def look_alike(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> model = look_alike(nx.les_miserables_graph(), rng=1)
+    >>> import networkx as nx, subconf as sc
+    >>> model = sc.look_alike(nx.les_miserables_graph(), rng=1)
     >>> model.scaled(10).sample(rng=1).project()
     <Graph: 770 vertices, 2,540 edges, undirected>
     """
@@ -442,7 +464,7 @@ def look_alike(
         if mixing is not None:
             raise SubconfError("mixing can be set for a graph, but not for a hypergraph")
         blocks = None if blocks is None else vertex_blocks(blocks, graph)
-        return HypergraphLookAlike._of(graph, blocks, seed)
+        return HypergraphLookAlike._of(HypergraphSource.of(graph, blocks, seed))
     graph = as_topology(graph)
     if mixing is not None and not (isinstance(mixing, Real) and 0 < mixing < 1):
         raise SubconfError(f"mixing must be a share between 0 and 1, not {mixing!r}")

@@ -6,7 +6,7 @@ can be swapped whole, so their edges are first rewired one by one, as hyperedges
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,18 +16,20 @@ from subconf._core.hyperedges import MOST_LAYERS, N_COUNTS, rewire_hyperedges
 from subconf._core.rewire import LARGEST_PATCH
 from subconf._core.runtime import draw_seed
 from subconf.look_alikes.objective import AIMS, LIMITS, REWIRED
-from subconf.look_alikes.pairs import Network, Rows, pair_keys
+from subconf.look_alikes.pairs import Network, Rows, classes, pair_keys, roles
 from subconf.look_alikes.patches import cut
 from subconf.measures.connectivity import plain
+from subconf.measures.mixing import communities
 from subconf.measures.subgraphs import clustering_weights, vertex_triangles
 from subconf.structure.arrays import encode, run_numbers, starts
 from subconf.structure.configuration import Configuration
-from subconf.structure.graph import Graph
-from subconf.structure.grouping import groups
+from subconf.structure.graph import Graph, simplify
+from subconf.structure.grouping import groups, sorting
 
-PAIRS, OVERLAPS, NESTED, PRODUCTS, CLUSTERING, TRIANGLES = range(6)  # Then come the layers' counts.
-_AIMS = [AIMS[name] for name in ("pairs", "overlaps", "nesting", "assortativity", "clustering")]
-_AIMS += [AIMS["triangles"]] + [AIMS["triangles of one type"]] * MOST_LAYERS
+# The last stands for the triangles of the first layer, which those of the other layers follow.
+PAIRS, OVERLAPS, DISTINCT, NESTED, PRODUCTS, CLUSTERING, TRIANGLES, PAIR_TRIANGLES = range(8)
+_COUNTED = "pairs", "overlaps", "distinct", "nesting", "assortativity", "clustering", "triangles"
+_AIMS = [AIMS[name] for name in (*_COUNTED, *["triangles of one type"] * MOST_LAYERS)]
 # A swap costs the size of its hyperedges, so larger ones than this stay as they are.
 _LARGEST_REWIRED = 64
 _FINER, _FINEST = 1.5, 10  # The resolution rises by this factor while one patch holds too much.
@@ -60,7 +62,9 @@ class HyperedgePatches:
     member_start: NDArray[np.int64]
     vertex: NDArray[np.int32]
     member: NDArray[np.int32]
-    real_counts: NDArray[np.float64]  # Those of the whole projection, or NaN if not known.
+    # The counts of the whole real hypergraph, and how much of each lies across patches.
+    whole: NDArray[np.float64]
+    across: NDArray[np.float64]
 
     @classmethod
     def of(
@@ -71,77 +75,126 @@ class HyperedgePatches:
         lifted: bool = True,
     ) -> HyperedgePatches:
         """Cut a configuration into patches, which may be large unless they are to be `lifted`."""
-        sizes, n = hyperedge_sizes(config), config.n_vertices
         projection = plain(config.project(layers=False, threads=1))
-        patch, hyperedge = (
-            _patches(config, projection, lifted, rng),
-            np.arange(len(sizes)).repeat(sizes),
-        )
+        whole = _whole_counts(config, projection)
+        patch = _patches(config, projection, lifted, rng)
+        patches = cls.given(config, block, patch, whole, np.zeros(N_COUNTS), projection)
+        within = patches._counts()
+        whole = np.where(np.isnan(whole), within, whole)
+        return replace(patches, whole=whole, across=whole - within)
+
+    @classmethod
+    def given(
+        cls,
+        config: Configuration,
+        block: NDArray[Any],
+        patch: NDArray[Any],
+        whole: NDArray[np.float64],
+        across: NDArray[np.float64],
+        projection: Graph | None = None,
+    ) -> HyperedgePatches:
+        """Make patches from a number for each hyperedge. Those too large to rewire are halved."""
+        sizes = hyperedge_sizes(config)
+        hyperedge = np.arange(len(sizes)).repeat(sizes)
         while True:
             patch = encode(patch)[1].astype(np.int64)
-            members = groups(patch[hyperedge] * n + config.slots)
+            members = groups(patch[hyperedge] * config.n_vertices + config.slots)
             member_start = starts(np.bincount(patch[hyperedge[members.first]]))
             too_large = (np.diff(member_start) > LARGEST_PATCH)[patch] & (sizes <= _LARGEST_REWIRED)
             if not too_large.any():
                 break
             by_patch = groups(patch)
-            rank = np.argsort(by_patch.order) - by_patch.start[patch]
+            rank = sorting(by_patch.order) - by_patch.start[patch]
             patch = 2 * patch + too_large * (2 * rank >= by_patch.sizes[patch])
-        counts, triangles = np.full(N_COUNTS, np.nan), vertex_triangles(projection, 1, 1)
-        counts[PAIRS], counts[TRIANGLES] = projection.n_edges, triangles.sum() / 3
-        counts[CLUSTERING] = (triangles * clustering_weights(projection.degrees())).sum()
-        vertex, degrees = config.slots[members.first], projection.degrees()
+        if projection is None:
+            projection = plain(config.project(layers=False, threads=1))
+        degrees = projection.degrees()
         at_ends = np.append(degrees[projection.edges], 1)
         score = (degrees - at_ends.mean()) / max(at_ends.std(), 1)
-        return cls(
-            config, block.astype(np.int32), score, member_start, vertex, members.numbers(), counts
-        )
+        arrays = member_start, config.slots[members.first], members.numbers(), whole, across
+        return cls(config, block.astype(np.int32), score, *arrays)
 
     def rewired(
         self,
-        factor: int,
+        factor: float,
         repeats: bool,
         copying: Copying,
         rng: np.random.Generator,
         also_real: Rows = _NO_PAIRS,
     ) -> tuple[NDArray[np.int32], float]:
-        """Return the member at each slot after rewiring, and the share of hyperedges still real.
+        """Return the member at each slot after rewiring, and the share of hyperedges unchanged.
 
         The patches aim at the real counts as they lie in a lift by `factor`. The pairs in
         `also_real` are avoided like the present hyperedges.
         """
+        # What lies across patches survives in about one replica out of `factor`.
+        target = self.whole - self.across / factor
+        tries = min(max(_TRIES_IN_ALL / len(self.member), _TRIES), _MOST_TRIES)
+        tolerance, weight = np.array(_AIMS).T
+        if _sets_pairs_apart(self.config):
+            tolerance[PAIR_TRIANGLES], weight[PAIR_TRIANGLES] = AIMS["triangles"]
+        scale = np.abs(target) + 1
+        scale[PRODUCTS] = scale[PAIRS]
+        sizes = hyperedge_sizes(self.config)
+        stiffness = np.count_nonzero(sizes > 1) / 10 * weight / (tolerance * scale) ** 2
+        task = target, stiffness, *copying, repeats, tries, draw_seed(rng), also_real
+        return self._run(task)[1:]
+
+    def _counts(self) -> NDArray[np.float64]:
+        """What lies within the patches."""
+        return self._run((np.zeros(N_COUNTS), np.zeros(N_COUNTS), 1, 0, False, 0, 0, _NO_PAIRS))[0]
+
+    def _run(self, task: tuple[Any, ...]) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
+        """Run the kernel. Return the counts, the members, and the share of hyperedges unchanged."""
         sizes, member = hyperedge_sizes(self.config), self.member.copy()
         chosen = (sizes > 1) & (sizes <= _LARGEST_REWIRED)
         if not chosen.any():
-            return member, 1
+            return np.zeros(N_COUNTS), member, 1
         slots = chosen.repeat(sizes)
         used, own = encode(member[slots])
         member_start = np.unique(used.searchsorted(self.member_start))
         layer, role = layers_and_roles(self.config)
         n_layers = len(self.config.atoms.layers)
         n_layers *= 1 < n_layers <= MOST_LAYERS
+        if _sets_pairs_apart(self.config):
+            layer, n_layers = (sizes > 2).astype(np.int32), 1
         arrays = member_start, self.vertex[used], self.block, self.score, starts(sizes[chosen])
-
-        def run(target: NDArray[Any], stiffness: NDArray[Any], tries: float) -> tuple[Any, float]:
-            state = layer[chosen], n_layers, role[slots], own
-            task = target, stiffness, *copying, repeats, tries, draw_seed(rng), also_real
-            return rewire_hyperedges(*(arrays + state + task))
-
-        target = run(np.zeros(N_COUNTS), np.zeros(N_COUNTS), 0)[0]
-        if sizes.max() <= _LARGEST_REWIRED:
-            # What lies across patches survives in about one replica out of `factor`.
-            target += np.nan_to_num(self.real_counts - target) * (1 - 1 / factor)
-        tries = min(max(_TRIES_IN_ALL / len(own), _TRIES), _MOST_TRIES)
-        tolerance, weight = np.array(_AIMS).T
-        scale = target + 1
-        scale[PRODUCTS] = scale[PAIRS]
-        stiffness = len(layer) / 10 * weight / (tolerance * scale) ** 2
-        copied = run(target, stiffness, tries)[1]
+        state = layer[chosen], n_layers, role[slots], own
+        counts, unchanged = rewire_hyperedges(*(arrays + state + task))
         member[slots] = used[own]
-        return member, copied
+        return counts, member, unchanged
+
+    def equal_degrees(self) -> NDArray[np.int32]:
+        """Give the same number to vertices that have the same degrees and the same block."""
+        degrees = roles(self.config.slots, layers_and_roles(self.config)[1], len(self.block))
+        return classes(degrees, self.block)
 
     def member_patch(self) -> NDArray[np.int64]:
         return run_numbers(self.member_start)
+
+    def hyperedge_patch(self) -> NDArray[np.int64]:
+        return self.member_patch()[self.member[starts(hyperedge_sizes(self.config))[:-1]]]
+
+
+def _sets_pairs_apart(config: Configuration) -> bool:
+    """Whether the hyperedges of two vertices count as a layer, so that their triangles are kept."""
+    orders = config.atoms.orders[config.counts > 0]
+    return not config.atoms.layered and 2 in orders and orders.max() > 2
+
+
+def _whole_counts(config: Configuration, projection: Graph) -> NDArray[np.float64]:
+    """The counts that may lie across patches. With very large hyperedges, none is known."""
+    counts, sizes = np.full(N_COUNTS, np.nan), hyperedge_sizes(config)
+    if sizes.max() > _LARGEST_REWIRED:
+        return counts
+    triangles = vertex_triangles(projection, 1, 1)
+    counts[PAIRS], counts[TRIANGLES] = projection.n_edges, triangles.sum() / 3
+    counts[CLUSTERING] = (triangles * clustering_weights(projection.degrees())).sum()
+    if _sets_pairs_apart(config):
+        pairs = simplify(config.slots[(sizes == 2).repeat(sizes)].reshape(-1, 2), None, False).edges
+        own = Graph._trusted(pairs, config.n_vertices, False)
+        counts[PAIR_TRIANGLES] = vertex_triangles(own, 1, 1).sum() / 3
+    return counts
 
 
 def hyperedge_sizes(config: Configuration) -> NDArray[np.int64]:
@@ -171,17 +224,14 @@ def _patches(
     bounds = starts(sizes)
     ends = config.slots[np.column_stack([bounds[:-1], bounds[1:] - 1])]
     patch = np.zeros(len(sizes), np.int64)
-    network, resolution = (
-        Network.of(projection, np.zeros(n)),
-        1.0 if lifted else 0.5,
-    )
+    network, resolution = Network.of(projection, np.zeros(n)), 1.0 if lifted else 0.5
     while projection.n_edges:
-        patches = cut(network, resolution, rng)
+        patches = cut(network, communities(network.pairs, n, rng, resolution), rng)
         resolution *= _FINER
-        largest = np.diff(patches.pair_start).max() / projection.n_edges
+        largest = patches.sizes.max() / projection.n_edges
         if not lifted or largest <= LIMITS["largest community"] or resolution > _FINEST:
-            keys, wanted = pair_keys(patches.network().pairs), pair_keys(ends)
-            order, homes = np.argsort(keys), patches.homes()[ends[:, 0]]
+            keys, wanted = pair_keys(patches.pairs()), pair_keys(ends)
+            order, homes = sorting(keys), patches.homes()[ends[:, 0]]
             found = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
             at_home = np.where(homes < 0, len(patches) + ends[:, 0], patches.member_patch[homes])
             patch = np.where(keys[found] == wanted, patches.pair_patch[found], at_home)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.look_alikes.pairs import Rows, classes, is_among, pair_keys
+from subconf.look_alikes.pairs import Rows, classes, is_among, pair_keys, sorted_keys
 from subconf.look_alikes.patches import Patches, lesser_ends, within_limit
-from subconf.structure.grouping import groups
+from subconf.structure.grouping import groups, sorting
 
 _ROUNDS = 12  # Each round pairs the candidates off at random, and makes the swaps that it can.
+_NEGLIGIBLE = 0.001  # Swaps for this share of the pairs are not worth another round.
 
 
 def mixing_of(pairs: Rows, community: NDArray[Any]) -> float:
@@ -35,12 +36,13 @@ def remixed(
     network = patches.network()
     pairs, kind, group = network.pairs, network.kind, patches.group[patches.pair_patch]
     inward = mixing < mixing_of(pairs, community)
-    order = np.lexsort([rng.random(len(pairs)), worth])
+    order = rng.permutation(len(pairs))
+    order = order[sorting(worth.astype(np.float32).view(np.int32)[order])]  # The bits rank alike.
     order = order[np.minimum(*network.degrees[pairs[order]].T) > 1]
+    across, used = np.not_equal(*community[pairs].T), sorted_keys(pairs)
     for attempt in range(_ROUNDS):
-        across = np.not_equal(*community[pairs].T)
         wanted = round((across.sum() - mixing * len(pairs)) * (1 if inward else -1) / 2)
-        if wanted <= 0:
+        if wanted <= _NEGLIGIBLE * len(pairs):
             break
         chosen = rng.permutation(order[across[order] == inward][: 2 * wanted << attempt // 2])
         turned = chosen[rng.random(len(chosen)) < 0.5]
@@ -51,11 +53,13 @@ def remixed(
         first, second = (chosen[half] for half in _neighbours(classes(*keys)))
         (a, b), (c, d) = pairs[first].T, pairs[second].T
         new = np.column_stack([a, d, c, b]).reshape(-1, 2)
-        good = are_new(new, pairs) & (np.equal(*community[new].T) == inward)
+        good = are_new(new, used) & (np.equal(*community[new].T) == inward)
         made = np.flatnonzero(good[::2] & good[1::2])[:wanted]
         changed = np.column_stack([first, second])[made].ravel()
         pairs[changed] = new = new.reshape(-1, 4)[made].reshape(-1, 2)
         group[changed] = community[lesser_ends(new, network.degrees)]
+        across[changed], keys_made = not inward, sorted_keys(new)
+        used = np.insert(used, used.searchsorted(keys_made), keys_made)
     return within_limit(Patches.of(replace(network, pairs=pairs, kind=kind), group), rng)
 
 
@@ -67,8 +71,9 @@ def _neighbours(keys: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64
     return first[alike], second[alike]
 
 
-def are_new(proposed: Rows, present: Rows) -> NDArray[np.bool_]:
-    """Whether each proposed pair is no loop, is not present, and was not proposed before."""
+def are_new(proposed: Rows, used: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether each pair is no loop, has none of the sorted keys, and was not proposed before."""
     keys, new = pair_keys(proposed), np.zeros(len(proposed), bool)
-    new[groups(keys).first] = True
-    return new & np.not_equal(*proposed.T) & ~is_among(keys, np.sort(pair_keys(present)))
+    first = groups(keys).first
+    new[first] = ~is_among(keys[first], used)
+    return new & np.not_equal(*proposed.T)

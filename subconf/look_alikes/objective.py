@@ -14,7 +14,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, repeat
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
 from subconf._core.rewire import MOST_COUNTS
-from subconf.look_alikes.pairs import Network, Rows, is_among, pair_keys
+from subconf.look_alikes.pairs import Network, Rows, is_among, sorted_keys
 from subconf.measures.connectivity import (
     component_sizes,
     distance_shares,
@@ -35,6 +35,7 @@ from subconf.measures.subgraphs import clustering_weights, vertex_triangles
 from subconf.motifs.counts import count_motifs
 from subconf.structure.configuration import merge_layers
 from subconf.structure.graph import Graph
+from subconf.structure.grouping import sorting
 
 
 class Aim(NamedTuple):
@@ -57,9 +58,10 @@ AIMS = {
     "largest component": Aim(0.02, 5),
     "mean distance": Aim(0.2, 1),  # It counts only at the network's own size.
     "mixing": Aim(0.01, 3),  # It counts only if the user has asked for a mixing.
-    # These three are for hyperedges, and are explained in csrc/look_alike/hyperedges.h.
+    # These four are for hyperedges, and are explained in csrc/look_alike/hyperedges.h.
     "pairs": Aim(0.05, 3),
     "overlaps": Aim(0.3, 1),
+    "distinct": Aim(0.05, 3),
     "nesting": Aim(0.1, 2),
     # These three are limits. The gap is the excess over the value in LIMITS, less the tolerance.
     "copied": Aim(0.1, 6),
@@ -69,9 +71,8 @@ AIMS = {
 # The greatest share of the pairs that may be real, that two samples may share, and that may lie in
 # one community. Without the last limit, each replica of a scaled network could be one community.
 LIMITS = {"copied": 0.48, "shared": 0.55, "largest community": 0.7}
-REWIRED = (
-    0.55  # The share of the pairs that swaps try to replace, which leaves room under the limit.
-)
+# The share of the pairs that swaps try to replace, which leaves room under the limit.
+REWIRED = 0.55
 
 # The counts are an array in the order of csrc/look_alike/patch.h.
 TRIANGLES, CLUSTERING, DEGREE_PRODUCTS, CYCLES, CLIQUES, DIAMONDS, BI_FANS, FIRST_TYPE = range(8)
@@ -82,22 +83,45 @@ COUNT_TOLERANCES, COUNT_WEIGHTS = np.array([AIMS[name] for name in _COUNTED]).T
 _NEGLIGIBLE = 1
 _RARE = 0.02  # A subgraph is rare if there are fewer than this many for each vertex.
 _MOST_OUTBREAKS = 16  # The most estimates of an outbreak that are averaged.
+_STEADY_EDGES = 100_000  # From here on, one sample shows the largest component of all.
+_EFFORT = 0.15  # That of each such estimate.
+# Counting takes time in proportion to the square of the lesser degree at a typical pair. Above
+# this degree the counts are estimated, and are then so large that the error is negligible.
+_COUNTED_DEGREE = 300
 
 
 def count(network: Network, threads: int) -> NDArray[np.float64]:
     """Count in a whole network what the kernel counts in a patch."""
+    degrees, n_colours = network.degrees, math.ceil(network.lesser_degree / _COUNTED_DEGREE)
+    if n_colours > 1:  # As in measures/subgraphs.py, but each colour has its share of every degree.
+        colour = np.empty(network.n_vertices, np.int64)
+        colour[sorting(degrees)] = np.arange(len(colour)) % n_colours
+        kept = np.equal(*colour[network.pairs].T)
+        counts = _count_cycles(
+            replace(network, pairs=network.pairs[kept], kind=network.kind[kept]), degrees, threads
+        )
+        counts *= n_colours**2
+        counts[CYCLES:FIRST_TYPE] *= n_colours
+    else:
+        counts = _count_cycles(network, degrees, threads)
+    counts[DEGREE_PRODUCTS] = degree_products(network.pairs, degrees)
+    return counts
+
+
+def _count_cycles(
+    network: Network, degrees: NDArray[np.int64], threads: int
+) -> NDArray[np.float64]:
     plain, types, counts = network.plain(), network.kinds.triangle_types, np.zeros(MOST_COUNTS)
     triangles, motifs = vertex_triangles(plain, 1, threads), count_motifs(plain, 4, threads=threads)
     counts[TRIANGLES] = triangles.sum() / 3
-    counts[CLUSTERING] = (triangles * clustering_weights(network.degrees)).sum()
-    counts[DEGREE_PRODUCTS] = degree_products(network.pairs, network.degrees)
+    counts[CLUSTERING] = (triangles * clustering_weights(degrees)).sum()
     counts[[CYCLES, CLIQUES, DIAMONDS]] = motifs["cycle-4"], motifs["clique-4"], motifs["diamond"]
     if not (types.triads or types.layers):
         return counts
     graph, by_type = network.graph(), list[float]()
     if types.triads:
         merged = merge_layers(graph)
-        counts[BI_FANS] = count_motifs(merged, 4, threads=threads)["bi-fan"]
+        counts[BI_FANS] = count_motifs(merged, atoms="bi-fan", threads=threads)["bi-fan"]
         by_type += map(count_motifs(merged, 3, threads=threads).__getitem__, types.triads)
     for layer in types.layers:
         holds = np.array([any(e[2] == layer for e in edges) for edges in network.kinds.edges])
@@ -107,6 +131,15 @@ def count(network: Network, threads: int) -> NDArray[np.float64]:
     return counts
 
 
+class Figures(NamedTuple):
+    """What is the same for a look-alike of any size."""
+
+    assortativity: float
+    probability: float  # That with which an outbreak crosses an edge.
+    outbreak: float  # This and the next are shares of the vertices.
+    largest_component: float
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     """The figures that a look-alike of `network` should have, and the gaps from them."""
@@ -114,33 +147,39 @@ class Target:
     network: Network
     real: Rows  # The pairs of its vertices whose originals are joined in the real network.
     counts: NDArray[np.float64]
-    probability: float  # That with which an outbreak crosses an edge.
-    outbreak: float  # This and the next are shares of the vertices.
-    largest_component: float
+    figures: Figures
 
     @classmethod
     def of(cls, real: Network, rng: np.random.Generator, threads: int) -> Target:
-        plain = real.plain()
+        plain, counts = real.plain(), count(real, threads)
         largest = component_sizes(plain)[0] / real.n_vertices
-        probability = outbreak_probability(plain, rng)[0]
-        reached = _mean(outbreak(plain, probability, rng) for _ in repeat(None))
-        return cls(real, real.pairs, count(real, threads), probability, reached, largest)
+        probability = outbreak_probability(plain, rng)
+        reached = outbreak(plain, probability, rng)
+        neutral, spread = _product_range(real)
+        assortativity = (counts[DEGREE_PRODUCTS] - neutral) / spread
+        figures = Figures(*map(float, (assortativity, probability, reached, largest)))
+        return cls(real, real.pairs, counts, figures)
 
     def moved_to(self, network: Network, origin: NDArray[np.int64]) -> Target:
         """Return the same aims for each vertex of another network. `origin` is as in `Base`."""
-        n = self.network.n_vertices
-        number = np.full(2 * n, -1, np.int32)
-        number[origin] = np.arange(len(origin))
-        real = number[self.real[:, None] + n * np.array([[0, 0], [0, 1], [1, 0], [1, 1]])]
-        counts = self.counts * network.n_vertices / n
-        if network.kinds is not self.network.kinds:  # Its triangles may then have other types.
-            layered = FIRST_TYPE + len(network.kinds.triangle_types.triads)
-            counts[layered:] = count(network, 1)[layered:]
-        (neutral, spread), (own, own_spread) = map(_product_range, (self.network, network))
-        counts[DEGREE_PRODUCTS] = (
-            own + (self.counts[DEGREE_PRODUCTS] - neutral) * own_spread / spread
-        )
-        return replace(self, network=network, real=real[(real >= 0).all(axis=2)], counts=counts)
+        n, real = self.network.n_vertices, self.real
+        if len(origin) != n or origin[-1] >= n:
+            number = np.full(2 * n, -1, np.int32)
+            number[origin] = np.arange(len(origin))
+            real = number[real[:, None] + n * np.array([[0, 0], [0, 1], [1, 0], [1, 1]])]
+            real = real[(real >= 0).all(axis=2)]
+        counts, types = self.counts * (network.n_vertices / n), network.kinds.triangle_types
+        if network.kinds is not self.network.kinds:  # Its layers may then have other numbers.
+            layered = FIRST_TYPE + len(types.triads)
+            counts[layered:] = count(network, 1)[layered:] if types.layers else 0
+        neutral, spread = _product_range(network)
+        counts[DEGREE_PRODUCTS] = neutral + self.figures.assortativity * spread
+        return replace(self, network=network, real=real, counts=counts)
+
+    @property
+    def is_real(self) -> bool:
+        """Whether `network` is the real one."""
+        return self.real is self.network.pairs
 
     @cached_property
     def scale(self) -> NDArray[np.float64]:
@@ -159,7 +198,7 @@ class Target:
 
     @cached_property
     def _real_keys(self) -> NDArray[np.int64]:
-        return np.sort(pair_keys(self.real))
+        return sorted_keys(self.real)
 
     @cached_property
     def _mean_distance(self) -> float:
@@ -169,8 +208,12 @@ class Target:
         found = mean_distance(distance_shares(graph, rng))
         return {"mean distance": math.log((found or 1) / (self._mean_distance or 1))}
 
+    def community_gap(self, community: NDArray[np.int64]) -> dict[str, float]:
+        stubs = np.bincount(community, self.network.degrees)
+        return over_limit("largest community", float(stubs.max() / stubs.sum()))
+
     def copied(self, pairs: Rows) -> float:
-        return float(is_among(np.sort(pair_keys(pairs)), self._real_keys).mean())
+        return float(is_among(sorted_keys(pairs), self._real_keys).mean())
 
     def count_gaps(self, counts: NDArray[np.float64], by_chance: bool) -> NDArray[np.float64]:
         """Return the gaps in the counts. Rare subgraphs that arise `by_chance` may scatter."""
@@ -183,20 +226,21 @@ class Target:
 
     def spread_gaps(self, graphs: Iterator[Graph], rng: np.random.Generator) -> dict[str, float]:
         """The gaps in the mean outbreak and the mean largest component of endless samples."""
-        largest = []
+        largest, real = [], self.figures
 
         def reach(graph: Graph) -> float:
-            largest.append(component_sizes(graph)[0] / graph.n_vertices)
-            return outbreak(graph, self.probability, rng)
+            if not largest or graph.n_edges < _STEADY_EDGES:
+                largest.append(component_sizes(graph)[0] / graph.n_vertices)
+            return outbreak(graph, real.probability, rng, _EFFORT)
 
-        reached = _mean(map(reach, graphs), self.outbreak)
+        reached = _mean(map(reach, graphs), real.outbreak)
         return {
-            "outbreak": math.log(reached / self.outbreak),
-            "largest component": float(np.mean(largest) - self.largest_component),
+            "outbreak": math.log(reached / real.outbreak),
+            "largest component": float(np.mean(largest) - real.largest_component),
         }
 
 
-def _mean(draws: Iterator[float], aim: float | None = None) -> float:
+def _mean(draws: Iterator[float], aim: float) -> float:
     """Average outbreaks until their error is small beside the tolerance, or beside their gap.
 
     Near the threshold of an epidemic they scatter widely, and the search would pick a lucky one.
@@ -204,9 +248,9 @@ def _mean(draws: Iterator[float], aim: float | None = None) -> float:
     seen = [next(draws)]
     for value in islice(draws, _MOST_OUTBREAKS - 1):
         seen.append(value)
-        mean = float(np.mean(seen))
-        error = np.std(seen, ddof=1) / math.sqrt(len(seen) - 1) / mean
-        if error < max(AIMS["outbreak"].tolerance, abs(math.log(mean / (aim or mean)))) / 4:
+        mean = sum(seen) / len(seen)
+        error = math.sqrt(sum((x - mean) ** 2 for x in seen)) / (len(seen) - 1) / mean
+        if error < max(AIMS["outbreak"].tolerance, abs(math.log(mean / aim))) / 4:
             break
     return mean
 
@@ -222,12 +266,13 @@ def over_limit(name: str, share: float) -> dict[str, float]:
     return {name: max(share - LIMITS[name] + AIMS[name].tolerance, 0)}
 
 
-def loss(count_gaps: NDArray[np.float64], gaps: dict[str, float]) -> float:
+def loss(gaps: dict[str, float], count_gaps: NDArray[np.float64] | None = None) -> float:
     """Return the loss of a candidate, from its gaps in the counts and in the other aims."""
-    aims = [
-        *zip(count_gaps.tolist(), _COUNTED, strict=True),
-        *zip(gaps.values(), gaps, strict=True),
-    ]
-    return sum(
-        AIMS[name].weight * math.log(max(abs(gap) / AIMS[name].tolerance, 1)) for gap, name in aims
+    total = sum(
+        AIMS[name].weight * math.log(max(abs(gap) / AIMS[name].tolerance, 1))
+        for name, gap in gaps.items()
     )
+    if count_gaps is not None:
+        missed = np.flatnonzero(np.abs(count_gaps) > COUNT_TOLERANCES).tolist()
+        total += sum(loss({_COUNTED[i]: float(count_gaps[i])}) for i in missed)
+    return total

@@ -1,4 +1,4 @@
-"""The pools of a look-alike at the network's own size.
+"""Exchange the members of a look-alike at the network's own size.
 
 Each patch has one copy, and members that can take each other's place share a pool. A Markov chain
 exchanges them, and refuses a move that would join two vertices twice. The members of large
@@ -8,11 +8,14 @@ then makes the samples differ.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.rewire import exchange_members
+from subconf._core.runtime import draw_seed
 from subconf.ensembles.constraints.arrays import FIXED, Constraints
 from subconf.ensembles.constraints.from_data import pool_degrees
 from subconf.ensembles.microcanonical.model import Microcanonical
@@ -22,37 +25,57 @@ from subconf.look_alikes.pools import layout
 from subconf.structure.arrays import encode
 from subconf.structure.configuration import Configuration
 
-SWEEPS = 10  # The length of a sample's chain.
+# A chain has so many sweeps for all its pairs, and at least one. In a large network nearly every
+# exchange is allowed, so that one sweep is nearly a shuffle.
+_SWEPT_PAIRS = 300_000
 
 
-class Pooled(NamedTuple):
-    """A model of some patches, and the member at each slot of its samples."""
-
-    model: Microcanonical
-    members: NDArray[np.int64]
-
-
-def shared_pools(patches: Patches, community: NDArray[Any], local: bool) -> NDArray[np.int32]:
-    """Number the pools of the members.
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Some patches, each vertex's planted community, and the pool of each member.
 
     Members share a pool if they have the same degrees in their patches, so that exchanging them
     changes no vertex's degree. Their vertices must have the same block, and similar degrees, which
-    keeps the assortativity. In `local` pools they have the same community too. In others, the
+    keeps the assortativity. In local pools they have the same community too. In others, the
     member that decides a vertex's community is exchanged only with members that do the same.
     """
-    source = patches.source
-    alike = classes(community * local, np.frexp(source.degrees)[1])
-    is_home = (patches.homes()[patches.vertex] == np.arange(len(patches.vertex))) & (not local)
-    return classes(alike[patches.vertex], patches.member_roles(), is_home)
 
+    patches: Patches
+    community: NDArray[np.int64]
+    pool: NDArray[np.int32]
+    homes: NDArray[np.int64] | None  # The members that decide communities, unless pools are local.
 
-def pooled(patches: Patches, pool: NDArray[Any], names: NDArray[Any] | None = None) -> Pooled:
-    """Return the model in which the members have these pools. The patches are its start."""
-    atoms, counts, members, position_pool = layout(patches, pool)
-    n = patches.source.n_vertices
-    start = Configuration._trusted(atoms, counts, patches.vertex[members], n, names)
-    position_pool = encode(position_pool)[1]
-    entries = pool_degrees(start, position_pool)
-    kinds = np.full(len(entries[0]) - 1, FIXED, np.int8)
-    held = Constraints(atoms, counts, position_pool, kinds, *entries, n, names)
-    return Pooled(Microcanonical._trusted(held, start, disjoint="dyads"), members)
+    @classmethod
+    def of(cls, patches: Patches, community: NDArray[np.int64], local: bool) -> Placement:
+        alike = classes(community * local, np.frexp(patches.source.degrees)[1])
+        columns, homes = [alike.take(patches.vertex), patches.member_roles()], None
+        if not local:
+            homes = patches.homes()
+            homes = homes[homes >= 0]
+            columns.append(np.bincount(homes, minlength=len(patches.vertex)))
+        return cls(patches, community, classes(*columns), homes)
+
+    def sweeps(self, most: float) -> float:
+        """Return the length of a chain, which is `most` in a small network."""
+        return min(max(_SWEPT_PAIRS / len(self.patches.ends), 1), most)
+
+    def exchanged(self, sweeps: float, rng: np.random.Generator) -> Placement:
+        """Run the chain. A vertex gets the community of the one whose home it has taken."""
+        patches, vertex, community = self.patches, self.patches.vertex.copy(), self.community
+        arrays = patches.member_start, patches.pair_start, vertex, patches.ends, self.pool
+        exchange_members(*arrays, int(self.pool.max()) + 1, sweeps, draw_seed(rng))
+        if self.homes is not None:
+            community = community.copy()
+            community[vertex[self.homes]] = self.community[patches.vertex[self.homes]]
+        return replace(self, patches=replace(patches, vertex=vertex), community=community)
+
+    def model(self, names: NDArray[Any] | None) -> Microcanonical:
+        """Return the atoms, counts and pools within which the chain moves."""
+        atoms, counts, members, position_pool = layout(self.patches, self.pool)
+        n = self.patches.source.n_vertices
+        start = Configuration._trusted(atoms, counts, self.patches.vertex[members], n, names)
+        position_pool = encode(position_pool)[1]
+        entries = pool_degrees(start, position_pool)
+        kinds = np.full(len(entries[0]) - 1, FIXED, np.int8)
+        held = Constraints(atoms, counts, position_pool, kinds, *entries, n, names)
+        return Microcanonical._trusted(held, start, disjoint="dyads")

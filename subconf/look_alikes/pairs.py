@@ -21,7 +21,7 @@ from subconf.structure.catalogue import as_atom
 from subconf.structure.configuration import single_edges
 from subconf.structure.dyads import join_dyads
 from subconf.structure.graph import Graph, count_per_vertex
-from subconf.structure.grouping import groups, row_groups
+from subconf.structure.grouping import groups, sorting
 from subconf.structure.outline import Edges
 from subconf.structure.pairs import pack_pair
 
@@ -29,6 +29,7 @@ Rows: TypeAlias = NDArray[np.int32]
 
 # The directed motifs of three vertices in which every two are joined.
 CLOSED_TRIADS = ("030T", "030C", "120D", "120U", "120C", "210", "300")
+_MEASURED_PAIRS = 20_000
 
 
 class TriangleTypes(NamedTuple):
@@ -156,6 +157,12 @@ class Network:
         """The number of pairs at each vertex."""
         return count_per_vertex(self.pairs.ravel(), self.n_vertices)
 
+    @cached_property
+    def lesser_degree(self) -> float:
+        """The mean over the pairs of the lesser of their two degrees, taken from an even part."""
+        some = self.pairs[:: 1 + len(self.pairs) // _MEASURED_PAIRS]
+        return float(np.minimum(*self.degrees[some].T).mean())
+
     @property
     def stub_kinds(self) -> NDArray[np.int32]:
         """The kind of each pair as each of its two ends sees it."""
@@ -187,6 +194,8 @@ class Network:
 
 def roles(ends: NDArray[np.int32], stub_kinds: NDArray[np.int32], n: int) -> NDArray[np.int32]:
     """Number `n` vertices so that two share a number if they have as many pairs of each kind."""
+    if not stub_kinds.any():
+        return classes(count_per_vertex(ends.ravel(), n))
     role = np.zeros(n, np.int32)
     for alike in groups(stub_kinds.ravel()).split(ends.ravel()):
         role = classes(role, count_per_vertex(alike, n))
@@ -194,13 +203,30 @@ def roles(ends: NDArray[np.int32], stub_kinds: NDArray[np.int32], n: int) -> NDA
 
 
 def classes(*columns: NDArray[Any]) -> NDArray[np.int32]:
-    """Number the items so that two share a number if they agree in every column."""
-    return row_groups(np.column_stack(columns)).numbers()
+    """Number the items so that two share a number if they agree in every column.
+
+    The columns hold non-negative integers.
+    """
+    keys, bound = np.zeros(len(columns[0]), np.int64), 1
+    for column in columns:
+        base = int(column.max(initial=0)) + 1
+        if bound * base >= 2**62:
+            keys, bound = groups(keys).numbers().astype(np.int64), len(keys)
+        keys *= base
+        keys += column
+        bound *= base
+    return encode(keys)[1] if bound <= len(keys) else groups(keys).numbers()
 
 
 def pair_keys(pairs: Rows) -> NDArray[np.int64]:
     """Return a number for each pair, which does not depend on the order of its ends."""
     return pack_pair(np.minimum(*pairs.T), np.maximum(*pairs.T))
+
+
+def sorted_keys(pairs: Rows) -> NDArray[np.int64]:
+    keys = pair_keys(pairs)
+    keys.sort()
+    return keys
 
 
 def is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -211,7 +237,9 @@ def is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[n
 
 def shared_share(pairs: Rows, others: Rows) -> float:
     """Return the share of some pairs that are among the others."""
-    return float(is_among(np.sort(pair_keys(pairs)), np.sort(pair_keys(others))).mean())
+    if not len(pairs):
+        return 0.0
+    return float(is_among(sorted_keys(pairs), sorted_keys(others)).mean())
 
 
 def renaming(alike: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
@@ -222,4 +250,11 @@ def renaming(alike: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]
     following[found.start[1:] - 1] = found.start[:-1]
     name = np.empty(len(alike), np.int32)
     name[shuffled[found.order]] = shuffled[found.order[following]]
+    return name
+
+
+def shuffling(alike: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
+    """Return for each vertex a random one that has the same number in `alike`, each once."""
+    shuffled, name = rng.permutation(len(alike)), np.empty(len(alike), np.int32)
+    name[sorting(alike)] = shuffled[sorting(alike[shuffled])]
     return name

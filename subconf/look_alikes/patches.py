@@ -13,12 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
-from subconf._core.leiden import leiden
-from subconf._core.rewire import LARGEST_PATCH, PatchKernel, link_communities
-from subconf._core.runtime import draw_seed
+from subconf._core.rewire import (
+    FEWEST_REWIRED,
+    LARGEST_PATCH,
+    PatchKernel,
+    link_communities,
+    list_members,
+)
 from subconf.look_alikes.pairs import Network, Rows, classes
+from subconf.measures.mixing import communities
 from subconf.measures.subgraphs import clustering_weights
-from subconf.structure.arrays import run_numbers, starts
+from subconf.structure.arrays import run_numbers
 from subconf.structure.graph import count_per_vertex
 from subconf.structure.grouping import groups, sorting
 
@@ -43,20 +48,27 @@ class Patches:
     def of(cls, network: Network, group: NDArray[Any]) -> Patches:
         """Make a patch of the pairs that have the same number in `group`."""
         patches = groups(group)
-        pairs, patch = network.pairs.take(patches.order, axis=0), run_numbers(patches.start)
-        members = groups((patch[:, None] * network.n_vertices + pairs).ravel())
-        return cls(
-            network,
-            starts(np.bincount(patch[members.first >> 1])),
-            patches.start,
-            pairs.ravel()[members.first],
-            members.numbers().reshape(-1, 2),
-            network.kind[patches.order],
-            group[patches.first].astype(np.int64),
-        )
+        ends = network.pairs.take(patches.order, axis=0)
+        member_start, vertex = list_members(patches.start, ends, network.n_vertices)
+        kind, numbers = network.kind.take(patches.order), group[patches.first].astype(np.int64)
+        return cls(network, member_start, patches.start, vertex, ends, kind, numbers)
+
+    def copy(self) -> Patches:
+        """Return patches that can be rewired without changing these."""
+        return replace(self, ends=self.ends.copy(), kind=self.kind.copy())
 
     def __len__(self) -> int:
         return len(self.pair_start) - 1
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of pairs in each patch."""
+        return self.pair_start[1:] - self.pair_start[:-1]
+
+    @cached_property
+    def rewired_sizes(self) -> NDArray[np.int64]:
+        """The sizes of those patches that the kernel counts in and rewires."""
+        return self.sizes[self.sizes >= FEWEST_REWIRED]
 
     @cached_property
     def member_patch(self) -> NDArray[np.int64]:
@@ -80,18 +92,20 @@ class Patches:
 
         A member whose patch has the group number of the vertex's `community` comes first.
         """
-        rank = 1 + self.member_degrees.max(initial=0) - self.member_degrees
+        n_members, rank = len(self.vertex), self.member_degrees.astype(np.int64)
         if community is not None:
-            rank[community[self.vertex] == self.group[self.member_patch]] = 0
-        order = sorting(rank)
-        first = order[groups(self.vertex[order]).first]
-        homes = np.full(self.source.n_vertices, -1)
-        homes[self.vertex[first]] = first
-        return homes
+            rank[community[self.vertex] == self.group[self.member_patch]] = LARGEST_PATCH
+        best = np.full(self.source.n_vertices, -1)
+        np.maximum.at(best, self.vertex, rank * n_members + np.arange(n_members - 1, -1, -1))
+        return np.where(best < 0, -1, n_members - 1 - best % n_members)
+
+    def pairs(self) -> Rows:
+        """Return the two vertices of each pair."""
+        return self.vertex.take(self.ends)
 
     def network(self) -> Network:
         """Return the network that the patches make up now."""
-        return replace(self.source, pairs=self.vertex[self.ends], kind=self.kind.copy())
+        return replace(self.source, pairs=self.pairs(), kind=self.kind.copy())
 
     def kernel(self, community: NDArray[Any] | None = None) -> PatchKernel:
         """Return the C kernel, whose swaps then also keep the pairs within a `community`."""
@@ -114,15 +128,16 @@ class Patches:
         )
 
 
-def cut(network: Network, resolution: float, rng: np.random.Generator) -> Patches:
-    """Cut a network into its link communities. A higher resolution makes smaller ones."""
-    group = _link_communities(network.pairs, network.degrees, resolution, rng)
+def cut(network: Network, community: NDArray[np.int32], rng: np.random.Generator) -> Patches:
+    """Cut a network into link communities, starting from the communities of its vertices."""
+    group = _link_communities(network.pairs, network.degrees, community)
     return within_limit(Patches.of(network, group), rng)
 
 
 def cut_again(patches: Patches, resolution: float, rng: np.random.Generator) -> Patches:
     """Cut each patch into its own link communities."""
-    group = _link_communities(patches.ends, patches.member_degrees, resolution, rng)
+    community = communities(patches.ends, len(patches.vertex), rng, resolution)
+    group = _link_communities(patches.ends, patches.member_degrees, community)
     return Patches.of(patches.network(), group)
 
 
@@ -142,15 +157,13 @@ def within_limit(patches: Patches, rng: np.random.Generator) -> Patches:
 
 
 def _link_communities(
-    pairs: Rows, degrees: NDArray[Any], resolution: float, rng: np.random.Generator
+    pairs: Rows, degrees: NDArray[Any], community: NDArray[np.int32]
 ) -> NDArray[np.int32]:
-    """Find communities of vertices, and move each pair to where most of its triangles lie.
+    """Move each pair from the community of its lesser end to where most of its triangles lie.
 
     A triangle's vote is what it adds to the clustering. A constant is added, so that triangles
     among hubs count too: it is about what a triangle adds at a vertex of typical degree.
     """
-    ones = np.ones(len(pairs), np.float32)
-    community = leiden(pairs, ones, len(degrees), resolution, draw_seed(rng))
     weights = clustering_weights(degrees) + len(degrees) / (degrees**2.0).sum()
     return link_communities(pairs, community, weights.astype(np.float32))
 
@@ -162,7 +175,8 @@ def lesser_ends(pairs: Rows, degrees: NDArray[Any]) -> NDArray[np.int32]:
 
 def _pieces(pairs: Rows, degrees: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
     """Split a patch by its communities, or in halves if one of them holds nearly all of it."""
-    pieces = _link_communities(pairs, degrees, min(len(degrees) / LARGEST_PATCH / 2, 1), rng)
+    community = communities(pairs, len(degrees), rng, min(len(degrees) / LARGEST_PATCH / 2, 1))
+    pieces = _link_communities(pairs, degrees, community)
     if np.bincount(pieces).max() <= 0.9 * len(pairs):
         return pieces
     lesser = lesser_ends(pairs, degrees)

@@ -12,12 +12,13 @@ from subconf._core.caching import cached_property
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
 from subconf.look_alikes.hyperedges import with_rewired_layers
-from subconf.look_alikes.objective import Target
+from subconf.look_alikes.objective import Figures, Target
 from subconf.look_alikes.pairs import Network, classes, pair_keys
 from subconf.look_alikes.patches import Patches
 from subconf.look_alikes.resize import Base, resized
 from subconf.look_alikes.search import best_candidate
 from subconf.look_alikes.trial import Trials
+from subconf.measures.survey import Survey
 from subconf.structure.arrays import encode
 from subconf.structure.attributes import Attributes, as_labels, for_samples
 from subconf.structure.configuration import merge_layers, single_edges
@@ -57,15 +58,32 @@ class Fit(NamedTuple):
         return cls(Patches.of(network, group), community, local, kept_whole)
 
 
+class Summary(NamedTuple):
+    """What a saved model knows of the real network."""
+
+    counts: NDArray[np.float64]
+    figures: Figures
+    survey: Survey
+
+
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """The arguments of `look_alike`. With a size, they decide the model."""
+    """The arguments of `look_alike`. With a size, they decide the model.
+
+    A saved model has only a `summary` of the real network, and a fitted `graph` stands in for it.
+    """
 
     graph: Graph
     blocks: NDArray[Any] | None
     mixing: float | None
     seed: int
     threads: int | None = None
+    summary: Summary | None = None
+
+    @property
+    def real(self) -> Graph | Survey:
+        """What samples are compared with."""
+        return self.graph if self.summary is None else self.summary.survey
 
     @cached_property
     def block(self) -> NDArray[np.int32]:
@@ -75,8 +93,11 @@ class Recipe:
 
     @cached_property
     def real_target(self) -> Target:
-        real = Network.of(self.graph, self.block)
-        return Target.of(real, self.random(), thread_count(self.threads))
+        network = Network.of(self.graph, self.block)
+        if self.summary is None:
+            return Target.of(network, self.random(), thread_count(self.threads))
+        # The stand-in has few real pairs as it is, so there are none to avoid.
+        return Target(network, network.pairs[:0], self.summary.counts, self.summary.figures)
 
     @cached_property
     def target(self) -> Target:
@@ -85,6 +106,8 @@ class Recipe:
         That is the real one, unless its layers share edges. These are first rewired one by one.
         """
         graph, target = self.graph, self.real_target
+        if self.summary is not None:
+            return target.moved_to(Network.of(graph, self.block), np.arange(graph.n_vertices))
         if merge_layers(graph).n_edges == graph.n_edges:
             return target
         rewired = with_rewired_layers(single_edges(graph, True), self.block, self.random(0, 0, 1))
@@ -100,7 +123,7 @@ class Recipe:
     def base(self, size: float) -> Base:
         """Return the network of which `replicas(size)` replicas have this size."""
         share = size / replicas(size)
-        if abs(share - 1) < _NEARLY_WHOLE:
+        if is_whole(size):
             return Base(self.target.network, np.arange(self.graph.n_vertices))
         return resized(self.target.network, share, self.random(round(share * self.graph.n_edges)))
 
@@ -133,6 +156,11 @@ def fitted_edges(patches: Patches) -> tuple[Graph, NDArray[np.int64]]:
 def replicas(size: float) -> int:
     """Return the whole number of replicas in a look-alike of this size."""
     return max(round(size), 1)
+
+
+def is_whole(size: float) -> bool:
+    """Whether a look-alike of this size has as many replicas of every vertex."""
+    return abs(size / replicas(size) - 1) < _NEARLY_WHOLE
 
 
 def reported_replicas(n_edges: int, factor: int) -> int:

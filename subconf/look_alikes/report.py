@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import NoneType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator
 from subconf.errors import SubconfError
 from subconf.inference.covers import edge_keys
 from subconf.io import archive
 from subconf.io.streams import PathLike
+from subconf.measures.hypergraphs import is_hyperedge
 from subconf.measures.survey import (
     FIGURES,
+    SIZES,
     Curve,
     Survey,
     figure_table,
@@ -27,6 +30,7 @@ from subconf.measures.survey import (
     title,
 )
 from subconf.motifs.tables import Table
+from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology
 from subconf.structure.graph import Graph
 
@@ -53,6 +57,15 @@ _FEW_COPIES, _NEGLIGIBLE = 5, {"clustering": 0.005, "largest core": 1}
 _COMPARED_EDGES = 500_000  # In a larger network, an even selection shows the share that is copied.
 
 
+class Descent(NamedTuple):
+    """How a sample derives from the real network, as the report states it."""
+
+    originals: NDArray[Any] | None = None
+    kept_whole: float = 0
+    shared: float | None = None
+    copied: float | None = None  # It serves only if the real network is not at hand.
+
+
 @dataclass(frozen=True, repr=False)
 class Resemblance:
     """A comparison of a generated network with the real one.
@@ -67,7 +80,8 @@ class Resemblance:
         "largest component" and "outbreak" (both as shares of the vertices), "mean distance",
         "modularity", "assortativity", "mean core", "largest core", and "clustering", which is the
         mean local coefficient. The other keys are names of motifs, and have the induced copies per
-        vertex. Layers are merged, and only directed motifs heed directions.
+        vertex. Layers are merged, and only directed motifs heed directions. A hypergraph has those
+        of its projection, and also "hyperedges", "nested" and motifs such as "0-1-2,0-1".
     copied : float or None
         The share of the generated edges that the real network has too, if that is known.
     kept_whole : float
@@ -127,9 +141,7 @@ class Resemblance:
             return words if gap > aim else None
         if name in _RELATIVE:
             return f"{_RELATIVE[name]:.0%} of it" if gap > _RELATIVE[name] * real else None
-        is_far = name not in ("vertices", "edges", "components") and max(
-            real, model
-        ) > _MOTIF_FACTOR * min(real, model)
+        is_far = name not in SIZES and max(real, model) > _MOTIF_FACTOR * min(real, model)
         return f"a factor of {_MOTIF_FACTOR}" if is_far else None
 
     @property
@@ -163,14 +175,14 @@ class Resemblance:
 
         Examples
         --------
-        >>> import networkx as nx
-        >>> report = resemblance(nx.karate_club_graph(), nx.gnm_random_graph(34, 78), rng=1)
+        >>> import networkx as nx, subconf as sc
+        >>> report = sc.resemblance(nx.karate_club_graph(), nx.gnm_random_graph(34, 78), rng=1)
         >>> report.plot("report.png")  # doctest: +SKIP
         """
         from subconf.measures.figure import draw
 
         if not self.curves:
-            raise SubconfError("this report was saved without distributions; fit the model again")
+            raise SubconfError("this report has no distributions to draw")
         return draw(self.curves, path)
 
     def _real_survey(self) -> Survey:
@@ -189,9 +201,10 @@ class Resemblance:
         return "\n".join([*self._verdict(), self._table().text()])
 
 
+@shows_progress("Measuring")
 def resemblance(
-    real: GraphLike,
-    generated: GraphLike,
+    real: GraphLike | Configuration,
+    generated: GraphLike | Configuration,
     rng: Seed = None,
     threads: int | None = None,
     *,
@@ -202,8 +215,10 @@ def resemblance(
 
     Parameters
     ----------
-    real, generated : graph
-        The two networks, as a `Graph` or anything that `as_graph` takes.
+    real, generated : graph or Configuration
+        The two networks, as a `Graph` or anything that `as_graph` takes. A configuration stands for
+        its projection. If both are configurations of hyperedges, their nesting and their own motifs
+        of three vertices are compared too.
     rng : int, numpy.random.Generator or None, optional
         The source of randomness for outbreaks, communities and estimates.
     threads : int, optional
@@ -221,19 +236,32 @@ def resemblance(
 
     Examples
     --------
-    >>> import networkx as nx
-    >>> report = resemblance(nx.les_miserables_graph(), nx.gnm_random_graph(77, 254, seed=1), rng=1)
+    >>> import networkx as nx, subconf as sc
+    >>> random = nx.gnm_random_graph(77, 254, seed=1)
+    >>> report = sc.resemblance(nx.les_miserables_graph(), random, rng=1)
     >>> "clustering" in report.misses
     True
     """
-    real, generated, rng = as_topology(real), as_topology(generated), generator(rng)
-    copied = None if originals is None else _copied_share(real, generated, np.asarray(originals))
+    if not (_is_hypergraph(real) and _is_hypergraph(generated)):
+        real, generated = _graph(real), _graph(generated)
+    copied = None
+    if originals is not None:
+        copied = _copied_share(_graph(real), _graph(generated), np.asarray(originals))
+    rng = generator(rng)
     return compared(survey(real, rng, threads), generated, rng, threads, copied, kept_whole)
+
+
+def _is_hypergraph(network: GraphLike | Configuration) -> bool:
+    return isinstance(network, Configuration) and all(map(is_hyperedge, network.atoms))
+
+
+def _graph(network: GraphLike | Configuration) -> Graph:
+    return network.project() if isinstance(network, Configuration) else as_topology(network)
 
 
 def compared(
     real: Survey,
-    generated: Graph,
+    generated: Graph | Configuration,
     rng: Seed,
     threads: int | None,
     copied: float | None = None,
@@ -246,6 +274,22 @@ def compared(
     return Resemblance(
         real.figures, found.figures, copied, float(kept_whole), found.probability, curves, notes
     )
+
+
+def report_on(
+    sample: Graph | Configuration,
+    real: Graph | Configuration | Survey,
+    descent: Descent,
+    rng: Seed,
+    threads: int | None,
+) -> Resemblance:
+    """Compare a model's sample with the real network, or with what a saved model knows of that."""
+    originals, kept_whole, shared, copied = descent
+    if isinstance(real, Survey):
+        found = compared(real, sample, rng, threads, copied, kept_whole)
+    else:
+        found = resemblance(real, sample, rng, threads, originals=originals, kept_whole=kept_whole)
+    return replace(found, shared=shared)
 
 
 def _copied_share(real: Graph, generated: Graph, originals: NDArray[Any]) -> float:
@@ -266,12 +310,8 @@ def _copied_share(real: Graph, generated: Graph, originals: NDArray[Any]) -> flo
 
 
 def saved_report(record: Any) -> Resemblance:
-    """Check and return the report that a saved look-alike holds as a JSON object.
-
-    The first release saved only `real`, `model`, `copied` and `kept_whole`.
-    """
+    """Check and return the report that a saved look-alike holds as a JSON object."""
     real, model = archive.field(record, "real", dict), archive.field(record, "model", dict)
-    record = {"probability": None, "curves": {}, "notes": [], "shared": None} | record
     copied, probability, shared = shares = [
         archive.field(record, key, float, int, NoneType)
         for key in ("copied", "probability", "shared")

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.leiden import leiden
-from subconf._core.runtime import draw_seed
 from subconf.look_alikes.mixing import are_new
-from subconf.look_alikes.pairs import Network, Rows, classes
+from subconf.look_alikes.pairs import Network, Rows, classes, sorted_keys
+from subconf.measures.mixing import communities
 from subconf.measures.subgraphs import clustering_weights, vertex_triangles
 from subconf.structure.grouping import groups
 
@@ -57,13 +56,7 @@ def _typical_order(real: Network, share: float, rng: np.random.Generator) -> NDA
     """Order the vertices by community, so that the first `share` of the edges is like the whole."""
     n, degrees, edges = real.n_vertices, real.degrees.astype(float), _edges_at(real)
     # The communities are the smaller, the less is to be taken or left.
-    community = leiden(
-        real.pairs,
-        np.ones(len(real.pairs), np.float32),
-        n,
-        min(1 / min(share, 1 - share), 10),
-        draw_seed(rng),
-    )
+    community = communities(real.pairs, n, rng, min(1 / min(share, 1 - share), 10))
     triangles = vertex_triangles(real.plain(), 1, 1)
     joined = np.zeros(n)  # Whether a community is joined to others, or is a component by itself.
     joined[community[real.pairs[np.not_equal(*community[real.pairs].T)]]] = 1
@@ -124,7 +117,7 @@ def _matched(
         place[queues.order] = np.arange(len(left)) - queues.start[:-1].repeat(queues.sizes)
         met = groups(own * len(left) + place)
         stubs = left[met.order[met.start[:-1][met.sizes == 2, None] + np.arange(2)]]
-        stubs = stubs[are_new(vertex[stubs], pairs)]
+        stubs = stubs[are_new(vertex[stubs], sorted_keys(pairs))]
         pairs, kinds = np.concatenate([pairs, vertex[stubs]]), np.append(kinds, kind[stubs[:, 0]])
         left = np.setdiff1d(left, stubs)
     return Network(pairs, kinds, network.kinds, network.block)

@@ -1,8 +1,9 @@
 """Search for the parameters of least loss.
 
 This is a compass search. It tries a few starting points, and then multiplies one parameter of the
-best candidate by a step. It repeats a move that lowers the loss, and shortens the steps when no
-move does. It stops when the loss is negligible or the trials are spent.
+best candidate by a step. It repeats a move that lowers the loss, and shortens the steps after each
+round of moves. It stops when the loss is negligible, when rounds no longer lower it, or when the
+trials are spent.
 """
 
 from __future__ import annotations
@@ -10,20 +11,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from subconf.look_alikes.objective import COUNT_TOLERANCES, DEGREE_PRODUCTS, TRIANGLES, loss
 from subconf.look_alikes.trial import Candidate, Parameters, Trials
 
 # The search tries about this many pairs in all, in a number of trials between two bounds. The upper
 # one is lower at the network's own size, where a trial costs more.
 _PAIRS_TRIED, _FEWEST_TRIALS, _MOST_TRIALS, _MOST_OWN_SIZE_TRIALS = 250_000, 5, 30, 16
-# At its own size: single edges; small patches, and then whole communities, whose members move
-# anywhere; small patches within communities; and those with single edges among the hubs.
+_LARGE, _TRIALS_IF_LARGE = 1_000_000, 3  # From so many pairs on, there are only so many trials.
+# At its own size, the search begins with single edges. It goes on with small patches, and then
+# whole communities, whose members move anywhere; small patches within communities; and those with
+# single edges among the hubs.
+_SINGLE_EDGES = Parameters(loose=1)
 _OWN_SIZE_STARTS = (
-    Parameters(loose=1),
     Parameters(grain=4, local=False),
     Parameters(local=False),
     Parameters(grain=4),
     Parameters(grain=2, loose=0.6),
 )
+# If single edges make too many triangles, the communities are too small, and larger ones come next.
+_LARGER_COMMUNITIES = Parameters(loose=1, resolution=0.6), Parameters(loose=1, resolution=0.2)
 # The moves in the order in which they are tried: a parameter, and the first factor on it.
 _MOVES = (
     ("grain", 2.5),
@@ -34,34 +40,59 @@ _MOVES = (
     ("mixing", 1.5),
     ("rewiring", 0.1),
 )
-# A loss that is not worth another trial of a large network. For a small one it is nearly 0.
-_NEGLIGIBLE_LOSS = 0.4
-_SHORTER = 0.6  # The power to which the factors are raised when no move helps.
+# A loss that is not worth another trial of a large network. For a small one it is less.
+_NEGLIGIBLE_LOSS, _ALWAYS_NEGLIGIBLE = 0.4, 0.1
+_SHORTER = 0.6  # The power to which the factors are raised after a round that gained little.
+_LITTLE = 0.1  # That share of the loss.
+# So many such rounds end the search if it misses only the outbreak, which on a tiny network cannot
+# be met. Otherwise it takes twice as many.
+_IDLE_ROUNDS = 2
 
 
 def best_candidate(trials: Trials, n_pairs: int, factor: int, fixed_mixing: bool) -> Candidate:
     """Return the first candidate of negligible loss, or else the one of least loss."""
-    starts = _OWN_SIZE_STARTS if factor == 1 else (Parameters(),)
-    most = _MOST_OWN_SIZE_TRIALS if factor == 1 else _MOST_TRIALS
     moves = [(name, step) for name, step in _MOVES if name != "mixing" or not fixed_mixing]
-    best = trials.run(starts[0])
+    best = trials.run(_SINGLE_EDGES if factor == 1 else Parameters())
 
     def proposals() -> Iterator[Parameters]:
-        yield from starts[1:]
-        power = 1.0
-        while True:
-            before = best
+        if factor == 1:
+            yield from _LARGER_COMMUNITIES if best.count_gaps[TRIANGLES] > 0 else ()
+            yield from _OWN_SIZE_STARTS
+        idle = 0
+        while idle < (_IDLE_ROUNDS if _misses_only_outbreak(best) else 2 * _IDLE_ROUNDS):
+            before = best.loss
             for name, step in moves:
                 last = None
-                while last is not best and (value := getattr(best.parameters, name)):
-                    last = best
-                    yield best.parameters._replace(**{name: value * step**power})
-            power *= _SHORTER if best is before else 1
+                while last is not best and _may_help(name, step, best):
+                    last, value = best, getattr(best.parameters, name)
+                    yield best.parameters._replace(**{name: value * step**_SHORTER**idle})
+            idle += best.loss > (1 - _LITTLE) * before
 
-    budget = min(max(_PAIRS_TRIED // n_pairs, _FEWEST_TRIALS), most)
+    most = _MOST_OWN_SIZE_TRIALS if factor == 1 else _MOST_TRIALS
+    fewest = _FEWEST_TRIALS if n_pairs < _LARGE else _TRIALS_IF_LARGE
+    budget = min(max(_PAIRS_TRIED // n_pairs, fewest), most)
     negligible = _NEGLIGIBLE_LOSS * min(n_pairs * _FEWEST_TRIALS / _PAIRS_TRIED, 1) ** 2
     for parameters in islice(proposals(), budget - 1):
-        if best.loss <= negligible:
+        if best.loss <= max(negligible, _ALWAYS_NEGLIGIBLE):
             break
-        best = min(best, trials.run(parameters), key=lambda candidate: candidate.loss)
+        best = trials.run(parameters, best)
     return best
+
+
+def _misses_only_outbreak(best: Candidate) -> bool:
+    return loss(best.gaps | {"outbreak": 0}, best.count_gaps) <= _ALWAYS_NEGLIGIBLE
+
+
+def _may_help(name: str, step: float, best: Candidate) -> bool:
+    """Whether a move can bring the candidate closer to an aim that it misses."""
+    if getattr(best.parameters, name) <= 0.1:
+        return False
+    if name == "rewiring":
+        return loss({}, best.count_gaps) > 0
+    if name in ("resolution", "mixing") and step > 1:
+        # Smaller or more mixed communities lose cycles, and carry outbreaks further.
+        others = best.gaps | {"outbreak": min(best.gaps["outbreak"], 0)}
+        too_many = best.count_gaps > COUNT_TOLERANCES
+        too_many[DEGREE_PRODUCTS] = loss({"assortativity": best.count_gaps[DEGREE_PRODUCTS]}) > 0
+        return loss(others) > 0 or bool(too_many.any())
+    return True

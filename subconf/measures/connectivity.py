@@ -17,10 +17,10 @@ from subconf._core.runtime import Seed, draw_seed, generator
 from subconf.structure.graph import Graph, simplify
 
 OUTBREAK_SHARE = 0.25  # Networks are compared where the real one's outbreak is about this large.
-# Percolation is repeated until it has seen this many vertices and edges. The mean outbreak then has
-# a standard error of about 2% of its size.
-_PERCOLATION_WORK = 300_000
-_CHUNK = 1 << 18
+# Percolation is repeated until it has kept about so many edges, or has run so often.
+# The mean outbreak then has a standard error of about 2% of its size.
+_PERCOLATION_WORK, _MOST_RUNS = 500_000, 1000
+_PRECISION = 0.001  # Of the probability, relative to its size.
 _MOST_SOURCES, _FEWEST_SOURCES = 512, 32  # Distances are measured from so many vertices.
 _SEARCH_WORK = 20_000_000  # Between those limits, the sources times the edges.
 
@@ -53,46 +53,39 @@ def component_sizes(graph: Graph) -> NDArray[np.int32]:
     return components.sizes()
 
 
-def outbreak(graph: Graph, probability: float, rng: Seed) -> float:
-    """Estimate the mean share of the vertices that an outbreak reaches."""
-    if graph.n_edges > _PERCOLATION_WORK:  # One run is enough, and needs no copy of the edges.
-        components, random = Components(graph.n_vertices), generator(rng)
-        for first in range(0, graph.n_edges, _CHUNK):
-            edges = graph.edges[first : first + _CHUNK]
-            components.add(edges.compress(random.random(len(edges)) < probability, axis=0))
-        return int(components.sizes()[0]) / graph.n_vertices
-    counts, chances = _binomial(graph.n_edges, probability)
-    return float(_outbreak_curve(graph, int(counts[-1]), rng)[counts] @ chances)
+def outbreak(graph: Graph, probability: float, rng: Seed, effort: float = 1) -> float:
+    """Estimate the mean share of the vertices that an outbreak reaches.
 
-
-def outbreak_probability(graph: Graph, rng: Seed) -> tuple[float, float]:
-    """Find the probability at which an outbreak reaches a quarter of the vertices.
-
-    The aim is four fifths of the largest component if that is less. Returns the probability and the
-    share that is reached with it.
+    With a quarter of the `effort`, the error is twice as large.
     """
-    curve = _outbreak_curve(graph, graph.n_edges, rng)
-    aim, low, high = min(OUTBREAK_SHARE, 0.8 * curve[-1]), 0.0, 1.0
-    for _ in range(20):
-        middle = (low + high) / 2
-        counts, chances = _binomial(graph.n_edges, middle)
-        reached = float(curve[counts] @ chances)
-        low, high = (middle, high) if reached < aim else (low, middle)
-    return middle, reached
+    runs = _runs(graph, probability * graph.n_edges, effort)
+    size = kernels.mean_outbreak(graph.edges, graph.n_vertices, probability, runs, draw_seed(rng))
+    return size / max(graph.n_vertices, 1)
 
 
-def _outbreak_curve(graph: Graph, n_added: int, rng: Seed) -> NDArray[np.float64]:
-    """The mean share of the vertices in the largest component, with up to `n_added` edges."""
-    runs = math.ceil(_PERCOLATION_WORK / (graph.n_vertices + graph.n_edges + 100))
-    sizes = kernels.percolate(graph.edges, graph.n_vertices, n_added, runs, draw_seed(rng))
-    return sizes / max(graph.n_vertices, 1)
+def outbreak_probability(graph: Graph, rng: Seed) -> float:
+    """Find the probability at which an outbreak reaches about a quarter of the vertices.
+
+    The aim is four fifths of the largest component if that is less.
+    """
+    runs = _runs(graph, graph.n_edges, 1 / 2)
+    curve = kernels.percolate(graph.edges, graph.n_vertices, runs, draw_seed(rng))
+    aim, low, high = min(OUTBREAK_SHARE * graph.n_vertices, 0.8 * curve[-1]), 0.0, 1.0
+    while high - low > _PRECISION * high and high > _PRECISION / graph.n_edges:
+        counts, chances = _binomial(graph.n_edges, middle := (low + high) / 2)
+        low, high = (middle, high) if curve[counts] @ chances < aim else (low, middle)
+    return (low + high) / 2
+
+
+def _runs(graph: Graph, n_kept: float, effort: float) -> int:
+    """A small graph needs few runs, as each of them varies only so much."""
+    work = _PERCOLATION_WORK / (graph.n_vertices / 4 + n_kept + 1)
+    return math.ceil(effort * min(work, _MOST_RUNS))
 
 
 def _binomial(trials: int, probability: float) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The likely numbers of successes, and the chance of each."""
     mean = trials * probability
-    if not 0 < probability < 1:
-        return np.array([round(mean)]), np.ones(1)
     reach = 5 * math.sqrt(mean * (1 - probability)) + 2
     counts = np.arange(max(int(mean - reach), 0), min(int(mean + reach), trials) + 1)
     steps = np.log((trials - counts[:-1]) / counts[1:] * probability / (1 - probability))

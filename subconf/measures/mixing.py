@@ -42,10 +42,14 @@ def degree_correlation(degrees: NDArray[Any], products: float) -> float:
     return float((2 * products / ends.sum() - mean**2) / variance)
 
 
-def communities(graph: Graph, rng: Seed) -> NDArray[np.int32]:
-    """Return each vertex's community, as one pass of the Leiden method finds it."""
-    weights = np.ones(graph.n_edges, np.float32)
-    return leiden(graph.edges, weights, graph.n_vertices, 1, draw_seed(rng))
+def communities(
+    edges: NDArray[np.int32], n_vertices: int, rng: Seed, resolution: float = 1
+) -> NDArray[np.int32]:
+    """Return each vertex's community, as one pass of the Leiden method finds it.
+
+    A higher resolution makes smaller communities.
+    """
+    return leiden(edges, np.ones(len(edges), np.float32), n_vertices, resolution, draw_seed(rng))
 
 
 def edges_within(edges: NDArray[np.int32], groups: NDArray[Any]) -> int:

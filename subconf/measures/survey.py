@@ -12,12 +12,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator
-from subconf.measures import connectivity, mixing, subgraphs
+from subconf.measures import connectivity, hypergraphs, mixing, subgraphs
 from subconf.motifs.counts import count_motifs
 from subconf.motifs.tables import Table, amount
 from subconf.structure.arrays import encode
-from subconf.structure.configuration import merge_layers
+from subconf.structure.configuration import Configuration, merge_layers
 from subconf.structure.graph import Graph
 
 Curve: TypeAlias = list[list[float]]  # The x values, and the y values.
@@ -26,12 +27,11 @@ Curve: TypeAlias = list[list[float]]  # The x values, and the y values.
 MOST_EDGES_FOR_LEIDEN = 1_000_000
 MOST_EDGES_FOR_SEARCH = 20_000_000
 
-_WHOLE = ("vertices", "edges", "components", "largest core")
+SIZES = ("vertices", "hyperedges", "edges", "components")
+_WHOLE = (*SIZES, "largest core")
 # The figures in the order of a table. All others are the copies of a motif for each vertex.
 FIGURES = (
-    "vertices",
-    "edges",
-    "components",
+    *SIZES,
     "largest component",
     "outbreak",
     "mean distance",
@@ -54,13 +54,19 @@ class Survey(NamedTuple):
     notes: list[str]  # What was estimated, or was left out.
 
 
+@shows_progress("Measuring")
 def survey(
-    graph: Graph, rng: Seed, threads: int | None = None, probability: float | None = None
+    network: Graph | Configuration,
+    rng: Seed,
+    threads: int | None = None,
+    probability: float | None = None,
 ) -> Survey:
     """Measure a network. Layers are merged, and only the directed motifs heed directions.
 
     The outbreak is measured at `probability`, or else where it reaches a quarter of the vertices.
+    A configuration is taken for a hypergraph.
     """
+    graph = network if isinstance(network, Graph) else network.project(threads=threads)
     random, n = generator(rng), graph.n_vertices
     found = Survey({"vertices": n, "edges": graph.n_edges}, {}, probability, [])
     if not graph.n_edges:
@@ -69,9 +75,8 @@ def survey(
     degrees, sizes = plain.degrees(), connectivity.component_sizes(plain)
     found.figures["components"], found.figures["largest component"] = len(sizes), sizes[0] / n
     if probability is None:
-        probability, found.figures["outbreak"] = connectivity.outbreak_probability(plain, random)
-    else:
-        found.figures["outbreak"] = connectivity.outbreak(plain, probability, random)
+        probability = connectivity.outbreak_probability(plain, random)
+    found.figures["outbreak"] = connectivity.outbreak(plain, probability, random)
     products = mixing.degree_products(plain.edges, degrees)
     found.figures["assortativity"] = mixing.degree_correlation(degrees, products)
     found.curves["degrees"] = _at_least(np.bincount(degrees))
@@ -84,6 +89,11 @@ def survey(
         bi_fans = count_motifs(part, atoms="bi-fan", threads=threads)["bi-fan"]
         counts["bi-fan"] = bi_fans * n_colours**3
         found.figures.update({name: count / n for name, count in counts.items()})
+    if isinstance(network, Configuration):
+        found.figures["hyperedges"] = network.counts.sum()
+        found.figures["nested"] = hypergraphs.nested_share(network)
+        found.figures.update(motifs := hypergraphs.motifs_per_vertex(network, threads))
+        found.notes.extend([hypergraphs.NOTE] * bool(motifs))
     figures = {name: float(value) for name, value in found.figures.items()}
     return found._replace(figures=figures, probability=probability)
 
@@ -107,7 +117,7 @@ def _add_communities(
 ) -> None:
     limit = f"past {MOST_EDGES_FOR_LEIDEN:,} edges"
     if graph.n_edges <= MOST_EDGES_FOR_LEIDEN:
-        groups = mixing.communities(graph, rng)
+        groups = mixing.communities(graph.edges, graph.n_vertices, rng)
     elif planted is not None and planted.dtype.kind == "i":
         groups = encode(planted)[1]
         found.notes.append(f"{limit}, the modularity is that of the attribute 'community'")

@@ -1,5 +1,7 @@
 """Sizes, labels and summaries of `subconf generate`."""
 
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -70,6 +72,8 @@ def test_the_number_of_edges_is_met(run, options, edges):
 def test_a_saved_model_gives_the_same_network_again(run, tmp_path, source):
     job = ["generate", "--scale", 2.5, "--seed", 1]
     _, first, _ = run(*job, *source, "--save-model", tmp_path / "model")
+    if "--like" in source:  # Its file lacks the real edges, from which the first was fitted.
+        first = run(*job, "--model", tmp_path / "model")[1]
     _, again, err = run(*job, "--model", tmp_path / "model")
     assert first == again and ("real" in err.split()) == ("--like" in source)
 
@@ -78,7 +82,8 @@ def test_the_summary_tells_of_sharing_of_the_chain_and_of_a_saved_network(run, t
     job = ["generate", "--like", "karate", "--seed", 1, "--save-model", tmp_path / "model"]
     err = run(*job, "--sweeps", 3)[2]
     assert "two samples share" in err and "The chain ran for 3 sweeps" in err
-    assert "holds the real network" in run(*job, "-q")[2]
+    assert "holds the real network" in run(*job, "-q", "--keep", "degrees")[2]
+    assert "holds" not in err
     assert "holds" not in run(*job, "--canonical")[2]
 
 
@@ -87,6 +92,13 @@ def test_hyperedges_that_are_written_whole_are_not_said_to_be_merged(run, tmp_pa
     job = ["generate", "--like", real, "--seed", 1, "-o"]
     assert "edges merged" in run(*job, tmp_path / "a.txt")[2]
     assert "edges merged" not in run(*job, tmp_path / "a.hyperedges")[2]
+
+
+def test_a_hypergraph_is_compared_by_its_own_motifs_with_no_false_warning(run, tmp_path):
+    (real := tmp_path / "real.txt").write_text("0 1 2\n0 1\n2 3\n3 4 5\n4 5\n")
+    status, _, err = run("generate", "--like", real, "--hyperedges", "--scale", 3, "--seed", 1)
+    assert status == 0 and "0-1-2,0-1 per vertex" in err and "warning" not in err
+    assert "two samples share" in err and figure(err, "hyperedges") == 15
 
 
 def test_what_is_missed_comes_first(run):
@@ -110,6 +122,11 @@ def test_shards_keep_degrees_and_clustering(run, tmp_path, source):
 
 def test_large_shards_are_measured_by_a_smaller_sample(run, tmp_path, monkeypatch):
     monkeypatch.setattr("subconf.cli.generate.summary.MOST_EDGES_FOR_LEIDEN", 2000)
+    err = run(*BENCHMARK, "--shards", "-o", tmp_path / "one")[2]
+    assert "in their place" not in err and figure(err, "edges") == pytest.approx(5000, rel=0.01)
+    monkeypatch.setattr(
+        "subconf.ensembles.shards.write_shards", partial(sc.write_shards, shard_size=1000)
+    )
     err = run(*BENCHMARK, "--shards", "-o", tmp_path / "parts")[2]
     assert "measured in their place" in err and figure(err, "edges") < 2000
     assert sc.read(tmp_path / "parts").n_edges == pytest.approx(5000, rel=0.01)

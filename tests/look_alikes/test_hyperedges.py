@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 import subconf as sc
 
+from support.stored import stored_rows
+
 
 def hypergraph(sets, n_vertices):
     by_size = {}
@@ -55,6 +57,15 @@ def test_projection_nesting_and_communities_are_kept(factor):
     assert graph.connected_components().giant().vcount() > 0.97 * graph.vcount()
     assert graph.modularity(graph.vs["community"]) > 0.6
     assert np.mean([frozenset(v % 200 for v in e) in known for e in sets_of(sample)]) < 0.5
+    pairs = nx.Graph(sample["edge"].tolist()), nx.Graph(real["edge"].tolist())
+    found, wanted = (sum(nx.triangles(own).values()) / 3 / 200 for own in pairs)
+    assert found / factor == pytest.approx(wanted, rel=0.1)
+    real_figures = model.report.real
+    assert real_figures["0-1,0-2,1-2"] + real_figures["0-1-2,0-1,0-2,1-2"] == pytest.approx(wanted)
+    first, second = (
+        set(map(frozenset, s.project().edges.tolist())) for s in (sample, model.sample(2))
+    )
+    assert model.report.shared == pytest.approx(len(first & second) / len(first), abs=0.05)
     assert model.report.real["nested"] == pytest.approx(figures(real)[2])
     assert set(sets_of(model.sample(rng=2))) != set(sets_of(sample))
 
@@ -79,6 +90,27 @@ def test_any_size_and_saving(tmp_path):
     sc.save(model, tmp_path / "model")
     back = sc.load(tmp_path / "model")
     assert back.report == model.report and np.array_equal(back.sample(rng=3).slots, sample.slots)
+
+
+def test_a_saved_model_lacks_the_real_hyperedges(tmp_path):
+    real = hypergraph(classes_with_nested_groups()["triangle"].tolist(), 200)
+    sc.look_alike(real, rng=1).save(tmp_path / "model")
+    for rows in stored_rows(tmp_path / "model", 3):
+        assert len(rows & set(sets_of(real))) < 0.5 * len(sets_of(real))
+
+
+def test_repeated_hyperedges_stay_about_as_common():
+    sets = sets_of(classes_with_nested_groups())[::3]
+    real = hypergraph(sets + sets[::2] * 2, 200)
+    sample = sc.look_alike(real, rng=1).scaled(10).sample(rng=1)
+    assert len(set(sets_of(sample))) == pytest.approx(10 * len(sets), rel=0.1)
+
+
+def test_two_hypergraphs_are_compared_by_their_own_motifs():
+    real = classes_with_nested_groups()
+    loose = sc.Microcanonical.from_configuration(real).sample(rng=1)
+    assert {"nested", "0-1-2", "0-1-2,0-1,0-2"} <= sc.resemblance(real, loose, 1).misses.keys()
+    assert "nested" not in sc.resemblance(real.project(), loose, 1).model
 
 
 def test_a_very_large_hyperedge_is_kept_whole():
@@ -117,4 +149,6 @@ def test_layers_keep_their_overlap_and_merged_triangles(tmp_path, factor):
     )
     assert np.mean([wanted.are_adjacent(u % 225, v % 225) for u, v in found.get_edgelist()]) < 0.5
     model.save(tmp_path / "model")
-    assert np.array_equal(sc.load(tmp_path / "model").sample(rng=1).project().edges, sample.edges)
+    again = sc.load(tmp_path / "model").sample(rng=1).project()
+    assert np.array_equal(again.degrees(), sample.degrees())
+    assert factor == 1 or np.array_equal(again.edges, sample.edges)

@@ -11,6 +11,7 @@ from pyarrow import parquet
 import subconf as sc
 
 from support.graphs import edge_set, graphs
+from support.stored import stored_rows
 
 
 def stubs(graph, n_vertices):
@@ -258,9 +259,37 @@ def test_seeds_threads_and_saving(tmp_path):
     state, graph = random.getstate(), nx.karate_club_graph()
     model = sc.look_alike(graph, rng=5, threads=1)
     assert random.getstate() == state
-    sc.look_alike(graph, rng=5, threads=2).save(tmp_path / "model")
+    sc.look_alike(graph, rng=5, threads=2).scaled(4).save(tmp_path / "model")
     expected = model.scaled(4).sample(rng=1).slots
-    assert np.array_equal(sc.load(tmp_path / "model").scaled(4).sample(rng=1).slots, expected)
+    assert np.array_equal(sc.load(tmp_path / "model").sample(rng=1).slots, expected)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [1, 2.5, 10])
+def test_a_saved_model_lacks_the_real_edges_and_still_resembles_at_other_sizes(tmp_path, size):
+    real = sc.as_graph(nx.powerlaw_cluster_graph(400, 4, 0.7, seed=1))
+    sc.look_alike(real, rng=1, threads=1).scaled(size).save(tmp_path / "model")
+    for rows in stored_rows(tmp_path / "model", 2):
+        assert len(rows & set(map(frozenset, real.edges.tolist()))) <= real.n_edges / 2
+    model = sc.load(tmp_path / "model").scaled(20 / size)
+    sample = model.sample(rng=1).project()
+    assert np.array_equal(sample.degrees(), np.tile(real.degrees(), 20))
+    assert figures(sample) == pytest.approx(figures(real), rel=0.15)
+    assert copied(model, sample, real) <= 0.5 and model.report.copied is None
+    assert model.report.real["clustering"] == pytest.approx(figures(real)[1])
+
+
+@pytest.mark.slow
+def test_a_large_random_graph_gains_no_triangles_at_its_own_size():
+    real = sc.Microcanonical(counts={"edge": 60_000}, n_vertices=20_000).sample(1).project()
+    sample = sc.look_alike(real, rng=1, threads=1).sample(rng=1).project()
+    assert figures(sample)[0] < 2.5 * figures(real)[0]
+
+
+def test_rewiring_that_would_take_hours_is_refused(monkeypatch):
+    monkeypatch.setattr("subconf.look_alikes.cuts._SECONDS", 1)
+    with pytest.raises(sc.SubconfError, match="hours; keep only the degrees"):
+        sc.look_alike(nx.complete_graph(30), rng=1).scaled(2).sample()
 
 
 def test_single_edges_are_preferred_where_they_do():
@@ -315,7 +344,7 @@ def test_samples_at_the_own_size_differ_and_the_report_says_how_much(make, most,
     model.save(tmp_path / "model")
     loaded = sc.load(tmp_path / "model")
     assert loaded.report.shared == model.report.shared
-    assert np.array_equal(loaded.sample(rng=3).slots, model.sample(rng=3).slots)
+    assert stubs(loaded.sample(rng=3).project(), real.n_vertices) == stubs(real, real.n_vertices)
 
 
 def test_two_samples_of_a_lift_share_one_edge_in_as_many_as_there_are_replicas():

@@ -64,14 +64,6 @@ def test_a_report_is_saved_as_json(graph):
     assert saved_report(json.loads(json.dumps(asdict(report)))) == report
 
 
-def test_a_report_of_the_first_release_is_read():
-    figures = {"real": {"clustering": 0.5, "paw": 2}, "model": {"clustering": 0.2, "paw": 2}}
-    report = saved_report(figures | {"copied": 0.3, "kept_whole": 0})
-    assert list(report.misses) == ["clustering"] and "30%" in repr(report)
-    with pytest.raises(sc.SubconfError, match="fit the model again"):
-        report.plot("report.png")
-
-
 @pytest.mark.slow
 def test_the_figure_draws_both_networks_in_four_panels(tmp_path):
     figure = resemblance(REAL, nx.path_graph(3), rng=1).plot(tmp_path / "report.svg")

@@ -27,7 +27,7 @@ def test_exact_measures_agree_with_networkx(n, mean_degree, seed):
     if len({degree for _, degree in peer.degree if degree}) > 1:
         expected = nx.degree_assortativity_coefficient(peer)
         assert mixing.assortativity(graph) == pytest.approx(expected, abs=1e-9)
-        groups = mixing.communities(graph, seed)
+        groups = mixing.communities(graph.edges, graph.n_vertices, seed)
         parts = [np.flatnonzero(groups == group) for group in np.unique(groups)]
         expected = nx.community.modularity(peer, parts)
         assert mixing.modularity(graph, groups) == pytest.approx(expected, abs=1e-9)
@@ -47,8 +47,8 @@ def test_the_outbreak_is_the_mean_over_all_subsets_of_the_edges(probability):
 
 def test_a_quarter_of_a_random_graph_is_reached_where_theory_says():
     graph = sc.Microcanonical(counts={"edge": 100_000}, n_vertices=20_000).sample(1).project()
-    probability, reached = connectivity.outbreak_probability(graph, 1)
-    assert reached == pytest.approx(0.25, abs=0.001)
+    probability = connectivity.outbreak_probability(graph, 1)
+    assert connectivity.outbreak(graph, probability, 1) == pytest.approx(0.25, abs=0.04)
     assert 10 * probability == pytest.approx(-np.log(0.75) / 0.25, rel=0.03)
 
 
@@ -74,8 +74,8 @@ def test_estimates_have_no_bias(monkeypatch, directed):
     assert np.all(np.abs(estimates.mean(axis=0) - exact) < 4 * estimates.std(axis=0) / 20)
 
 
-def test_both_ways_to_measure_an_outbreak_agree(monkeypatch):
-    graph = sc.as_graph(nx.gnm_random_graph(5000, 15_000, seed=1))
-    repeated = connectivity.outbreak(graph, 0.4, 1)
-    monkeypatch.setattr(connectivity, "_PERCOLATION_WORK", 1000)
-    assert connectivity.outbreak(graph, 0.4, 1) == pytest.approx(repeated, rel=0.03)
+@pytest.mark.parametrize("probability", [0.004, 0.02, 1])
+def test_an_outbreak_keeps_each_edge_with_its_chance_also_after_long_gaps(probability):
+    star = sc.as_graph(nx.star_graph(5000))
+    reached = connectivity.outbreak(star, probability, 1) * 5001
+    assert reached == pytest.approx(1 + 5000 * probability, rel=0.03)

@@ -25,11 +25,15 @@ from subconf.io.formats.parquet_shards import VERTICES
 from subconf.io.registry import vertex_file, writable_format, write
 from subconf.io.streams import as_path, writing
 from subconf.io.tables.vertices import has_ground_truth, write_vertices
+from subconf.look_alikes.fit import LookAlike
+from subconf.look_alikes.hypergraph import HypergraphLookAlike
 from subconf.models.weighted import chain_options
 from subconf.storage import save
 from subconf.structure.graph import Graph
 
 __all__ = ["options", "run"]
+
+_HOLD_NO_NETWORK = Canonical | LookAlike | HypergraphLookAlike
 
 
 def run(given: Namespace) -> None:
@@ -39,7 +43,7 @@ def run(given: Namespace) -> None:
     (_write_shards if is_sharded(given) else _write_file)(given, source, seed)
     if given.save_model is not None:
         save(source.model, given.save_model)
-        if source.network is not None and not isinstance(source.model, Canonical):
+        if source.network is not None and not isinstance(source.model, _HOLD_NO_NETWORK):
             say(f"warning: {given.save_model} holds the real network, so it is as private as that")
 
 
@@ -47,12 +51,13 @@ def _write_file(given: Namespace, source: Source, seed: int) -> None:
     keeps_copies = writable_format(given.output, given.to).hyperedges
     with naming_overlap(given):
         drawn = sample_of_size(source, given, seed, keeps_copies)
-    result, graph = drawn.sample or drawn.graph, drawn.graph
+    graph = drawn.graph
+    result = drawn.sample if drawn.sample is not None and keeps_copies else graph
     if given.numbered:
         result.names = None
     vertices: Any = False if given.no_vertices else given.write_vertices
     write(result, given.output, format=given.to, threads=given.threads, vertices=vertices)
-    summarise(given, source, graph, drawn.descent, seed)
+    summarise(given, source, drawn, seed)
     if given.quiet:
         return
     if vertices is None and has_ground_truth(graph):
@@ -81,7 +86,7 @@ def _write_shards(given: Namespace, source: Source, seed: int) -> None:
         done = write_shards(model, given.output, seed, given.threads, executor=client, **options)
     if given.write_vertices is not None:
         _copy_vertices(given.output, done.n_vertices, as_path(given.write_vertices))
-    summarise_shards(given, source, model, scale, done.n_rows, seed)
+    summarise_shards(given, source, model, scale, done, seed)
     if not given.quiet:
         files = f"{done.n_files:,} file{'s' * (done.n_files > 1)}"
         say(f"{done.n_vertices:,} vertices and {done.n_rows:,} edges in {files}")

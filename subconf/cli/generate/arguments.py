@@ -51,6 +51,7 @@ def options(parser: ArgumentParser) -> None:
     about = "a row for each vertex, a column for each atom or orbit"
     add("--degrees", type=Input, metavar="TABLE", help=about)
     add("--model", type=Input, metavar="FILE", help="a saved model")
+    add("--hyperedges", action="store_true", help="with --like: each line is a hyperedge")
     add("--keep", metavar="NAME", help=f"with --like: {nulls_help(False)}")
     add_shared(parser, "--blocks")
     about = (
@@ -77,7 +78,7 @@ def options(parser: ArgumentParser) -> None:
     add("--numbered", action="store_true", help="write the vertices as 0 to N - 1, not by name")
     about = "write a folder of Parquet files, never holding the whole"
     add("--shards", action="store_true", help=about)
-    about = "save the model, unscaled, for --model; with --like, the file holds the real network"
+    about = "save the model, unscaled, for --model"
     add("--save-model", type=Output, metavar="FILE", help=about)
     about = "draw degrees, clustering, distances and community sizes, beside the real ones"
     add("--plot", type=Output, metavar="FILE", help=about)
@@ -159,6 +160,8 @@ def _check_source(given: Namespace) -> None:
         raise SubconfError("--canonical goes with --degrees or --like")
     if given.network is None and (given.keep, given.blocks) != (None, None):
         raise SubconfError("--keep and --blocks go with --like")
+    if given.network is None and given.hyperedges:
+        raise SubconfError("--hyperedges goes with --like")
     if given.network is None and (asked := given_conditions(given)):
         raise SubconfError(f"--{min(asked)} goes with --like")
     if given.mixing is not None and size is None and not is_look_alike(given):

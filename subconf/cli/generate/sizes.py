@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from subconf.cli.generate.sources import Source
 from subconf.ensembles.base import Ensemble, Model
 from subconf.errors import SubconfError
 from subconf.look_alikes.fit import LookAlike
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
+from subconf.look_alikes.report import Descent
 from subconf.models.weighted import chain_options
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
@@ -25,23 +25,15 @@ _MOST_DRAWS = 12
 Scalable = TypeVar("Scalable", bound=Model)
 
 
-class Descent(NamedTuple):
-    """How a sample derives from the real network, as the report states it."""
-
-    originals: NDArray[Any] | None = None
-    kept_whole: float = 0
-    shared: float | None = None
-
-
 class Drawn(NamedTuple):
     """A sample's projection, with what the summary says of it."""
 
     graph: Graph
-    sample: Configuration | None  # It is kept only if it is to be written, as it fills memory.
     descent: Descent
-    method: str | None
-    mixing: Mixing | None
-    merged: int  # The edges that lay in more than one copy.
+    sample: Configuration | None = None  # It fills memory, so it is kept only where it is needed.
+    method: str | None = None
+    mixing: Mixing | None = None
+    merged: int = 0  # The edges that lay in more than one copy.
 
 
 def scaled(model: Scalable, scale: float) -> Scalable:
@@ -55,7 +47,7 @@ def first_scale(model: Model, given: Namespace) -> float:
     if isinstance(model, LookAlike):
         placed = float(model.n_edges)
     elif isinstance(model, HypergraphLookAlike):
-        placed = model._real.project().n_edges * model._size
+        placed = model._source.config.project().n_edges * model._size
     else:
         assert isinstance(model, Ensemble)
         placed = float(model.constraints.counts @ model.atoms.edge_counts)
@@ -97,19 +89,24 @@ def draw(source: Source, scale: float, seed: int, given: Namespace, keeps_copies
     del model
     graph = sample.project(threads=threads)
     if keeps_copies:  # They are written as they are, so no edges are merged.
-        return Drawn(graph, sample, descent, sample.method, sample.mixing, 0)
+        return Drawn(graph, descent, sample, sample.method, sample.mixing)
     merged = int(sample.counts @ sample.atoms.edge_counts) - graph.n_edges
-    return Drawn(graph, None, descent, sample.method, sample.mixing, merged)
+    measured = sample if isinstance(source.model, HypergraphLookAlike) else None
+    return Drawn(graph, descent, measured, sample.method, sample.mixing, merged)
 
 
 def descent_of(source: Source, model: Model, quiet: bool) -> Descent:
     """What is known of how the scaled model's vertices and edges stand for the real ones."""
-    if source.network is None or not source.network.n_edges:
-        return Descent()
-    if isinstance(model, LookAlike):
+    is_as_saved = model is source.model and source.network is None
+    if is_as_saved and isinstance(model, LookAlike | HypergraphLookAlike):
+        saved = model.report
+        return Descent(None, saved.kept_whole, saved.shared, saved.copied)
+    if isinstance(model, LookAlike) and model._recipe:
         return Descent(model.originals, model._fit.kept_whole, None if quiet else model._shared)
     if isinstance(model, HypergraphLookAlike):
-        return Descent(model.originals)
+        return Descent(model.originals) if quiet else model._descent
+    if source.network is None or not source.network.n_edges:
+        return Descent()
     if model.n_vertices % (n := source.network.n_vertices):
         return Descent()
     return Descent(np.tile(np.arange(n, dtype=np.int32), model.n_vertices // n))

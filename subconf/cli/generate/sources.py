@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,13 +24,19 @@ from subconf.ensembles.conditioned.model import Conditioned
 from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import SubconfError
 from subconf.io.registry import writable_format
+from subconf.io.streams import suffix
 from subconf.look_alikes.fit import LookAlike, look_alike
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
+from subconf.measures.survey import Survey
 from subconf.models.benchmarks.model import Benchmark, benchmark
 from subconf.models.reciprocal import Reciprocal
-from subconf.significance.nulls import NULLS, Request, named_null
+from subconf.significance.nulls import NULLS, named_null
+from subconf.significance.request import Request
 from subconf.structure.attributes import as_labels
+from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
+
+_PROJECTED = re.compile(r"(; )?took the projection of [\d,]+ hyperedges?")
 
 
 class Source(NamedTuple):
@@ -37,10 +45,19 @@ class Source(NamedTuple):
     model: Model
     network: Graph | None = None
 
+    @property
+    def real(self) -> Graph | Configuration | Survey | None:
+        """What the summary compares a sample with."""
+        if isinstance(self.model, HypergraphLookAlike):
+            return self.model._source.real
+        if isinstance(self.model, LookAlike) and self.network is None:
+            return self.model.report._real_survey()
+        return self.network
+
 
 def source_of(given: Namespace, seed: int) -> Source:
     if given.network is not None:
-        network = load_network(given)
+        network = _load(given)
         return Source(_like(given, network, seed), network)
     if (n_vertices := benchmark_size(given)) is not None:
         parameters = benchmark_parameters(given)
@@ -48,12 +65,25 @@ def source_of(given: Namespace, seed: int) -> Source:
     if given.degrees is not None:
         return Source(_from_degrees(given))
     model: Model = load_model(given.model)
-    if isinstance(model, HypergraphLookAlike):
-        return Source(model, model._real.project())
-    if isinstance(model, LookAlike):  # Those of the first release do not hold their network.
-        return Source(model, model._recipe.graph if model._recipe else None)
+    if isinstance(model, LookAlike | HypergraphLookAlike | Benchmark):
+        return Source(model)
     assert isinstance(model, Ensemble)
-    return Source(model if isinstance(model, Benchmark) else _with_true_labels(model))
+    return Source(_with_true_labels(model))
+
+
+def _load(given: Namespace) -> Graph:
+    """Read the network. A look-alike keeps the hyperedges, so it needs no warning of their loss."""
+    if given.hyperedges and given.format is None and suffix(given.network) not in (".hif", ".json"):
+        given.format = "hyperedges"
+    with warnings.catch_warnings(record=True) as caught:
+        network = load_network(given)
+    for warning in caught:
+        text = str(warning.message)
+        if is_look_alike(given):
+            text = _PROJECTED.sub("", text)
+        if not text.endswith(": "):
+            warnings.warn(text, warning.category, stacklevel=1)
+    return network
 
 
 def _like(given: Namespace, network: Graph, seed: int) -> Model:

@@ -6,9 +6,9 @@ import os
 import warnings
 from argparse import Namespace
 from collections.abc import Mapping
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from subconf.cli.generate.sizes import Descent, descent_of, draw
+from subconf.cli.generate.sizes import Drawn, descent_of, draw
 from subconf.cli.generate.sources import Source
 from subconf.cli.output import say
 from subconf.ensembles.base import Ensemble
@@ -17,7 +17,7 @@ from subconf.io.formats.parquet_shards import VERTICES
 from subconf.io.registry import read
 from subconf.look_alikes.fit import LookAlike
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
-from subconf.look_alikes.report import Resemblance, compared, resemblance
+from subconf.look_alikes.report import Resemblance, report_on
 from subconf.measures.mixing import share_between
 from subconf.measures.survey import (
     MOST_EDGES_FOR_LEIDEN,
@@ -29,22 +29,21 @@ from subconf.measures.survey import (
 from subconf.models.benchmarks.model import Benchmark
 from subconf.structure.graph import Graph
 
+if TYPE_CHECKING:
+    from subconf.ensembles.shards.writing import Written
+
 _CLUSTERING_TOLERANCE = 0.05
 
 
-def summarise(given: Namespace, source: Source, graph: Graph, descent: Descent, seed: int) -> None:
-    """Print the measures of the graph, beside those of the real network if they are known."""
+def summarise(given: Namespace, source: Source, drawn: Drawn, seed: int) -> None:
+    """Print the measures of a sample, beside those of the real network if they are known."""
     if given.quiet and given.plot is None:
         return
-    if source.network is not None:
-        originals, kept_whole, shared = descent
-        report = resemblance(
-            source.network, graph, seed, given.threads, originals=originals, kept_whole=kept_whole
-        )
-        _show_report(given, source, replace(report, shared=shared))
-    elif isinstance(source.model, LookAlike):
-        real = source.model.report._real_survey()
-        _show_report(given, source, compared(real, graph, seed, given.threads))
+    graph = drawn.graph
+    if (real := source.real) is not None:
+        is_hypergraph = isinstance(source.model, HypergraphLookAlike)
+        sample = drawn.sample if drawn.sample is not None and is_hypergraph else graph
+        _show_report(given, source, report_on(sample, real, drawn.descent, seed, given.threads))
     else:
         found, lines = survey(graph, seed, given.threads), []
         if isinstance(source.model, Benchmark):
@@ -61,8 +60,6 @@ def _show_report(given: Namespace, source: Source, report: Resemblance) -> None:
         lost += ["weights"] * (source.network.weights is not None and given.keep != "strengths")
         lost += ["loops"] * (len(source.network.loops) > 0 and given.loops != "move")
     notes = [f"{' and '.join(lost)} are not generated"] * bool(lost)
-    if isinstance(source.model, HypergraphLookAlike):
-        notes.append("hyperedges were generated, and the table compares the two projections")
     _show(given, repr(report).splitlines() + notes, report.curves)
 
 
@@ -84,17 +81,16 @@ def _benchmark_misses(model: Benchmark, figures: dict[str, float]) -> list[str]:
 
 
 def summarise_shards(
-    given: Namespace, source: Source, model: Ensemble, scale: float, n_edges: int, seed: int
+    given: Namespace, source: Source, model: Ensemble, scale: float, done: Written, seed: int
 ) -> None:
-    """Measure the shards if they are small enough to hold, and otherwise a smaller sample."""
+    """Measure the shards if they are few enough to hold, and otherwise a smaller sample."""
     if given.quiet and given.plot is None:
         return
-    if n_edges <= MOST_EDGES_FOR_LEIDEN:
-        summarise(
-            given, source, _read_back(given.output), descent_of(source, model, given.quiet), seed
-        )
+    if (n_edges := done.n_rows) <= MOST_EDGES_FOR_LEIDEN or done.n_files == 1:
+        descent = descent_of(source, model, given.quiet)
+        summarise(given, source, Drawn(_read_back(given.output), descent), seed)
         return
-    if isinstance(model, LookAlike) and source.network is not None:
+    if isinstance(model, LookAlike) and model._recipe:
         _say_stand_in(given, int(model.report.model["edges"]))
         _show_report(given, source, model.report)
         return
@@ -105,7 +101,7 @@ def summarise_shards(
         say(f"the shards are too large to measure, and no smaller sample can stand in: {error}")
         return
     _say_stand_in(given, drawn.graph.n_edges)
-    summarise(given, source, drawn.graph, drawn.descent, seed)
+    summarise(given, source, drawn, seed)
 
 
 def _say_stand_in(given: Namespace, n_edges: int) -> None:

@@ -1,0 +1,155 @@
+#include "look_alike/members.h"
+
+#include "base/hash_set.h"
+#include "look_alike/patch.h"
+
+enum {
+    STEPS_PER_POLL = 1 << 14,
+    DEGREE_CLASSES = 32,
+    BATCH = 32, /* So many proposals are drawn, and their data prefetched, before any is tried. */
+};
+
+/* The class of a positive degree. Higher degrees have lower classes. */
+SC_INLINE int degree_class(int32_t degree) { return sc_leading_zeros((uint64_t)degree) - 32; }
+
+void sc_list_patch_members(sc_run *run, sc_members all, int32_t n_vertices) {
+    /* For each vertex of the patch in hand, first its degree and then its member. Else 0. */
+    int32_t *mark = sc_zeros(run, n_vertices, sizeof *mark);
+    int32_t *seen = sc_alloc(run, n_vertices, sizeof *seen);
+    all.member_start[0] = 0;
+    for (int32_t p = 0; p < all.n_patches && !sc_failed_or_stopped(run, p + 1, 64); p++) {
+        int32_t *first = all.ends + 2 * all.pair_start[p], n = 0;
+        const int32_t *end = all.ends + 2 * all.pair_start[p + 1];
+        for (const int32_t *v = first; v < end; v++)
+            if (!mark[*v]++) seen[n++] = *v;
+        int32_t *vertex = all.vertex + all.member_start[p];
+        if (n <= 64) { /* A row is one word, in whatever order. */
+            for (int32_t i = 0; i < n; i++) vertex[i] = seen[i];
+        } else {
+            int32_t next[DEGREE_CLASSES + 1] = {0};
+            for (int32_t i = 0; i < n; i++) next[degree_class(mark[seen[i]]) + 1]++;
+            for (int c = 0; c < DEGREE_CLASSES; c++) next[c + 1] += next[c];
+            for (int32_t i = 0; i < n; i++) vertex[next[degree_class(mark[seen[i]])]++] = seen[i];
+        }
+        for (int32_t i = 0; i < n; i++) mark[vertex[i]] = (int32_t)all.member_start[p] + i;
+        for (int32_t *v = first; v < end; v++) *v = mark[*v];
+        for (int32_t i = 0; i < n; i++) mark[vertex[i]] = 0;
+        all.member_start[p + 1] = all.member_start[p] + n;
+    }
+    free(mark), free(seen);
+}
+
+typedef struct {
+    int32_t *vertex;
+    int32_t *patch;      /* For each member, or -1 if that patch is one pair. */
+    int64_t *start;      /* The neighbours of member i are those from start[i] to start[i + 1]. */
+    int32_t *neighbours; /* They are members too. */
+    sc_keyset present;   /* The pairs of vertices, and each vertex in each of its patches. */
+} chain;
+
+/* Its top bit tells it from the key of a pair. */
+SC_INLINE uint64_t membership_key(int32_t patch, int32_t vertex) {
+    return sc_hash(UINT64_C(1) << 63 | (uint64_t)patch << 32 | (uint64_t)vertex);
+}
+
+SC_INLINE bool may_take(const chain *s, int32_t i, int32_t vertex) {
+    if (s->patch[i] >= 0 && sc_keyset_has(&s->present, membership_key(s->patch[i], vertex)))
+        return false;
+    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++) {
+        const int32_t other = s->vertex[s->neighbours[k]];
+        if (other == vertex || sc_keyset_has(&s->present, sc_pair_key(vertex, other))) return false;
+    }
+    return true;
+}
+
+SC_INLINE void take(chain *s, int32_t i, int32_t vertex) {
+    if (s->patch[i] >= 0) {
+        sc_keyset_take(&s->present, membership_key(s->patch[i], s->vertex[i]));
+        sc_keyset_put(&s->present, membership_key(s->patch[i], vertex));
+    }
+    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++) {
+        const int32_t other = s->vertex[s->neighbours[k]];
+        sc_keyset_take(&s->present, sc_pair_key(s->vertex[i], other));
+        sc_keyset_put(&s->present, sc_pair_key(vertex, other));
+    }
+    s->vertex[i] = vertex;
+}
+
+SC_INLINE void prefetch_keys(const chain *s, int32_t i, int32_t vertex) {
+    for (int64_t k = s->start[i]; k < SC_MIN(s->start[i + 1], s->start[i] + 4); k++) {
+        const int32_t other = s->vertex[s->neighbours[k]];
+        sc_keyset_prefetch(&s->present, sc_pair_key(vertex, other));
+        sc_keyset_prefetch(&s->present, sc_pair_key(s->vertex[i], other));
+    }
+}
+
+static void try_exchanges(chain *s, const int32_t *first, const int32_t *second, int n) {
+    for (int b = 0; b < n; b++) {
+        SC_PREFETCH(s->vertex + second[b]), SC_PREFETCH(s->patch + second[b]);
+        SC_PREFETCH(s->neighbours + s->start[second[b]]);
+    }
+    for (int b = 0; b < n; b++) SC_PREFETCH(s->vertex + s->neighbours[s->start[second[b]]]);
+    for (int b = 0; b < n; b++) {
+        prefetch_keys(s, first[b], s->vertex[second[b]]);
+        prefetch_keys(s, second[b], s->vertex[first[b]]);
+    }
+    for (int b = 0; b < n; b++) {
+        const int32_t i = first[b], j = second[b], u = s->vertex[i], v = s->vertex[j];
+        if (may_take(s, i, v) && may_take(s, j, u)) take(s, i, v), take(s, j, u);
+    }
+}
+
+/* Sorts the numbers from 0 to n - 1 by their keys, which are below `bound`, and returns where each
+ * key starts in `order`. If the keys are the ends of pairs, it can list their `other_ends`. */
+static int64_t *sort_by_key(sc_run *run, const int32_t *keys, int64_t n, int64_t bound,
+                            bool other_ends, int32_t *order) {
+    int64_t *start = sc_zeros(run, bound + 2, sizeof *start);
+    for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, STEPS_PER_POLL); i++)
+        start[keys[i] + 2]++;
+    for (int64_t k = 0; k < bound && start; k++) start[k + 2] += start[k + 1];
+    for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, STEPS_PER_POLL); i++)
+        order[start[keys[i] + 1]++] = other_ends ? keys[i ^ 1] : (int32_t)i;
+    return start;
+}
+
+static void begin_chain(sc_run *run, chain *s, sc_members all) {
+    const int64_t n = all.member_start[all.n_patches], n_pairs = all.pair_start[all.n_patches];
+    int64_t n_keys = n_pairs;
+    *s = (chain){.vertex = all.vertex,
+                 .patch = sc_alloc(run, n, sizeof *s->patch),
+                 .neighbours = sc_alloc(run, 2 * n_pairs, sizeof *s->neighbours)};
+    s->start = sort_by_key(run, all.ends, 2 * n_pairs, n, true, s->neighbours);
+    for (int32_t p = 0; p < all.n_patches && !sc_outcome(run); p++) {
+        const int64_t size = all.member_start[p + 1] - all.member_start[p];
+        for (int64_t i = 0; i < size; i++) s->patch[all.member_start[p] + i] = size > 2 ? p : -1;
+        n_keys += size > 2 ? size : 0;
+    }
+    sc_keyset_reset(run, &s->present, n_keys);
+    sc_put_pairs(run, &s->present, all.ends, n_pairs, all.vertex);
+    for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, STEPS_PER_POLL); i++)
+        if (s->patch[i] >= 0) sc_keyset_put(&s->present, membership_key(s->patch[i], s->vertex[i]));
+}
+
+void sc_exchange_members(sc_run *run, sc_members all, const int32_t *pool, int32_t n_pools,
+                         double sweeps, uint64_t seed) {
+    const int64_t n = all.member_start[all.n_patches];
+    chain s;
+    begin_chain(run, &s, all);
+    int32_t *by_pool = sc_alloc(run, n, sizeof *by_pool);
+    int64_t *pool_start = sort_by_key(run, pool, n, n_pools, false, by_pool);
+    sc_rng rng = sc_stream(seed, 0);
+    int32_t i = (int32_t)sc_below(&rng, (uint64_t)n), first[BATCH], second[BATCH];
+    for (int64_t done = 0; (double)done < sweeps * (double)n; done += BATCH) {
+        if (sc_failed_or_stopped(run, done + BATCH, 32 * BATCH)) break;
+        int n_proposed = 0;
+        for (int b = 0; b < BATCH; b++, i = i + 1 < n ? i + 1 : 0) {
+            const int64_t *own = pool_start + pool[i];
+            first[n_proposed] = i;
+            second[n_proposed] = by_pool[own[0] + (int64_t)sc_below(&rng, own[1] - own[0])];
+            n_proposed += own[1] - own[0] > 1;
+        }
+        try_exchanges(&s, first, second, n_proposed);
+    }
+    free(s.patch), free(s.start), free(s.neighbours), free(by_pool), free(pool_start);
+    sc_keyset_free(&s.present);
+}
