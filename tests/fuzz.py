@@ -47,7 +47,8 @@ TEXTS = {
         '<gexf><graph defaultedgetype="directed"><attributes class="node">'
         '<attribute id="0" title="x" type="float"><default>1</default></attribute></attributes>'
         + "".join(
-            f'<node id="{v}" label="v{v}"><attvalues><attvalue for="0" value="{v}"/></attvalues></node>'
+            f'<node id="{v}" label="v{v}">'
+            f'<attvalues><attvalue for="0" value="{v}"/></attvalues></node>'
             for v in range(1, 5)
         )
         + repeated('<edge source="{}" target="{}" weight="{}" kind="a"/>')
