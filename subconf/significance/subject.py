@@ -111,13 +111,14 @@ class Subject:
         """Refuse a test that would not fit or take too long. `stubs` is the work of a sample."""
         require_room(samples, 1 if self.motifs is None else len(self.motifs))
         what, first_check = f"a test with {samples:,} samples", stubs is None
+        instead = "draw fewer samples, choose smaller motifs or a looser null"
         stubs = 2 * self.graph.n_edges + self.graph.n_vertices if stubs is None else stubs
         drawing = _SAMPLE_SECONDS + _STUB_SECONDS * stubs
-        require_time(samples * (self.seconds + drawing), max_hours, what)
+        require_time(samples * (self.seconds + drawing), max_hours, what, instead)
         if first_check and self.intensity and self.motifs is not None:
             counts = self.motifs.keyed_totals(self.graph, thread_count(threads))[1]
             self.seconds += intensity_seconds(self.graph, counts)
-            require_time(samples * (self.seconds + drawing), max_hours, what)
+            require_time(samples * (self.seconds + drawing), max_hours, what, instead)
 
     def measured(
         self, own_loops: bool, threads: int | None
