@@ -97,7 +97,9 @@ def _text(figure: Figure, x: float, y: float, text: str, size: float = 7, **styl
 def _panel(figure: Figure, row: Row, number: str, left: float, bottom: float) -> None:
     colour = VERDICTS[row.verdict][0]
     name = printable(row.name if len(row.name) <= 46 else f"{row.name[:45]}…")
-    if number:
+    if number.startswith("bmotif"):  # Ecologists know these motifs only by their numbers.
+        name = number
+    elif number:
         _text(figure, left + 1.2 * GLYPH, bottom + 0.07, number, 5, color=FAINT, ha="center")
     _text(
         figure, left, bottom + HEIGHT - LINE, name, min(8, 210 / max(len(name), 1)), weight="bold"

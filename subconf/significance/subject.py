@@ -130,7 +130,8 @@ class Subject:
         relabel = self.by_loops and own_loops
         motifs = labelled_by_loops(self.motifs, self.graph) if relabel else self.motifs
         measure = MotifMeasure(motifs, self.intensity, relabel)
-        return measure, measure(self.network, thread_count(threads))
+        size = self.graph.n_edges + self.seconds / _STUB_SECONDS
+        return measure, measure(self.network, thread_count(threads, size))
 
 
 def subject_of(
