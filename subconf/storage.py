@@ -44,8 +44,9 @@ def save(item: Model | Configuration, path: PathLike) -> None:
     Parameters
     ----------
     item : Microcanonical, Canonical, HypergraphLookAlike or Configuration
-        What to save. The file of a look-alike holds the whole real network, and so does that of a
-        model made from a network's own edges or copies. Share it only as you would the network.
+        What to save. The file of a model that was made from a network's own edges or copies holds
+        them, so share it only as you would the network. That of a look-alike holds no more than
+        its samples show.
     path : str or path-like
         The file to write. If writing fails, an earlier file of this name stays as it was.
 
@@ -91,8 +92,8 @@ def load(path: PathLike) -> Microcanonical | Canonical | HypergraphLookAlike | C
     Returns
     -------
     Microcanonical, Canonical, HypergraphLookAlike or Configuration
-        What was saved. A model gives the same sample for a seed as the saved one did, and a
-        `LookAlike` comes back as one, with its report.
+        What was saved. A model gives the same sample for a seed as the saved one did. A `LookAlike`
+        comes back with its report, and `LookAlike.save` says where its samples differ.
 
     Raises
     ------
@@ -125,7 +126,9 @@ def load(path: PathLike) -> Microcanonical | Canonical | HypergraphLookAlike | C
             config = read_configuration(archive, atoms, counts, n_vertices, names)
             config._attributes = attributes
             if kind == _HYPERGRAPH:
-                return _load_hypergraph_look_alike(archive, config)
+                from subconf.look_alikes.file_format import read_hypergraph_look_alike
+
+                return read_hypergraph_look_alike(archive, config)
             config.method = field(manifest, "method", str, NoneType)
             return config
         constraints = read_constraints(archive, atoms, counts, n_vertices, names)
@@ -163,19 +166,8 @@ def load(path: PathLike) -> Microcanonical | Canonical | HypergraphLookAlike | C
 
 def _load_look_alike(archive: Archive) -> Microcanonical:
     # These load the whole fit, which other models do not need.
-    from subconf.look_alikes.file_format import read_look_alike
+    from subconf.look_alikes.file_format import read_look_alike, read_report
     from subconf.look_alikes.fit import LookAlike
-    from subconf.look_alikes.report import saved_report
 
     recipe, size, base, fit = read_look_alike(archive)
-    report = saved_report(field(archive.manifest, "report", dict))
-    return LookAlike._of(recipe, size, _base=base, _fit=fit, report=report)
-
-
-def _load_hypergraph_look_alike(archive: Archive, real: Configuration) -> HypergraphLookAlike:
-    from subconf.look_alikes.file_format import read_hypergraph_look_alike
-    from subconf.look_alikes.report import saved_report
-
-    model = read_hypergraph_look_alike(archive, real)
-    model.report = saved_report(field(archive.manifest, "report", dict))
-    return model
+    return LookAlike._of(recipe, size, _base=base, _fit=fit, report=read_report(archive))

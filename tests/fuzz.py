@@ -205,14 +205,14 @@ def saved_items():
         stored._start,
         stored.scaled(2),
         sc.Canonical(constraints=stored.constraints),
-        sc.Microcanonical.from_configuration(stored._start, "counts", np.arange(8) % 2),
+        sc.Microcanonical.from_configuration(sc.Configuration(groups, 6), "counts", [0, 1] * 3),
         sc.Microcanonical({"path-3": [[1, 1], [1, 0], [1, 1], [1, 0]]}, {"edge": 2}, multi=True),
         sc.Microcanonical(counts={sc.Atom([(0, 0), (0, 1)], directed=True): 2}, n_vertices=5),
         sc.decompose(karate, rng=0).model(),
         look_alike,
         look_alike.sample(0),
         sc.look_alike(sc.Configuration(groups, 6), 0),
-        sc.models.benchmark(60, 4, community_sizes=(15, 30), rng=0),
+        sc.models.benchmark(150, 4, max_degree=8, community_sizes=(20, 40), rng=0),
     ]
 
 

@@ -177,3 +177,9 @@ def is_symmetric(pattern: Any) -> bool:
     return all(
         map(np.array_equal, (pattern.indptr, pattern.indices), (other.indptr, other.indices))
     )
+
+
+def equals_transpose(entries: Any) -> bool:
+    """Like `is_symmetric`, but the values must also be equal."""
+    other, parts = entries.tocsc(), ("indptr", "indices", "data")
+    return all(np.array_equal(getattr(entries, part), getattr(other, part)) for part in parts)

@@ -264,7 +264,7 @@ class _Reader:
             raise SubconfError(
                 f"line {number} has {len(cells)} columns, and line {self.top} has "
                 f"{self.width}: {excerpt(line)}. Quote names that hold the delimiter, choose the "
-                "columns, or name the format 'hyperedges'"
+                "columns, or name the format 'hyperedges' (--hyperedges keeps them whole)"
             )
         kind = self.columns.direction
         if kind is not None and direction("".join(cells[kind : kind + 1])) != self.directed:

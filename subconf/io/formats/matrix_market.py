@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import io
-import json
 import re
 from typing import IO
 
 import numpy as np
 
 from subconf.errors import SubconfError
-from subconf.io.formats.edge_list_writer import EdgeRows
+from subconf.io.formats.edge_list_writer import EdgeRows, refuse_layers
+from subconf.io.formats.name_comments import FROM_ZERO, listed_names, write_names
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import numbered_names
-from subconf.io.tables.rows import json_table, number_table, write_rows
+from subconf.io.tables.rows import number_table, write_rows
 from subconf.io.tables.text import blocks_of, decode
-from subconf.structure.arrays import value_array, vertex_count
+from subconf.structure.arrays import vertex_count
 from subconf.structure.graph import Graph
-from subconf.structure.names import vertex_names
+from subconf.structure.matrices import entries_of, equals_transpose
 
-_NAME = "% name: "
 _DIRECTED = "% subconf: directed"
-_FROM_ZERO = "% subconf: the names count from 0"
 _NOT_AN_ENTRY = re.compile(rb"\n(?![ \t]*(?:[%\n]|\Z|\d+[ \t]+\d+(?!\S)))")
 _PLAIN = b"0123456789 \n"
 _COMMENTS = re.compile(rb"(?:\s*%.*)*+")
@@ -55,8 +53,6 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
         matrix = coo_array(
             (n_rows, n_columns) if empty else mmread(io.BytesIO(data), spmatrix=False)
         )
-        quoted = (line.removeprefix(_NAME) for line in comments if line.startswith(_NAME))
-        listed = json.loads(f"[{','.join(quoted)}]")
     except (ValueError, OverflowError, RuntimeError) as error:
         raise SubconfError(f"it is not valid Matrix Market: {error}") from None
 
@@ -74,20 +70,18 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
     square = n_rows == n_columns
     directed = square and symmetry == "general"
     if directed and _DIRECTED not in comments:
-        rows = matrix.tocsr()
-        directed = bool((rows != rows.T).nnz)
+        directed = not equals_transpose(entries_of(matrix))
     wanted = (matrix.row >= matrix.col) | directed | (not square)
     edges = np.column_stack(matrix.coords).compress(wanted, axis=0).astype(np.int32, copy=False)
-    names = numbered_names(int(_FROM_ZERO not in comments), n_rows)
+    names = numbered_names(int(FROM_ZERO not in comments), n_rows)
     records = Records(edges, names, directed, notes=notes)
     if field != "pattern":
         records.weights = matrix.data[wanted].astype(np.float64)
     if not square:
         edges[:, 1] += n_rows
         records.set_sides(records.names, numbered_names(1, n_columns), marked=True)
-    if listed:
-        records.names = value_array(map(str, listed))
-        vertex_names(records.names, n_vertices)
+    if (listed := listed_names(comments, n_vertices)) is not None:
+        records.names = listed
     return records
 
 
@@ -100,15 +94,12 @@ def _check_indices(data: bytes, head: bytes) -> None:
 
 
 def write_matrix_market(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
-    if graph.layers is not None:
-        raise SubconfError("Matrix Market cannot hold layers; write an edge list or .parquet")
+    refuse_layers(graph, "Matrix Market")
     symmetry = "general" if graph.directed else "symmetric"
     field = "pattern" if graph.weights is None else "real"
     head = [f"%%MatrixMarket matrix coordinate {field} {symmetry}", *[_DIRECTED] * graph.directed]
-    stream.write("\n".join([*head, *[_FROM_ZERO] * (graph.names is None), ""]).encode())
-    if graph.names is not None:
-        vertices = np.arange(graph.n_vertices)[:, None]
-        write_rows(stream, f'{_NAME}"%s"\n', vertices, [json_table(graph.names)])
+    stream.write("\n".join([*head, ""]).encode())
+    write_names(graph, stream)
     ends, _, weights = EdgeRows.of(graph)
     entries = ends + np.int32(1)
     stream.write(f"{graph.n_vertices} {graph.n_vertices} {len(entries)}\n".encode())

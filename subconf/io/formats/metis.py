@@ -6,7 +6,6 @@ neighbours, counting from 1. The format has no place for names, so they go in co
 
 from __future__ import annotations
 
-import json
 import re
 from typing import IO, Any
 
@@ -17,17 +16,15 @@ from subconf._core.sorting import sorting
 from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list_writer import is_numbered, loops_left_out, refuse_layers
+from subconf.io.formats.name_comments import FROM_ZERO, listed_names, write_names
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import numbered_names
-from subconf.io.tables.rows import json_table, write_rows
+from subconf.io.tables.rows import write_rows
 from subconf.io.tables.text import blocks_of, decode
-from subconf.structure.arrays import encode, value_array
+from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
-from subconf.structure.names import vertex_names
 from subconf.structure.pairs import pack_pair
 
-_NAME = "% name: "
-_FROM_ZERO = "% subconf: the names count from 0"
 _COMMENT = re.compile(rb"(?m)^%.*\n")
 # The three flags say whether vertices have sizes, vertices have weights, and edges have weights.
 _HEADER = re.compile(rb"\s*(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,3}))?)?\s*")
@@ -37,20 +34,14 @@ def read_metis(stream: IO[bytes], options: Options) -> Records:
     comments: list[str] = []
     try:
         records = _records(*_numbers(stream, comments))
-        quoted = (line.removeprefix(_NAME) for line in comments if line.startswith(_NAME))
-        listed = json.loads(f"[{','.join(quoted)}]")
     except ValueError as error:
         raise SubconfError(
             f"it is not valid METIS: {error}. If it has an edge on each line, name the format "
             "'edgelist'"
         ) from None
-    if options.weight is False:
-        records.weights = None
-    if listed:
-        names = value_array(map(str, listed))
-        vertex_names(names, len(records.names))
+    if (names := listed_names(comments, len(records.names))) is not None:
         records.names = names
-    elif _FROM_ZERO in comments:
+    elif FROM_ZERO in comments:
         records.names = numbered_names(0, len(records.names))
     return records
 
@@ -133,11 +124,8 @@ def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
     left_out = loops_left_out(graph)
     if weights is not None and not ((weights >= 1) & (weights < 2**53) & (weights % 1 == 0)).all():
         weights, left_out = None, ["the weights, which are not all positive integers", *left_out]
-    if graph.names is None:
-        stream.write(f"{_FROM_ZERO}\n".encode())
-    elif not is_numbered(graph, 1):
-        vertices = np.arange(n_vertices)[:, None]
-        write_rows(stream, f'{_NAME}"%s"\n', vertices, [json_table(graph.names)])
+    if not is_numbered(graph, 1):
+        write_names(graph, stream)
     stream.write(f"{n_vertices} {graph.n_edges}{' 1' * (weights is not None)}\n".encode())
 
     # Each row is a neighbour, and the text that follows it: a space, or else the line feeds that

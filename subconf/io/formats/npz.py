@@ -22,6 +22,7 @@ from subconf.io.tables.labels import text_names
 from subconf.io.tables.numbering import numbered_names
 from subconf.structure.arrays import value_array, vertex_count
 from subconf.structure.graph import Graph
+from subconf.structure.matrices import equals_transpose
 from subconf.structure.names import vertex_names
 
 _MEMBER = "subconf.json"
@@ -58,7 +59,7 @@ def read_npz(stream: IO[bytes], options: Options) -> Records:
     if n_rows != n_columns:
         edges[:, 1] += n_rows
         records.set_sides(names, numbered_names(0, n_columns), marked=True)
-    elif directed or not _equals_transpose(rows):
+    elif directed or not equals_transpose(rows):
         records.directed = True
     else:
         once = edges[:, 0] <= edges[:, 1]
@@ -68,12 +69,6 @@ def read_npz(stream: IO[bytes], options: Options) -> Records:
         records.names = value_array(listed)
         vertex_names(records.names, n_vertices)
     return records
-
-
-def _equals_transpose(rows: Any) -> bool:
-    columns = rows.tocsc()
-    parts = ("indptr", "indices", "data")
-    return all(np.array_equal(getattr(rows, part), getattr(columns, part)) for part in parts)
 
 
 def write_npz(graph: Graph, stream: IO[bytes], threads: int) -> None:

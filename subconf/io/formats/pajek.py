@@ -23,7 +23,7 @@ from subconf.errors import SubconfError, counted
 from subconf.io.formats.markup import Values, number_or_text
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import TEXT, numbered_names
-from subconf.io.tables.text import excerpt, whole_text
+from subconf.io.tables.text import NUMBER, SPACE, blocks_of, excerpt, whole_text
 from subconf.structure.arrays import value_array
 
 _LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
@@ -31,10 +31,11 @@ _PROJECT_PARTS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"}
 _STYLES = {"ic", "bc", "bw", "lc", "lr", "lphi", "fos", "font", "x_fact", "y_fact", "s_size", "url"}
 _HEADING = re.compile(r"\n[ \t]*\*(\w*)(.*)")
+_COMMENT = re.compile(r"(?<=\s)%.*")
+_FIRST_LINE = re.compile(rb"\s*+.+")
 _RELATION = re.compile(r"\s*:\s*(\d+)(.*)")
 _WORD = re.compile(r'".*?"(?!\S)|\S+')
 _QUOTE = re.compile(r'""|\\"|&#34;')
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 class _Row(NamedTuple):
@@ -136,7 +137,7 @@ class _Reader:
             return
         values: list[Any] = []
         for row in section.rows():
-            if not all(map(_NUMBER.fullmatch, row.words)):
+            if not all(map(NUMBER.fullmatch, row.words)):
                 raise row.fault(f"is not a number of the {part.kind} {name!r}")
             values += (int(word) if word.isdecimal() else _float(word) for word in row.words)
         if section is not part and len(values) != section.heading.whole(1, 0, 2**31 - 1):
@@ -155,7 +156,7 @@ class _Reader:
         self.labels[vertex], rest = _unquoted(" ".join(words[:length])), words[length:]
         self.n_unquoted += length > 1
         for axis in "xyz":
-            if rest and _NUMBER.fullmatch(rest[0]):
+            if rest and NUMBER.fullmatch(rest[0]):
                 self.attributes[axis][vertex] = _float(rest.pop(0))
         if rest and rest[0].lower() in _SHAPES:
             self.attributes["shape"][vertex] = rest.pop(0)
@@ -175,28 +176,30 @@ class _Reader:
         if section.kind == "matrix":
             self.links.append(_Links(*self._matrix(section), not self.sizes[1:], relation))
         elif section.kind in ("arcs", "edges") and (table := self._table(section)) is not None:
-            weights = table[:, 2] if table.shape[1] == 3 else None
-            self.links.append(_Links(table[:, :2], weights, are_arcs, relation))
+            self.links.append(_Links(*table, are_arcs, relation))
         else:
             for row in section.rows():
                 self._read_link(row, section.kind.endswith("list"), are_arcs, relation)
 
-    def _table(self, section: _Section) -> NDArray[Any] | None:
-        """The section at once, if it is a valid table of two ends and perhaps a weight."""
-        body = section.body.strip()
-        if (width := len(body.partition("\n")[0].split())) not in (2, 3) or body[0] == "%":
+    def _table(self, section: _Section) -> tuple[NDArray[Any], NDArray[Any] | None] | None:
+        """The ends and the weights at once, if the section is a valid table of those."""
+        body = (_COMMENT.sub("", section.body) if "%" in section.body else section.body).encode()
+        first = _FIRST_LINE.match(body)
+        if not first or (width := len(first[0].split())) not in (2, 3) or b'"' in body:
             return None
-        cells = Cells.split(f"{body}\n".encode(), ord(" "), b"%", width, width)
-        table: NDArray[Any] | None = None if cells is None else cells.integers()
-        if table is None:
-            try:
-                table = np.loadtxt(body.split("\n"), comments="%", ndmin=2)
-            except ValueError:
+        ends, weights = [], []
+        for block in blocks_of(io.BytesIO(body)):
+            if (cells := Cells.split(block.data, ord(SPACE), b"", width, width)) is None:
                 return None
-            if table.shape[1] != width or not np.isfinite(table).all() or (table[:, :2] % 1).any():
+            pairs = cells.columns([0, 1], width).integers()
+            amounts = cells.columns([2], width).reals() if width == 3 else np.empty(0)
+            if pairs is None or amounts is None or not np.isfinite(amounts).all():
                 return None
-        table = table.reshape(-1, width)
-        return table if 1 <= table[:, :2].min() <= table[:, :2].max() <= self.sizes[0] else None
+            if not 1 <= pairs.min(initial=1) <= pairs.max(initial=1) <= self.sizes[0]:
+                return None
+            ends.append(pairs)
+            weights.append(amounts)
+        return np.concatenate(ends).reshape(-1, 2), np.concatenate(weights) if width == 3 else None
 
     def _read_link(self, row: _Row, is_list: bool, are_arcs: bool, relation: int) -> None:
         words, first = row.words, 0
@@ -205,7 +208,7 @@ class _Reader:
         last = len(words) if is_list else first + 2
         tail = row.whole(first, 1, self.sizes[0])
         ends = [(tail, row.whole(i, 1, self.sizes[0])) for i in range(first + 1, last)]
-        weights = [_float(word) for word in words[last : last + 1] if _NUMBER.fullmatch(word)]
+        weights = [_float(word) for word in words[last : last + 1] if NUMBER.fullmatch(word)]
         self.n_annotated += (
             len(words) > last + len(weights) and words[last + len(weights)][0] != "%"
         )
@@ -218,7 +221,7 @@ class _Reader:
         rows: list[NDArray[np.float64]] = []
         for row in section.rows():
             fits = len(rows) < height and len(row.words) == width
-            if not fits or not all(map(_NUMBER.fullmatch, row.words)):
+            if not fits or not all(map(NUMBER.fullmatch, row.words)):
                 raise row.fault("is not a row of this network's matrix")
             rows.append(np.fromiter(map(_float, row.words), np.float64))
         if len(rows) < height and width:
@@ -275,8 +278,8 @@ class _Reader:
 def _label_length(words: list[str]) -> int:
     """How many words an unquoted label has. It ends where coordinates, a shape or a style start."""
     for i, word in enumerate(words[1:], 1):
-        is_point = i + 1 < len(words) and all(map(_NUMBER.fullmatch, words[i : i + 2]))
-        is_point |= "." in word and bool(_NUMBER.fullmatch(word))
+        is_point = i + 1 < len(words) and all(map(NUMBER.fullmatch, words[i : i + 2]))
+        is_point |= "." in word and bool(NUMBER.fullmatch(word))
         if is_point or word in _SHAPES or word in _STYLES or word[0] in '["%':
             return i
     return len(words)
