@@ -49,7 +49,7 @@ def hypergraph_job(config: Configuration, atoms: list[Atom], request: Request) -
 def graph_job(host: Host, atoms: list[Atom], request: Request) -> Job[Tables]:
     """Count distinct atoms that leave nothing open, each by the best method for it."""
     directed = host.graph.directed
-    with_formula = [atom for atom in atoms if census.column_of(atom, directed) is not None]
+    with_formula = [atom for atom in atoms if census.has_formula(atom, directed)]
     jobs = [_by_formulas(host, own, request) for own in _by_kind(with_formula)]
     left = [atom for atom in atoms if atom not in with_formula] if jobs else atoms
     searches: dict[Atom, Job[Tables]] = {}
@@ -94,7 +94,7 @@ def _all_like(atom: Atom, request: Request, hypergraph: bool = False) -> KeyedMo
 
 def _by_formulas(host: Host, atoms: list[Atom], request: Request) -> Job[Tables]:
     job = census.formula_job(host, atoms[0].order, request.induced, request.per_vertex)
-    columns = [census.columns_of(atom, request.per_vertex) for atom in atoms]
+    columns = [census.formula_columns(atom, request.per_vertex) for atom in atoms]
     return job.then(lambda table: {x: table[:, at] for x, at in zip(atoms, columns, strict=True)})
 
 

@@ -59,14 +59,14 @@ def count_by_formulas(
     return formula_job(Host(graph), size, induced, per_vertex).run(threads, None)
 
 
-def column_of(atom: Atom, directed: bool) -> int | None:
-    """The column of an atom's total, or None if the formulas do not count it."""
+def has_formula(atom: Atom, directed: bool) -> bool:
+    """Whether the formulas count this atom in a graph that is directed or not."""
     if atom.vertex_labels is not None or not 2 <= atom.order <= MAX_SIZE[directed]:
-        return None
-    return _indices(atom.order, directed).get(atom)
+        return False
+    return atom in _indices(atom.order, directed)
 
 
-def columns_of(atom: Atom, per_vertex: bool) -> list[int]:
+def formula_columns(atom: Atom, per_vertex: bool) -> list[int]:
     """The columns of an atom that the formulas count, in the order of its own orbits."""
     indices = _indices(atom.order, atom.directed)
     if not per_vertex:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from subconf._core.walk import canonical
 from subconf.errors import SubconfError, counted
+from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom, Label
 from subconf.structure.catalogue import as_atom, standard_form
 from subconf.structure.hypergraph_motif import HypergraphMotif, hyperedges_of
@@ -95,6 +96,17 @@ def codes_of_cells(cells: Cells) -> list[int]:
 def orbit_counts(form: Format, keys: Keys) -> NDArray[np.int64]:
     """The number of orbits of each motif."""
     return canonical(form, cells_of_keys(keys))[2].max(axis=1).astype(np.int64) + 1
+
+
+def column_starts(form: Format, keys: Keys, per_vertex: bool) -> NDArray[np.int64]:
+    """Each motif's first column in a table of counts, and then the number of columns."""
+    return starts(orbit_counts(form, keys)) if per_vertex else np.arange(len(keys) + 1)
+
+
+def columns_at(first: NDArray[np.int64], indices: NDArray[np.intp]) -> NDArray[np.int64]:
+    """All columns of the motifs with these indices, given the result of `column_starts`."""
+    sizes = first[indices + 1] - first[indices]
+    return np.repeat(first[indices] - starts(sizes)[:-1], sizes) + np.arange(sizes.sum())
 
 
 class Codebook:

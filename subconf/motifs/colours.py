@@ -51,19 +51,22 @@ def vertex_labels(labels: str | Iterable[Any], network: Network) -> NDArray[Any]
     implied = isinstance(labels, str) and labels in IMPLIED_LABELS
     if not implied or labels in network.vertex_attributes or isinstance(network, Configuration):
         return vertex_values(labels, network, "labels")
-    if labels == "bipartite":
-        return _sides(network)
-    values = np.full(network.n_vertices, NO_LOOP)
-    values[network.loops] = LOOP
+    return _sides(network) if labels == "bipartite" else loop_labels(network)
+
+
+def loop_labels(graph: Graph) -> NDArray[Any]:
+    """The labels that say whether each vertex has a loop."""
+    values = np.full(graph.n_vertices, NO_LOOP)
+    values[graph.loops] = LOOP
     return values
 
 
 def _sides(graph: Graph) -> NDArray[np.int64]:
     """The sides that the graph declares, or else the only ones that its edges allow."""
-    from scipy.sparse.csgraph import connected_components
-
     if (sides := declared_sides(graph)) is not None:
         return sides
+    from scipy.sparse.csgraph import connected_components
+
     if not separates(sides := two_colouring(graph), graph):
         raise SubconfError("labels='bipartite' needs two sides, and the graph has an odd cycle")
     component = connected_components(graph.to_scipy(), directed=False)[1]

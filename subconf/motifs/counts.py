@@ -425,7 +425,7 @@ def count_motifs(
     Connected motifs of up to 5 vertices (4 if directed) that have no labels or layers are counted
     without listing their copies, by combinatorial formulas in the manner of [1]_. All motifs of any
     other size or kind are counted by a walk over the connected sets of vertices [4]_, which counts
-    the last two vertices in bulk. Undirected motifs without layers are counted along tree
+    the last vertices in bulk. Undirected motifs without layers are counted along tree
     decompositions [6]_ where that is faster. Larger undirected cliques are counted by pivoting
     [2]_. Any other atom is found by a backtracking search that breaks its symmetries [3]_, in time
     that grows with the number of copies. A hypergraph's motifs are those of [5]_.

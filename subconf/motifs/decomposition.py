@@ -163,15 +163,12 @@ def _job(
         u, v = codes[graph.edges].T
         joined[1:, 1:] = 0
         joined[u, v] = joined[v, u] = 1
-    motifs = [
-        (
-            _packed(atom.edges, own, atom.order, orbit[0]),
-            atom.automorphisms // (len(orbit) if per_vertex else 1),
-        )
-        for atom in atoms
-        for own in [tuple([numbers[label] for label in atom.vertex_labels or ()])]
-        for orbit in (atom.orbits if per_vertex else atom.orbits[:1])
-    ]
+    motifs = []
+    for atom in atoms:
+        own = tuple([numbers[label] for label in atom.vertex_labels or ()])
+        for orbit in atom.orbits if per_vertex else atom.orbits[:1]:
+            symmetries = atom.automorphisms // (len(orbit) if per_vertex else 1)
+            motifs.append((_packed(atom.edges, own, atom.order, orbit[0]), symmetries))
     plan = _plan(tuple(motifs), induced, per_vertex, joined.tobytes())
     return plan if isinstance(plan, str) else _Job(plan, codes)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from subconf._core.walk import canonical
 from subconf.errors import SubconfError
-from subconf.motifs.codes import WHOLE, Codebook, Keys, cells_of_codes, orbit_counts
+from subconf.motifs.codes import WHOLE, Codebook, Keys, cells_of_codes, columns_at, orbit_counts
 from subconf.motifs.colours import LOOP, NO_LOOP, Network, with_text
 from subconf.motifs.decomposition_choice import decomposition_job, possible_motifs
 from subconf.motifs.host import Host
@@ -22,7 +22,6 @@ from subconf.motifs.numbers import meant_atom
 from subconf.motifs.open_atoms import OPEN
 from subconf.motifs.spanning import Counts
 from subconf.motifs.walk import vertex_colours, walk_job
-from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.configuration import Configuration
@@ -175,12 +174,8 @@ class KeyedMotifs(Motifs):
     def _spread(self, keys: Keys, table: NDArray[Any], per_vertex: bool) -> NDArray[Any]:
         """The table of some of the listed motifs, with zeros for the others."""
         first = self.first_columns if per_vertex else np.arange(len(self) + 1)
-        index = np.searchsorted(self.keys, keys)
-        sizes = np.diff(first)[index]
         full = np.zeros((len(table), first[-1]), table.dtype)
-        full[:, np.repeat(first[index] - starts(sizes)[:-1], sizes) + np.arange(sizes.sum())] = (
-            table
-        )
+        full[:, columns_at(first, np.searchsorted(self.keys, keys))] = table
         return full
 
 

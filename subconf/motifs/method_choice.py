@@ -1,8 +1,8 @@
 """From a caller's arguments to the motifs that they ask for, which know how they are counted.
 
 Connected motifs of up to five vertices (four if directed) without labels or layers are counted by
-the formulas of `census`. All motifs of any other size or kind are counted by `walk`, and single
-atoms by the search in `matching`, unless `decomposition` is faster.
+the formulas of `census`. All motifs of any other size or kind are counted by `walk`, unless
+`decomposition` is faster. `atom_methods` chooses for atoms that are given one by one.
 """
 
 from __future__ import annotations

@@ -24,9 +24,9 @@ from subconf.motifs.codes import (
     Keys,
     cells_of_codes,
     cells_of_keys,
-    orbit_counts,
+    column_starts,
+    columns_at,
 )
-from subconf.structure.arrays import starts
 
 # A motif with this many edges has about a million subgraphs, and each more edge doubles that.
 MAX_EDGES = 20
@@ -53,12 +53,10 @@ def all_copies(form: Format, keys: Keys, table: NDArray[Any], per_vertex: bool) 
             break
         levels.append((keys, ways // left_out))
     keys = np.unique(np.concatenate([own for own, _ in levels]))
-    first = _first_rows(form, keys, per_vertex)
+    first = column_starts(form, keys, per_vertex)
     total = _zeros(int(first[-1]), levels[0][1])
     for own, rows in levels:
-        index = np.searchsorted(keys, own)
-        sizes = np.diff(first)[index]
-        total[np.repeat(first[index] - starts(sizes)[:-1], sizes) + np.arange(len(rows))] += rows
+        total[columns_at(first, np.searchsorted(keys, own))] += rows
     return keys, total.T
 
 
@@ -73,13 +71,13 @@ def _without_one_edge(
     connected = (smaller[:, 0] | smaller[:, 1]) > 0
     source, new_orbits = source[connected], new_orbits[connected]
     new_keys, target = np.unique(form.keys(smaller[connected]), return_inverse=True)
-    first = _first_rows(form, new_keys, per_vertex)
+    first = column_starts(form, new_keys, per_vertex)
     result = _zeros(int(first[-1]), rows)
     if not per_vertex:
         np.add.at(result[:, 0], target, rows[source, 0])
         return new_keys, result
     # A vertex of an orbit stands at any one of its positions. Take the first, for all edges alike.
-    orbits, old_first = canonical(form, cells)[2], _first_rows(form, keys, True)
+    orbits, old_first = canonical(form, cells)[2], column_starts(form, keys, True)
     for position in range(form.order):
         leads = (orbits[:, :position] != orbits[:, position, None]).all(axis=1)[source]
         old = (old_first[source] + orbits[source, position])[leads]
@@ -105,10 +103,6 @@ def _edge_masks(form: Format) -> Cells:
 
 def _has(cells: Cells, mask: Cells) -> NDArray[np.bool_]:
     return (cells[:, 0] & mask[0] | cells[:, 1] & mask[1]) > 0
-
-
-def _first_rows(form: Format, keys: Keys, per_vertex: bool) -> NDArray[np.int64]:
-    return starts(orbit_counts(form, keys)) if per_vertex else np.arange(len(keys) + 1)
 
 
 def _zeros(n_rows: int, like: NDArray[Any]) -> NDArray[Any]:

@@ -17,12 +17,12 @@ from subconf._core.progress import Steps
 from subconf._core.runtime import memory_limit, require_memory
 from subconf._core.walk import Walk
 from subconf.errors import SubconfError
-from subconf.motifs.codes import Codebook, cells_of_keys, orbit_counts
+from subconf.motifs.codes import Codebook, cells_of_keys, column_starts
 from subconf.motifs.host import Host, renumbered
 from subconf.motifs.hypergraphs import Hypergraph
 from subconf.motifs.jobs import Job, estimated_steps
 from subconf.motifs.spanning import Counts, all_copies
-from subconf.structure.arrays import encode, starts
+from subconf.structure.arrays import encode
 from subconf.structure.atom import as_label
 from subconf.structure.labels import require_known
 
@@ -67,7 +67,7 @@ def walk_job(
         order = keys.argsort()
         keys, table = keys[order], cells[order, 2].astype(np.int64)[None]
         if per_vertex:
-            first = starts(orbit_counts(form, keys))
+            first = column_starts(form, keys, True)
             what = f"counting {first[-1]:,} orbits at each of {graph.n_vertices:,} vertices"
             require_memory(16 * graph.n_vertices * int(first[-1]), what)
             table, cells = np.zeros((graph.n_vertices, first[-1]), np.int64), cells_of_keys(keys)
