@@ -62,8 +62,9 @@ def numbers(values: ArrayLike, what: str) -> NDArray[Any]:
     if isinstance(values, np.ndarray) and hasattr(values, "mask") and values.mask.any():
         raise SubconfError(f"{what} must have no masked entries; fill them in")
     try:
-        unlisted = type(values) is not list and isinstance(values, (Iterator, ValuesView))
-        array = np.asarray(list(values) if unlisted else values)  # type: ignore[arg-type]
+        given: Any = values
+        unlisted = type(given) is not list and isinstance(given, (Iterator, ValuesView))
+        array = np.asarray(list(given) if unlisted else given)
         if array.dtype.kind in "Of":  # Sums of 32-bit floats would be rounded.
             array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):
@@ -120,14 +121,17 @@ def value_array(values: Iterable[Any]) -> NDArray[Any]:
     refuse_mapping(values, "values")
     if not isinstance(values, Iterable):
         raise SubconfError(f"expected a sequence of values, not {values!r}")
-    items = [value.item() if isinstance(value, np.generic) else value for value in values]
+    items = list(values)
     kinds = set(map(type, items))
+    if any(issubclass(kind, np.generic) for kind in kinds):
+        items = [item.item() if isinstance(item, np.generic) else item for item in items]
+        kinds = set(map(type, items))
     if kinds == {str}:
         try:
             return np.array(items, np.dtypes.StringDType())
         except UnicodeError as error:
             raise SubconfError(f"a name or label is not valid Unicode: {error}") from None
-    if kinds == {float} or (kinds <= {int} and all(abs(item) < 2**63 for item in items)):
+    if kinds == {float} or (kinds <= {int} and max(map(abs, items), default=0) < 2**63):
         return np.array(items, np.float64 if kinds == {float} else np.int64)
     return np.fromiter(items, object, len(items))
 
