@@ -7,7 +7,7 @@
  * which configuration of that model this one is. Graphs, directed graphs, layers, hypergraphs and
  * covers by any atoms differ only in their orbits.
  *
- * The estimate follows subconf/inference/labelled_lengths.py, apart from a constant and two
+ * The estimate follows subconf/inference/description_length.py, apart from a constant and two
  * shortcuts. It counts stub matchings in place of the entropy. It also ignores how the blocks are
  * arranged within an orbit, which makes no difference for edges, hyperedges and bicliques.
  *

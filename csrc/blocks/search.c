@@ -18,6 +18,7 @@ typedef struct {
     sc_partition partition;
     sc_rng rng;
     int32_t most_blocks;
+    pace pace;
     bool only_peers; /* Whether only the blocks of peers are proposed. */
     int64_t polled;  /* The work at the last look for Ctrl-C. */
     /* After list_members, block b has `size[b]` vertices from members[first[b]] on. */
@@ -242,9 +243,9 @@ static void agglomerate(search *s, const sc_block_data *data, bool only_peers) {
     open_with(s, data, s->queue);
     s->only_peers = only_peers;
     while (p->n_blocks > 1 && !stopped(s)) {
-        merge_blocks(s, SC_MAX(1, (int32_t)(MERGED_SHARE * p->n_blocks)), true);
+        merge_blocks(s, SC_MAX(1, (int32_t)(s->pace.merged_share * p->n_blocks)), true);
         const bool small = p->data->n_vertices < (int64_t)SMALL_BLOCK * p->n_blocks;
-        cool(s, small ? SWEEPS_OF_SMALL_BLOCKS : SWEEPS_OF_LARGE_BLOCKS);
+        cool(s, small ? 1 : s->pace.sweeps);
         keep(s);
     }
     s->only_peers = false;
@@ -265,7 +266,7 @@ static void split_and_merge(search *s) {
 static void refine(search *s, double effort) {
     const int32_t n = s->partition.data->n_vertices;
     const double stubs = (double)s->partition.stub_start[n];
-    const double attempts = effort * fmax(ATTEMPTS, SMALL_ATTEMPTED_STUBS / stubs);
+    const double attempts = effort * fmax(s->pace.attempts, SMALL_ATTEMPTED_STUBS / stubs);
     for (int64_t attempt = 0, failures = 0;
          attempt < attempts && failures < PATIENCE * effort && !stopped(s); attempt++) {
         return_to_best(s), split_and_merge(s);
@@ -284,6 +285,8 @@ double sc_find_blocks(sc_run *run, const sc_block_data *data, const sc_block_dat
     const int32_t n = data->n_vertices;
     search s = {.rng = sc_stream(seed, 0),
                 .most_blocks = most_blocks,
+                .pace = data->copy_start[data->n_copies] > effort * MANY_STUBS ? QUICK_PACE
+                                                                               : USUAL_PACE,
                 .best = blocks,
                 .best_length = INFINITY};
     sc_open_partition(&s.partition, run, data, blocks);

@@ -13,16 +13,12 @@ enum {
     PROPOSALS_PER_RANDOM = 8,
     /* The copies of one neighbour that are looked at for a peer. */
     TRIES_FOR_A_PEER = 4,
-    /* In the first stage, the sweeps over all vertices after each round of merges. Blocks of a few
-     * vertices say little, so they get fewer. */
-    SWEEPS_OF_SMALL_BLOCKS = 1,
-    SWEEPS_OF_LARGE_BLOCKS = 4,
+    /* Blocks of fewer vertices than this say little, so they get one sweep in the first stage. */
     SMALL_BLOCK = 8,
     /* In the second stage, the sweeps over which the temperature falls after the splits. */
     COOLING_SWEEPS = 8,
-    /* At an effort of 1, the second stage makes this many attempts. A small configuration is cheap,
-     * so it gets more, until its attempts times its stubs reach the second number. */
-    ATTEMPTS = 4,
+    /* A small configuration is cheap, so the second stage makes more attempts than its pace says,
+     * until its attempts times its stubs reach this number. */
     SMALL_ATTEMPTED_STUBS = 150000,
     /* But the stage ends when this many attempts in a row have failed. */
     PATIENCE = 8,
@@ -31,8 +27,17 @@ enum {
     /* The most sweeps of the last descent, which ends as soon as one moves no vertex. */
     FINAL_SWEEPS = 10,
 };
-/* The share of the blocks that one round of the first stage merges away. */
-static const double MERGED_SHARE = 0.35;
+
+typedef struct {
+    double
+        merged_share; /* The share of the blocks that one round of the first stage merges away. */
+    int sweeps;       /* The sweeps over all vertices after each such round. */
+    int attempts;     /* Those of the second stage, at an effort of 1. */
+} pace;
+/* The second pace is for a configuration with more than this many stubs, at an effort of 1. */
+static const pace USUAL_PACE = {0.35, 4, 4}, QUICK_PACE = {0.5, 2, 1};
+static const double MANY_STUBS = 500000;
+
 /* The probability that an attempt of the second stage splits a given block. */
 static const double SPLIT = 0.5;
 /* In nats. At a temperature of 1, moves roughly follow the posterior distribution. */

@@ -9,7 +9,12 @@ from subconf._core.runtime import Seed, generator
 from subconf.inference.block_fits import block_fits
 from subconf.inference.cover_fits import cover_fits
 from subconf.inference.fit import Fit, by_length
-from subconf.inference.options import check_find_blocks, checked_options, is_only_cliques
+from subconf.inference.options import (
+    check_find_blocks,
+    check_time_for_blocks,
+    checked_options,
+    is_only_cliques,
+)
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.convert import GraphLike, as_topology
 
@@ -90,6 +95,8 @@ def decompose(
     options = checked_options(graph, atoms, max_order, constrain, effort, threads, progress)
     rng = generator(rng)
     check_find_blocks(find_blocks)
+    if find_blocks:
+        check_time_for_blocks(2 * graph.n_edges, options)
     fit = cover_fits(graph, options, rng, every=False)[0]
     fit = by_length([fit, *block_fits(graph, fit, options, rng, find_blocks)])[0]
     fit.cover.vertex_attributes = dict(graph.vertex_attributes)

@@ -11,6 +11,7 @@ from subconf._core.cover import LARGEST_SHAPE
 from subconf._core.runtime import thread_count, whole_number
 from subconf.ensembles.constraints.from_data import POOLINGS
 from subconf.errors import SubconfError
+from subconf.inference import tuning
 from subconf.inference.covers import layer_codes
 from subconf.inference.description_length import check_atom
 from subconf.inference.large_atoms import is_clique_or_biclique
@@ -79,6 +80,20 @@ def check_effort(effort: float) -> None:
 def check_find_blocks(find_blocks: object) -> None:
     if find_blocks not in (None, True, False):
         raise SubconfError(f"find_blocks must be True, False or None, not {find_blocks!r}")
+
+
+def check_time_for_blocks(n_stubs: int, options: Options) -> None:
+    """Refuse a search for blocks that would take hours."""
+    with_atoms = options.given != []
+    searches = tuning.BLOCK_SEARCHES_WITH_ATOMS if with_atoms else tuning.BLOCK_SEARCHES_ALONE
+    hours = searches * n_stubs * tuning.BLOCK_SECONDS_PER_STUB / 3600
+    if hours > tuning.MOST_BLOCK_HOURS:
+        quicker = "seek blocks alone with atoms=[], which takes a third of that, or " * with_atoms
+        raise SubconfError(
+            f"finding blocks among {n_stubs:,} ends of edges would take about {hours:.1f} hours of "
+            f"processor time; {quicker}find communities with a quicker method, such as Leiden, and "
+            "give them to rank_models as blocks"
+        )
 
 
 def _given_atoms(atoms: Iterable[AtomLike] | AtomLike, graph: Graph) -> list[Atom]:

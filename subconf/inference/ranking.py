@@ -21,7 +21,12 @@ from subconf.inference.covers import Rows
 from subconf.inference.fit import Fit, by_length, has_atoms
 from subconf.inference.hypergraphs import as_cover, hyperedges_of
 from subconf.inference.labelled_lengths import end_labels, with_end_labels
-from subconf.inference.options import Options, check_find_blocks, checked_options
+from subconf.inference.options import (
+    Options,
+    check_find_blocks,
+    check_time_for_blocks,
+    checked_options,
+)
 from subconf.inference.priors import BICLIQUE, kind_of
 from subconf.io.streams import PathLike
 from subconf.models.layers import dyads
@@ -316,13 +321,17 @@ def rank_models(
             )
         labels = None if blocks is None else vertex_blocks(blocks, graph)
         cover, edgeless = as_cover(graph), Graph([], graph.n_vertices, graph.atoms.directed)
-        options = checked_options(edgeless, None, None, None, effort, threads, progress)
+        options = checked_options(edgeless, [], None, None, effort, threads, progress)
+        if find_blocks:
+            check_time_for_blocks(len(cover.slots), options)
         named = list(_hyperedge_fits(cover, labels, find_blocks, options, rng))
         best = by_length([fit for _, fit in named if labels is None or fit.blocks is not labels])[0]
         return _ranking(named, [], best, graph.vertex_attributes)
 
     graph, links = _edge_labels(as_topology(graph), link_communities)
     options = checked_options(graph, atoms, max_order, None, effort, threads, progress)
+    if find_blocks:
+        check_time_for_blocks(2 * graph.n_edges, options)
     labels = None if blocks is None else vertex_blocks(blocks, graph)
     if graph.layers is not None and (memberships is not None or links):
         raise SubconfError("overlapping blocks and link communities need a graph without layers")

@@ -173,6 +173,10 @@ DISSOLVE_BLOCKS = 10
 # Past this many edges, the search for blocks takes longer than that for atoms, so it is made only
 # on request. There is then a warning if the atoms that may be blocks have this share of the edges.
 MOST_EDGES_FOR_UNASKED_BLOCKS, LEAST_PATCHED_SHARE = 250_000, 0.01
+# The searches for blocks that `find_blocks=True` makes, and about what each takes in a large graph.
+# It is refused if they would take more hours than the last number.
+BLOCK_SEARCHES_ALONE, BLOCK_SEARCHES_WITH_ATOMS = 2, 6
+BLOCK_SECONDS_PER_STUB, MOST_BLOCK_HOURS = 6e-5, 1.5
 # A search for atoms that knows the blocks needs a number for each pair of them. It is left out if
 # there are more blocks than this.
 MOST_GUIDING_BLOCKS = 2000
