@@ -2,7 +2,7 @@
  * neighbours. There is a queue for each size of clique, and a vertex waits in that of the largest
  * clique that it might still start. The queues are emptied from the largest size down. If the
  * budget of work runs out, as it may on a large dense graph, each vertex takes any cliques that it
- * finds, among a few of its neighbours at a time. */
+ * finds. A large matrix is slow to build, so the cliques within it are then taken too. */
 #include "cover/greedy_cliques.h"
 
 #include <string.h>
@@ -17,8 +17,8 @@ enum {
     /* A vertex moves to a lower queue once the cliques that were too small total this many
        vertices. */
     MOST_MISSED = 1024,
-    /* The neighbours that are loaded at a time, once the budget has run out. */
-    MOST_IN_HASTE = 128,
+    /* A matrix with this many members is large. */
+    LARGE_MATRIX = 128,
     /* The budget, in operations on words, is the first number plus the second for each edge. */
     BASE_WORK = 300000000,
     WORK_PER_EDGE = 200
@@ -40,15 +40,13 @@ typedef struct {
 SC_INLINE uint64_t *row(const packing *p, int32_t i) { return p->matrix + (int64_t)i * p->words; }
 SC_INLINE void clear(uint64_t *bits, int32_t i) { bits[i >> 6] &= ~sc_bit(i & 63); }
 
-/* Builds the matrix for v. Its members are the higher neighbours whose edges to v are not taken,
- * from the entry `first` of `later` on. Returns the entry after the last one that it used. */
-static int64_t load(packing *p, int32_t v, int64_t first) {
-    const int32_t most = p->work_left < 0 ? MOST_IN_HASTE : INT32_MAX;
-    int64_t end = first;
-    for (p->n_members = 0; end < p->start[v + 1] && p->n_members < most; end++)
-        if (!p->taken[end]) {
-            p->members[p->n_members++] = p->later[end];
-            p->index_of[p->later[end]] = p->n_members;
+/* Builds the matrix for v. Its members are the higher neighbours whose edges to v are not taken. */
+static void load(packing *p, int32_t v) {
+    p->n_members = 0;
+    for (int64_t e = p->start[v]; e < p->start[v + 1]; e++)
+        if (!p->taken[e]) {
+            p->members[p->n_members++] = p->later[e];
+            p->index_of[p->later[e]] = p->n_members;
         }
     p->words = SC_CEIL_DIV(p->n_members, 64);
     memset(p->matrix, 0, sizeof(uint64_t) * p->words * p->n_members);
@@ -58,26 +56,18 @@ static int64_t load(packing *p, int32_t v, int64_t first) {
         sc_set_bit(p->unused, i);
         for (int64_t e = p->start[u]; e < p->start[u + 1] && p->later[e] <= last; e++) {
             const int32_t j = p->index_of[p->later[e]] * !p->taken[e] - 1;
-            if (j >= 0) sc_set_bit(row(p, i), j), sc_set_bit(row(p, j), i), p->work_left -= 2;
+            if (j >= 0) sc_set_bit(row(p, i), j), sc_set_bit(row(p, j), i);
             p->work_left--;
         }
     }
-    return end;
 }
 
-/* Sets `taken` for the edges that cliques have removed from the matrix. */
-static void unload(packing *p, int64_t first, int64_t end) {
-    for (int64_t e = first; e < end; e++) {
-        const int32_t u = p->later[e], i = p->index_of[u] - 1;
-        if (i < 0 || sc_has_bit(p->unused, i)) continue;
-        p->taken[e] = 1;
-        for (int64_t f = p->start[u]; f < p->start[u + 1] && p->later[f] <= p->later[end - 1];
-             f++) {
-            const int32_t j = p->index_of[p->later[f]] - 1;
-            p->taken[f] |= (j >= 0) & !sc_has_bit(row(p, i), SC_MAX(j, 0));
-        }
+/* Sets `taken` for those edges of member i that cliques have removed from the matrix. */
+static void store_row(packing *p, int32_t i) {
+    for (int64_t e = p->start[p->members[i]]; e < p->start[p->members[i] + 1]; e++) {
+        const int32_t j = p->index_of[p->later[e]] - 1;
+        p->taken[e] |= (j >= 0) & !sc_has_bit(row(p, i), SC_MAX(j, 0));
     }
-    for (int32_t i = 0; i < p->n_members; i++) p->index_of[p->members[i]] = 0;
 }
 
 /* Compares the first candidates, and returns the one that is joined to most others, or -1. */
@@ -111,8 +101,8 @@ static void record(packing *p, int32_t value) {
     if (item) *item = value;
 }
 
-/* Takes the cliques of at least `order` vertices that consist of v and members. Returns the size of
- * the largest smaller clique that it saw. */
+/* Takes the cliques of at least `order` vertices that consist of v and unused members. Returns the
+ * size of the largest smaller clique that it saw. */
 static int32_t take_loaded(packing *p, int32_t v, int32_t order) {
     int32_t next = 0;
     for (int32_t i = 0, misses = 0; i < p->n_members && !sc_stopped_every(p->run, i + 1, 64); i++) {
@@ -134,15 +124,31 @@ static int32_t take_loaded(packing *p, int32_t v, int32_t order) {
     return next;
 }
 
-/* The same for all the higher neighbours of v. */
-static int32_t take_cliques(packing *p, int32_t v, int32_t order) {
-    int32_t next = 0;
-    for (int64_t first = p->start[v], end; first < p->start[v + 1]; first = end) {
-        end = load(p, v, first);
-        const int32_t missed = take_loaded(p, v, order);
-        next = SC_MAX(next, missed);
-        unload(p, first, end);
+/* Takes any cliques among the members. */
+static void take_within(packing *p) {
+    for (int32_t i = 0; i < p->n_members && !sc_stopped(p->run); i++) {
+        memcpy(p->unused, row(p, i), sizeof(uint64_t) * p->words);
+        take_loaded(p, p->members[i], 3);
+        for (int32_t w = 0; w < p->words; w++)
+            SC_EACH_BIT(bit, row(p, i)[w] & ~p->unused[w]) clear(row(p, 64 * w + (int32_t)bit), i);
+        memcpy(row(p, i), p->unused, sizeof(uint64_t) * p->words);
     }
+}
+
+/* As take_loaded, among all the higher neighbours of v. */
+static int32_t take_cliques(packing *p, int32_t v, int32_t order) {
+    load(p, v);
+    const int32_t next = take_loaded(p, v, order);
+    const bool within = p->work_left < 0 && p->n_members >= LARGE_MATRIX;
+    for (int64_t e = p->start[v]; e < p->start[v + 1]; e++) {
+        const int32_t i = p->index_of[p->later[e]] - 1;
+        if (i < 0 || sc_has_bit(p->unused, i)) continue;
+        p->taken[e] = 1;
+        if (!within) store_row(p, i);
+    }
+    if (within) take_within(p);
+    for (int32_t i = 0; within && i < p->n_members; i++) store_row(p, i);
+    for (int32_t i = 0; i < p->n_members; i++) p->index_of[p->members[i]] = 0;
     return next;
 }
 

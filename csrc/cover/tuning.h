@@ -94,7 +94,7 @@ static const double POPULARITY_EXPONENT = 0.7;
 
 /* The shares of the work for the moves that add copies, reshape one, and cover again. They are not
  * shares of the moves, since covering a large copy again costs as much as a hundred reshapings. */
-static const double MOVE_SHARES[] = {0.2, 0.55, 0.25};
+static const double MOVE_SHARES[] = {0.15, 0.45, 0.4};
 /* A move that only adds copies starts where the window's single edges form cycles. */
 static const double START_IN_CORE = 0.8;
 /* An edit adds a vertex that is joined to all the others, which keeps a clique a clique. */

@@ -1,6 +1,6 @@
 """Two quick tests for more short cycles than a graph's degrees explain.
 
-The search applies them to the edges that its pilot left single. An excess suggests that atoms were
+They are applied to the edges that the short search left single. An excess suggests that atoms were
 missed, and starts the full search. A false alarm costs only time. The constants are judgement.
 """
 

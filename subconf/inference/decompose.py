@@ -58,9 +58,10 @@ def decompose(
     find_blocks : bool, optional
         Whether to search for blocks too, and to use them if they shorten the description. By
         default, that is done only if the cover has a large irregular atom that occurs once, since
-        such an atom may be a block in disguise.
+        such an atom may really be a block, and if the graph has at most 250,000 edges.
     effort : float, default 1.0
-        A factor on the length of the search, which otherwise follows the size of the graph.
+        A factor on the length of the search, which otherwise follows the size of the graph. Past
+        about 150,000 edges each edge gets less, so a higher effort may then shorten the result.
     threads : int, optional
         By default all usable cores. It does not change the result.
     progress : bool, optional
@@ -84,9 +85,9 @@ def decompose(
 
     Examples
     --------
-    >>> from subconf import Microcanonical
-    >>> model = Microcanonical(counts={"edge": 100, "clique-4": 30}, n_vertices=300)
-    >>> decompose(model.sample(rng=1).project(), rng=1, effort=0.1).cover
+    >>> import subconf as sc
+    >>> model = sc.Microcanonical(counts={"edge": 100, "clique-4": 30}, n_vertices=300)
+    >>> sc.decompose(model.sample(rng=1).project(), rng=1, effort=0.1).cover
     <Configuration on 300 vertices: 100 edge, 30 clique-4>
     """
     graph = as_topology(graph)

@@ -76,9 +76,9 @@ def description_length(
 
     Examples
     --------
-    >>> from subconf import Configuration
-    >>> triangles = Configuration({"triangle": [(i, i + 1, i + 2) for i in range(0, 30, 3)]}, 30)
-    >>> round(description_length(triangles)), round(description_length(triangles.project()))
+    >>> import subconf as sc
+    >>> cover = sc.Configuration({"triangle": [(i, i + 1, i + 2) for i in range(0, 30, 3)]}, 30)
+    >>> round(sc.description_length(cover)), round(sc.description_length(cover.project()))
     (66, 101)
     """
     if not isinstance(constrain, str) or constrain not in POOLINGS:

@@ -35,8 +35,8 @@ class Fit:
     Examples
     --------
     >>> import networkx as nx
-    >>> from subconf import decompose
-    >>> fit = decompose(nx.windmill_graph(10, 4), atoms="cliques", rng=1)
+    >>> import subconf as sc
+    >>> fit = sc.decompose(nx.windmill_graph(10, 4), atoms="cliques", rng=1)
     >>> fit.cover, fit.constrain
     (<Configuration on 31 vertices: 10 clique-4>, 'orbit')
     """
@@ -61,8 +61,8 @@ class Fit:
         Examples
         --------
         >>> import networkx as nx
-        >>> from subconf import decompose
-        >>> fit = decompose(nx.ring_of_cliques(10, 4), atoms="cliques", rng=1)
+        >>> import subconf as sc
+        >>> fit = sc.decompose(nx.ring_of_cliques(10, 4), atoms="cliques", rng=1)
         >>> fit.model().sample(rng=1)
         <Configuration on 40 vertices: 10 edge, 10 clique-4>
         """

@@ -19,7 +19,7 @@ from typing import NamedTuple
 # until its total reaches SMALL_GRAPH_WORK. A large one would take hours, so it gets no more than
 # LARGE_GRAPH_WORK plus LARGE_GRAPH_WORK_PER_EDGE for each edge.
 WORK_PER_EDGE = 4e4
-SMALL_GRAPH_FACTOR, SMALL_GRAPH_WORK = 12, 1.2e9
+SMALL_GRAPH_FACTOR, SMALL_GRAPH_WORK = 12, 2.5e9
 LARGE_GRAPH_WORK, LARGE_GRAPH_WORK_PER_EDGE = 6e9, 2500
 # A search among few shapes needs less work. Let x be the logarithm of the number of shapes, plus
 # GIVEN_LOG_SHAPES if the user lists them, and held between FEWEST_LOG_SHAPES and MANY_LOG_SHAPES.
@@ -29,14 +29,14 @@ MANY_LOG_SHAPES = 9
 SHAPES_EXPONENT = 2.5
 GIVEN_LOG_SHAPES = 5
 
-# The pilot search, which is all that an easy graph needs
+# The short search, which is all that an easy graph needs
 
 # Its share of the budget, and the least work with which it can find anything: in all, and for
 # each edge.
-PILOT_SHARE = 0.06
-LEAST_PILOT_WORK, LEAST_PILOT_WORK_PER_EDGE = 1e7, 300
+SHORT_SHARE = 0.06
+LEAST_SHORT_WORK, LEAST_SHORT_WORK_PER_EDGE = 4e6, 300
 # It is skipped unless the budget is this many times its work, since it would save too little.
-LEAST_BUDGET_OVER_PILOT = 4
+LEAST_BUDGET_OVER_SHORT = 4
 # It has converged if its reheats added no more than this share to the nats saved.
 CONVERGED_SHARE = 0.002
 # Nats. A smaller difference between two covers counts as none.

@@ -99,7 +99,7 @@ def test_the_search_keeps_the_same_books_with_layers_and_regions(atoms, monkeypa
 @pytest.mark.slow
 def test_threads_do_not_change_the_result(monkeypatch):
     monkeypatch.setattr(tuning, "regions", lambda *_: 4)
-    monkeypatch.setattr(tuning, "PILOT_SHARE", 1)  # So that the one search has long runs.
+    monkeypatch.setattr(tuning, "SHORT_SHARE", 1)  # So that the one search has long runs.
     cliques = sc.Microcanonical(counts={"clique-4": 60, "cycle-4": 60}, n_vertices=300).sample(
         rng=1
     )
