@@ -137,7 +137,7 @@ class Graph:
         if vertex_attributes is not None:
             # If the names are a Series, attributes from the same table are matched by its index.
             keys = names if has_keys(names) else self.names
-            self.vertex_attributes = _attributes(vertex_attributes, self.n_vertices, keys)
+            self._attributes = _by_vertex(vertex_attributes, self.n_vertices, keys)
         at_loops, repeats = loops_and_repeats(self.edges, self.layers, self.directed)
         if len(at_loops):
             raise SubconfError(
@@ -471,7 +471,7 @@ def _edge_layers(layers: Iterable[Any], n_edges: int) -> NDArray[Any]:
     return frozen(column)
 
 
-def _attributes(given: Any, n_vertices: int, names: Any) -> Attributes:
+def _by_vertex(given: Any, n_vertices: int, names: Any) -> Attributes:
     if not isinstance(given, Mapping):
         raise SubconfError("vertex_attributes must map each attribute's name to its values")
     return {key: _attribute(key, values, n_vertices, names) for key, values in given.items()}

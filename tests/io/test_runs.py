@@ -128,3 +128,17 @@ def test_an_error_after_a_run_names_its_line(tmp_path):
     edges = "".join(f'<edge source="{v}" target="{v + 1}"/>\n' for v in range(100))
     with pytest.raises(sc.SubconfError, match="line 102: an element has no 'target'"):
         sc.read(put(tmp_path, f'<graphml><graph>\n{edges}<edge source="1"/>', "a.graphml"))
+
+
+@pytest.mark.parametrize("suffix", ["hif", "graphml"])
+@pytest.mark.parametrize("weights", [None, [1.5, 2, 2.5, 3]])
+def test_runs_keep_loops_and_attributes(tmp_path, suffix, weights):
+    edges, own = [(0, 1), (1, 2), (2, 3), (3, 4)], {"node": list("vwxyz")}
+    sc.write(
+        sc.Graph(edges, loops=range(5), weights=weights, vertex_attributes=own),
+        path := tmp_path / f"a.{suffix}",
+    )
+    graph = sc.read(path)
+    assert graph.loops.tolist() == list(range(5)) and graph.n_edges == 4
+    assert graph.vertex_attributes["node"].tolist() == own["node"]
+    assert weights is None or graph.weights.tolist() == weights

@@ -176,3 +176,14 @@ def test_bad_structures_are_refused(make, cause):
 def test_names_that_igraph_repeats_stay_an_attribute():
     graph = sc.as_graph(igraph.Graph([(0, 1), (1, 2)], vertex_attrs={"name": ["a", "b", "a"]}))
     assert graph.names is None and graph.to_igraph().vs["name"] == ["a", "b", "a"]
+
+
+@pytest.mark.parametrize("odd", [(1.0, 2), (True, 2), (np.int8(1), 2), [1, 2], np.array([1, 2])])
+def test_a_list_of_pairs_may_mix_its_types(odd):
+    assert sc.Graph([(0, 1), odd]).edges.tolist() == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("bad", [(-1, 2), (2**31 - 1, 2), (2**32 + 1, 2), (2**70, 2), (1, 2, 3)])
+def test_a_list_of_pairs_is_checked(bad):
+    with pytest.raises(sc.SubconfError):
+        sc.Graph([(0, 1), bad])

@@ -222,11 +222,11 @@ class _Reader:
 
     def _add_run(self, section: str, entry: Entry, run: Run) -> bool:
         """Add entries of the same form as `entry`, if they have only ids, weights or directions."""
-        inner = entry.get("attrs", {})
-        keys = [*(key for key in entry if key != "attrs"), *(inner or ())]
-        others = {"edges": ["weight"], "incidences": ["direction"]}.get(section, [])
-        if not set(keys) <= {*_IDS[section], *others} or "direction" in (inner or ()):
+        outer, inner = entry.keys() - {"attrs"}, entry.get("attrs", {}).keys()
+        others = {"edges": {"weight"}, "incidences": {"direction"}}.get(section, set())
+        if not outer <= {*_IDS[section], *others} or not inner <= others & {"weight"}:
             return False
+        keys = [*outer, *inner]
         if sorted(name.rstrip("*") for name in run.names) != sorted(keys):
             return False
         texts = {key: type(entry[key]) is str for key in _IDS[section]}
@@ -316,7 +316,8 @@ def _with_attributes(entries: Entries, n_ids: int = 1) -> Iterator[tuple[int, En
         if len(entry) > n_ids:
             if not isinstance(own := entry.get("attrs", {}), dict):
                 raise SubconfError("the 'attrs' of an entry must be an object")
+            own = own.copy()  # The entry may yet serve as the form of a run.
             if "weight" in entry and (entry["weight"] != 1 or "weight" not in own):
-                own = own | {"weight": entry["weight"]}
+                own["weight"] = entry["weight"]
             if own:
                 yield i, own

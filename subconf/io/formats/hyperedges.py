@@ -25,7 +25,7 @@ from subconf.structure.atom_table import atom_table
 from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.hyperedge import Hyperedge, Shape
-from subconf.structure.outline import check_size
+from subconf.structure.outline import MAX_ORDER
 
 TAIL, HEAD = 1, 2
 
@@ -96,11 +96,9 @@ class Hyperedges:
         self, sizes: NDArray[Any], orders: NDArray[Any], layers: list[Label]
     ) -> NDArray[Any]:
         """A number for the shape of each hyperedge, which grows with its order."""
-        largest = int(orders.max(initial=0))
-        check_size(largest, 0)
         kinds = orders.astype(np.int64)
         for counts in (sizes[2], sizes[1]) if self.directed else ():
-            kinds = kinds * (largest + 1) + counts
+            kinds = kinds * (MAX_ORDER + 1) + counts
         if self.layers:
             code_of = {layer: code for code, layer in enumerate(layers)}
             kinds *= len(layers)

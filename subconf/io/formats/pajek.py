@@ -191,7 +191,7 @@ class _Reader:
         for block in blocks_of(io.BytesIO(body)):
             if (cells := Cells.split(block.data, ord(SPACE), b"", width, width)) is None:
                 return None
-            pairs = cells.columns([0, 1], width).integers()
+            pairs = _whole_numbers(cells.columns([0, 1], width))
             amounts = cells.columns([2], width).reals() if width == 3 else np.empty(0)
             if pairs is None or amounts is None or not np.isfinite(amounts).all():
                 return None
@@ -273,6 +273,14 @@ class _Reader:
                 attributes[f"{name} {number}" if name in attributes else name] = value_array(values)
             else:
                 self.notes.append(f"skipped {name!r}, which has {counted(len(values), 'value')}")
+
+
+def _whole_numbers(cells: Cells) -> NDArray[Any] | None:
+    """The cells if all are whole numbers, which a table of floats spells as 1.0 or 1e+00."""
+    if (integers := cells.integers()) is not None:
+        return integers
+    reals = cells.reals()
+    return reals if reals is not None and (np.rint(reals) == reals).all() else None
 
 
 def _label_length(words: list[str]) -> int:

@@ -100,13 +100,15 @@ def _memberships(
     with reading(as_path(path)) as stream:
         text = Text(stream, delimiter)
         head = text.head()
+        start = head[0].number if head else 1
         if all(len(trimmed(row.cells)) == 1 for row in head):
-            return np.arange(len(names)), _listed_blocks(read_body(text, 1, 1), len(names), noun)
+            listed = _listed_blocks(read_body(text, start, 1), len(names), noun)
+            return np.arange(len(names)), listed
         index = NameIndex(names)
         top = _block_header(head, index)
         below = head[0 if top is None else top + 1 :]
         headings = None if top is None else with_row_names(head[top], below).cells
-        start = 1 if top is None else head[top].number + head[top].line.count("\n") + 1
+        start = start if top is None else head[top].number + head[top].line.count("\n") + 1
         body = read_body(
             text, start, max(2, len(headings or ()), *(len(row.cells) for row in head))
         )
