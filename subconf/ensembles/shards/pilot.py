@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.rounds import MAX_WATCHED
+from subconf.structure.distinct import distinct
 
 TIES = 2048  # About so many ties of each vertex are followed.
 MOST_LAG = 64
@@ -37,8 +38,7 @@ class Pilot:
 
     def add(self, ties: NDArray[np.uint64]) -> None:
         """Take note of the sampled ties of a state. Call it once in each `lag` rounds."""
-        ties = np.sort(ties)  # This is many times faster than np.unique, which hashes.
-        self.states.append(ties[np.diff(ties, prepend=~ties[:1]) != 0])
+        self.states.append(distinct(ties))
         if len(self.states) < _STATES:
             return
         near, far = self._changes(1), self._changes(2)
