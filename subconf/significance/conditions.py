@@ -21,7 +21,8 @@ from subconf.structure.graph import Graph
 from subconf.structure.sides import declared_sides, separates
 
 Own = Literal["triads", "distance", "out-degrees"]  # The conditions that come with a null's name.
-_PILOT_SWEEPS, _FIT_SWEEPS, _SAMPLE_SWEEPS = 8, 200, 2  # About the fewest that a chain takes.
+# About the fewest sweeps that a sample takes, and that each kind of pilot run takes.
+_SAMPLE_SWEEPS, _PILOT_SWEEPS, _TRIAD_SWEEPS, _FIT_SWEEPS = 2, 8, 32, 200
 _STEP_WORK, _NEIGHBOUR_WORK = 3.0, 0.06  # For triads, a step also reads four lists of neighbours.
 
 
@@ -70,7 +71,7 @@ def least_chain_work(request: Request, own: Own | None, samples: int) -> float:
         degrees = np.bincount(graph.edges.ravel())
         step += _NEIGHBOUR_WORK * np.minimum(*degrees[graph.edges.T]).mean()
     fitted = request.positions is not None and request.ranges is None
-    pilot = _FIT_SWEEPS if fitted else _PILOT_SWEEPS
+    pilot = _FIT_SWEEPS if fitted else _TRIAD_SWEEPS if own == "triads" else _PILOT_SWEEPS
     return float(2 * graph.n_edges * step * ((request.sweeps or _SAMPLE_SWEEPS) + pilot / samples))
 
 

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from subconf.motifs.codes import Codebook
-from subconf.motifs.colours import LOOP, NO_LOOP, Network
+from subconf.motifs.colours import LOOP, NO_LOOP, Network, loop_labels
 from subconf.motifs.given_atoms import GivenAtoms
 from subconf.motifs.intensity import intensities
 from subconf.motifs.keyed_motifs import KeyedMotifs
@@ -37,12 +33,6 @@ class MotifMeasure:
         if self.intensity and isinstance(network, Graph):
             values = intensities(network, motifs.listing(keys), values, threads)
         return Measured(values, keys if motifs.only_occurring else None)
-
-
-def loop_labels(graph: Graph) -> NDArray[Any]:
-    labels = np.full(graph.n_vertices, NO_LOOP)
-    labels[graph.loops] = LOOP
-    return labels
 
 
 def labelled_by_loops(motifs: Motifs, graph: Graph) -> Motifs:

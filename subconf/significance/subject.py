@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
 from subconf.motifs.census import formula_seconds
-from subconf.motifs.colours import Network
+from subconf.motifs.colours import Network, loop_labels
 from subconf.motifs.given_atoms import GivenAtoms
 from subconf.motifs.intensity import checked_for_intensity, intensity_seconds
 from subconf.motifs.jobs import QUICK_SECONDS, require_time
@@ -21,7 +21,7 @@ from subconf.motifs.method_choice import (
     chosen_motifs,
 )
 from subconf.significance.columns import Measured, require_room
-from subconf.significance.motif_measure import MotifMeasure, labelled_by_loops, loop_labels
+from subconf.significance.motif_measure import MotifMeasure, labelled_by_loops
 from subconf.significance.observed import distinct_hyperedges, graph_of, with_sides
 from subconf.significance.statistic import Statistic
 from subconf.structure.catalogue import AtomLike
