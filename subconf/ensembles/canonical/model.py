@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from subconf._core.caching import cached_property
 from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, require_memory, thread_count
-from subconf.ensembles.canonical import likelihood
 from subconf.ensembles.canonical.adjacency import AdjacencyMoments
 from subconf.ensembles.canonical.classes import Floats
 from subconf.ensembles.canonical.criteria import InformationCriteria
@@ -23,12 +22,14 @@ from subconf.ensembles.constraints.from_data import observed_constraints, observ
 from subconf.ensembles.constraints.overlaps import refuse_clashes
 from subconf.ensembles.constraints.scaling import checked_factor, scaled_constraints
 from subconf.ensembles.entropy.analytic import analytic_entropy
-from subconf.ensembles.probability.sweeps import Sum
 from subconf.errors import SubconfError
 from subconf.structure.catalogue import AtomLike
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike
 from subconf.structure.graph import Graph
+
+if TYPE_CHECKING:
+    from subconf.ensembles.probability.sweeps import Sum
 
 __all__ = ["Canonical"]
 
@@ -280,10 +281,14 @@ class Canonical(AdjacencyMoments, InformationCriteria):
         >>> round(1 / math.exp(sc.Canonical({"edge": [1.5] * 4}).log_probability(nx.path_graph(4))))
         64
         """
+        from subconf.ensembles.canonical import likelihood
+
         config = only_cover(config, self.constraints, self.multi, False)
         return likelihood.log_probability(self.constraints, self.solution, config)
 
     def _sum_over_covers(self, graph: Graph, rng: Seed, threads: int) -> Sum:
+        from subconf.ensembles.canonical import likelihood
+
         return likelihood.graph_log_probability(
             self.constraints, self.solution, graph, rng, threads
         )

@@ -1,14 +1,15 @@
-"""The methods by which a model predicts the properties of its samples."""
+"""The methods by which a model predicts the properties of its samples.
+
+Every model has them, so each imports its work only when it is called, which keeps start-up quick.
+"""
 
 from __future__ import annotations
 
 from typing import Literal
 
 from subconf._core.runtime import Seed
-from subconf.ensembles.predictions import quantities
 from subconf.ensembles.predictions.results import PredictedShares, Prediction
 from subconf.ensembles.predictions.sampling import Predictable
-from subconf.ensembles.predictions.threshold import Threshold
 from subconf.structure.catalogue import AtomLike
 
 __all__ = ["Predictions"]
@@ -55,7 +56,9 @@ class Predictions:
         >>> models.configuration([1, 1, 2, 2]).degree_distribution().tolist()
         [0.0, 0.5, 0.5]
         """
-        return PredictedShares(*quantities.DegreeDistribution(self, rng, threads).predict(method))
+        from subconf.ensembles.predictions.quantities import DegreeDistribution
+
+        return PredictedShares(*DegreeDistribution(self, rng, threads).predict(method))
 
     def transitivity(
         self: Predictable, *, method: Method = "auto", rng: Seed = 0, threads: int | None = None
@@ -93,7 +96,9 @@ class Predictions:
         >>> round(value, 1), value.method
         (0.3, 'samples')
         """
-        return Prediction(*quantities.Transitivity(self, rng, threads).predict(method))
+        from subconf.ensembles.predictions.quantities import Transitivity
+
+        return Prediction(*Transitivity(self, rng, threads).predict(method))
 
     def mean_clustering(
         self: Predictable, *, method: Method = "auto", rng: Seed = 0, threads: int | None = None
@@ -130,7 +135,9 @@ class Predictions:
         >>> print(models.configuration([3, 3, 3, 3]).mean_clustering())
         1.0
         """
-        return Prediction(*quantities.MeanClustering(self, rng, threads).predict(method))
+        from subconf.ensembles.predictions.quantities import MeanClustering
+
+        return Prediction(*MeanClustering(self, rng, threads).predict(method))
 
     def subgraph_count(
         self: Predictable,
@@ -176,7 +183,9 @@ class Predictions:
         >>> print(models.configuration([3] * 100).subgraph_count("path-3", induced=False))
         300.0
         """
-        count = quantities.SubgraphCount(self, rng, threads, motif, induced)
+        from subconf.ensembles.predictions.quantities import SubgraphCount
+
+        count = SubgraphCount(self, rng, threads, motif, induced)
         return Prediction(*count.predict(method))
 
     def giant_component(
@@ -232,7 +241,9 @@ class Predictions:
         >>> round(models.configuration([3] * 10_000).giant_component(bond=0.6), 1)
         0.7
         """
-        giant = quantities.GiantComponent(self, rng, threads, bond, site, component)
+        from subconf.ensembles.predictions.quantities import GiantComponent
+
+        giant = GiantComponent(self, rng, threads, bond, site, component)
         return Prediction(*giant.predict(method))
 
     def component_sizes(
@@ -284,7 +295,9 @@ class Predictions:
         >>> model.component_sizes(3).round(3).tolist()
         [0.368, 0.135, 0.075]
         """
-        sizes = quantities.ComponentSizes(self, rng, threads, largest)
+        from subconf.ensembles.predictions.quantities import ComponentSizes
+
+        sizes = ComponentSizes(self, rng, threads, largest)
         return PredictedShares(*sizes.predict(method))
 
     def percolation_threshold(
@@ -339,4 +352,6 @@ class Predictions:
         >>> round(models.configuration([3] * 10_000).percolation_threshold(), 3)
         0.5
         """
+        from subconf.ensembles.predictions.threshold import Threshold
+
         return Prediction(*Threshold(self, rng, threads, kind, component).predict(method))

@@ -1,4 +1,7 @@
-"""The method by which an ensemble gives the probability of a graph."""
+"""The method by which an ensemble gives the probability of a graph.
+
+Every ensemble has it, so it imports its work only when it is called, which keeps start-up quick.
+"""
 
 from __future__ import annotations
 
@@ -6,20 +9,20 @@ import math
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator, thread_count
 from subconf.ensembles.constraints.align import AmbiguousCover
 from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.entropy.error import log_total_error
 from subconf.ensembles.entropy.protocol import ExactModel
-from subconf.ensembles.probability.sweeps import Sum
-from subconf.ensembles.probability.weights import exact_covers, on_model_vertices
 from subconf.errors import SubconfError
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology, matrix_as_arcs
 from subconf.structure.graph import Graph
+
+if TYPE_CHECKING:
+    from subconf.ensembles.probability.sweeps import Sum
 
 __all__ = ["GraphProbabilities", "LogProbability"]
 
@@ -105,6 +108,10 @@ class GraphProbabilities(ABC):
         >>> round(24 * math.exp(result.value), 9), result.error
         (3.0, 0.0)
         """
+        from subconf.ensembles.entropy.error import log_total_error
+        from subconf.ensembles.probability.sweeps import Sum
+        from subconf.ensembles.probability.weights import on_model_vertices
+
         if isinstance(graph, Configuration):
             raise SubconfError(
                 "graph_log_probability takes a graph: pass config.project(), or use "
@@ -124,8 +131,10 @@ class GraphProbabilities(ABC):
 
     def _sum_over_covers(self, graph: Graph, rng: Seed, threads: int) -> Sum:
         """The log-probability, if the constraints are exact. `Canonical` has its own."""
+        from subconf.ensembles.probability.weights import exact_covers
+
         model = cast(ExactModel, self)
         covers = exact_covers(graph, self.constraints, model.multi, model.disjoint, rng, threads)
         if covers.log == -math.inf:
             return covers
-        return Sum(covers.log - model._weight("auto").log_total, covers.variance)
+        return covers._replace(log=covers.log - model._weight("auto").log_total)
