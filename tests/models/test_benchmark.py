@@ -168,3 +168,11 @@ def test_what_is_not_refused_is_met(n, mean, wanted, sizes, directed, overlappin
     graph = simple_sample(model)
     assert mixing(graph) == pytest.approx(wanted, abs=0.005)
     assert graph.degrees().mean() == pytest.approx(mean, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_tiny_benchmark_has_its_mixing_within_two_edges(seed):
+    model = sc.models.benchmark(40, 5, max_degree=9, community_sizes=(10, 20), rng=seed)
+    graph = model.sample(rng=1).project()
+    between = np.not_equal(*graph.vertex_attributes["community"][graph.edges].T).sum()
+    assert graph.n_edges == 100 and abs(between - 20) <= 2

@@ -29,6 +29,8 @@ _HUB_EDGES = 4
 _MOST_SAMPLES = 8  # A smaller model is measured on several samples.
 _AIMED, _ACCEPTED = 0.01, 0.025  # Relative errors of the clustering.
 _MOST_TRIALS = 24
+# The first levels are guessed from the usual clustering at the level 0, and its rise up to 1.
+_GUESSES, _TYPICAL_LEAST, _TYPICAL_SLOPE = 3, 0.08, 0.5
 
 
 class Trial(NamedTuple):
@@ -83,15 +85,21 @@ def calibrated(
 
 
 def _next_level(trials: list[Trial], wanted: float) -> float | None:
-    """Go up until a level gives too much clustering or fails, and then search below that one."""
+    """Guess, and if that fails, search between a level that gives too little and one too much."""
     levels = {trial.level: trial.clustering for trial in trials}
     if len(trials) == _MOST_TRIALS:
         return None
     if not levels:
-        return 0
+        return min(max((wanted - _TYPICAL_LEAST) / _TYPICAL_SLOPE, 0), 1)
     above = [level for level, found in levels.items() if not found < wanted]
-    if not above or not min(above):  # If even level 0 is too high, the rest show the range.
-        return next((level for level in (1, 1.5, MOST_LEVEL) if level not in levels), None)
+    if len(above) in (0, len(levels)) and len(levels) < _GUESSES:
+        guess = trials[-1].level + (wanted - trials[-1].clustering) / _TYPICAL_SLOPE
+        if 0 < guess < 1:
+            return guess
+    if not above or min(above) == min(levels):
+        # If no level is found on the other side, those that were tried show the range.
+        ends = (0, 1, 1.5, MOST_LEVEL) if above else (1, 1.5, MOST_LEVEL, 0)
+        return next((level for level in ends if level not in levels), None)
     high = min(above)
     low = max(level for level in levels if level < high)
     if high - low < 1e-3:

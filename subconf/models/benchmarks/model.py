@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, draw_seed, generator, require_memory, thread_count
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.constraints.scaling import checked_factor
@@ -41,7 +42,8 @@ class Benchmark(Microcanonical):
 
     Examples
     --------
-    >>> benchmark(1000, rng=1).parameters.mixing
+    >>> import subconf as sc
+    >>> sc.models.benchmark(1000, rng=1).parameters.mixing
     0.2
     """
 
@@ -50,6 +52,7 @@ class Benchmark(Microcanonical):
     _edges_are_distinct = True
 
     @classmethod
+    @shows_progress("Building a benchmark")
     def _build(cls, given: Parameters, seed: int, threads: int | None) -> Self:
         n, rng = given.n_vertices, generator(seed)
         require_memory(_BYTES_PER_VERTEX * n, f"a benchmark of {n:,} vertices")
@@ -84,7 +87,8 @@ class Benchmark(Microcanonical):
 
         Examples
         --------
-        >>> model = benchmark(1000, rng=1)
+        >>> import subconf as sc
+        >>> model = sc.models.benchmark(1000, rng=1)
         >>> bool((model.sample(rng=2).project().degrees() == model.degrees()).all())
         True
         """
@@ -112,7 +116,8 @@ class Benchmark(Microcanonical):
 
         Examples
         --------
-        >>> benchmark(1000, rng=1).scaled(2.5).n_vertices
+        >>> import subconf as sc
+        >>> sc.models.benchmark(1000, rng=1).scaled(2.5).n_vertices
         2500
         """
         n_vertices = round(self.n_vertices * checked_factor(factor))
@@ -126,6 +131,30 @@ class Benchmark(Microcanonical):
         *,
         sweeps: float | None = None,
     ) -> Configuration:
+        """Draw one network, whose vertex attribute ``community`` has the planted communities.
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None, optional
+            The source of randomness. A seed gives the same result for any number of threads.
+        threads : int, optional
+            The number of threads; by default all usable cores.
+        method : {"auto", "exact", "chain"}, default "auto"
+            How the sample is drawn, as in `Microcanonical.sample`.
+        sweeps : float, optional
+            The length of the chain, if it is not to be found automatically.
+
+        Returns
+        -------
+        Configuration
+            The edges and the cells. Its ``project()`` is the graph.
+
+        Examples
+        --------
+        >>> import subconf as sc
+        >>> sc.models.benchmark(1000, rng=1).sample(rng=1).project().n_vertices
+        1000
+        """
         config = super().sample(rng, threads, method, sweeps=sweeps)
         config._distinct_edges = self._edges_are_distinct
         return config
@@ -193,7 +222,8 @@ def benchmark(
         Where the power law ends. By default this is a fifth of the largest community's size, or the
         root of the sum of the degrees if that is less, but at least 2.5 times the mean.
     mixing : float, default 0.2
-        The share of the edges whose ends have no community in common. It is met within 0.005.
+        The share of the edges whose ends have no community in common. It is met within 0.005,
+        or within two edges.
     community_sizes : (int, int), default (50, 1000)
         The least and the greatest size of a community. If the range allows it, no community has
         more than a quarter of the vertices.
@@ -232,7 +262,9 @@ def benchmark(
 
     Examples
     --------
-    >>> graph = benchmark(2000, mixing=0.3, clustering=0.25, rng=1).sample(rng=1).project()
+    >>> import subconf as sc
+    >>> model = sc.models.benchmark(2000, mixing=0.3, clustering=0.25, rng=1)
+    >>> graph = model.sample(rng=1).project()
     >>> ends = graph.vertex_attributes["community"][graph.edges]
     >>> round(float((ends[:, 0] != ends[:, 1]).mean()), 2)
     0.3

@@ -28,6 +28,7 @@ MOST_LEVEL = 2.0
 _LEAST_MEMBER_MIXING = 0.25  # At the highest level, a member's mixing over that of other vertices.
 _AIMED, _ACCEPTED = 0.0005, 0.005  # Errors of the mixing.
 _MOST_DROPPED = 0.01  # The share of the stubs that may find no place, and are then left out.
+_FEW_EDGES = 2  # In a very small model, the mixing may be off by so many edges.
 _MOST_PASSES = 12
 _LEAST_SLOPE = 0.1  # The mixing is taken to follow the aim at this rate at least.
 
@@ -44,10 +45,12 @@ class Roles(NamedTuple):
     mixing: float  # The share of the edges whose ends have no community in common.
     dropped: float  # The share of the stubs that found no place.
     aim: float  # The mixing that ordinary vertices were given, to make up for all the others.
+    n_stubs: int
 
     def meet(self, mixing: float) -> bool:
         """Whether they have this mixing, and nearly all of the degrees."""
-        return abs(self.mixing - mixing) <= _ACCEPTED and self.dropped <= _MOST_DROPPED
+        accepted = max(_ACCEPTED, (2 * _FEW_EDGES + 0.5) / self.n_stubs)
+        return abs(self.mixing - mixing) <= accepted and self.dropped <= _MOST_DROPPED
 
 
 class RoleSearch:
@@ -129,7 +132,9 @@ class RoleSearch:
         leaving = total - excess + 2 * int(guests.degrees[guests.foreign].sum())
         dropped += excess
         reached, share = leaving / max(self._n_stubs - dropped, 1), dropped / self._n_stubs
-        roles = Roles(plain, hosted, cell_degree, anchor, outside, guests, reached, share, aim)
+        roles = Roles(
+            plain, hosted, cell_degree, anchor, outside, guests, reached, share, aim, self._n_stubs
+        )
         return roles, balance
 
 
