@@ -45,6 +45,7 @@ typedef struct {
     int64_t *start;      /* The neighbours of member i are those from start[i] to start[i + 1]. */
     int32_t *neighbours; /* They are members too. */
     sc_keyset present;   /* The pairs of vertices, and each vertex in each of its patches. */
+    bool *marked;        /* For each vertex. It is false between uses. */
 } chain;
 
 /* Its top bit tells it from the key of a pair. */
@@ -52,27 +53,42 @@ SC_INLINE uint64_t membership_key(int32_t patch, int32_t vertex) {
     return sc_hash(UINT64_C(1) << 63 | (uint64_t)patch << 32 | (uint64_t)vertex);
 }
 
-SC_INLINE bool may_take(const chain *s, int32_t i, int32_t vertex) {
-    if (s->patch[i] >= 0 && sc_keyset_has(&s->present, membership_key(s->patch[i], vertex)))
-        return false;
-    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++) {
-        const int32_t other = s->vertex[s->neighbours[k]];
-        if (other == vertex || sc_keyset_has(&s->present, sc_pair_key(vertex, other))) return false;
-    }
-    return true;
+/* Sets the mark of the vertices that a member is joined to. */
+SC_INLINE void mark_neighbours(chain *s, int32_t i, bool mark) {
+    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++)
+        s->marked[s->vertex[s->neighbours[k]]] = mark;
 }
 
-SC_INLINE void take(chain *s, int32_t i, int32_t vertex) {
-    if (s->patch[i] >= 0) {
-        sc_keyset_take(&s->present, membership_key(s->patch[i], s->vertex[i]));
-        sc_keyset_put(&s->present, membership_key(s->patch[i], vertex));
-    }
-    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++) {
+/* Whether member i may take the vertex of j. The pairs that j gives up are then free. */
+SC_INLINE bool may_take(chain *s, int32_t i, int32_t j) {
+    const int32_t vertex = s->vertex[j];
+    if (s->patch[i] >= 0 && s->patch[i] != s->patch[j] &&
+        sc_keyset_has(&s->present, membership_key(s->patch[i], vertex)))
+        return false;
+    bool allowed = true, has_marks = false;
+    for (int64_t k = s->start[i]; k < s->start[i + 1] && allowed; k++) {
         const int32_t other = s->vertex[s->neighbours[k]];
-        sc_keyset_take(&s->present, sc_pair_key(s->vertex[i], other));
-        sc_keyset_put(&s->present, sc_pair_key(vertex, other));
+        if (other == vertex) {
+            allowed = s->neighbours[k] == j;
+        } else if (sc_keyset_has(&s->present, sc_pair_key(vertex, other))) {
+            if (!has_marks) mark_neighbours(s, j, has_marks = true);
+            allowed = s->marked[other];
+        }
     }
-    s->vertex[i] = vertex;
+    if (has_marks) mark_neighbours(s, j, false);
+    return allowed;
+}
+
+SC_INLINE void change_key(chain *s, uint64_t key, bool add) {
+    add ? sc_keyset_put(&s->present, key) : sc_keyset_take(&s->present, key);
+}
+
+/* Adds or removes the keys of member i, except that of its pair with j. */
+SC_INLINE void change_keys(chain *s, int32_t i, int32_t j, bool add) {
+    if (s->patch[i] >= 0) change_key(s, membership_key(s->patch[i], s->vertex[i]), add);
+    for (int64_t k = s->start[i]; k < s->start[i + 1]; k++)
+        if (s->neighbours[k] != j)
+            change_key(s, sc_pair_key(s->vertex[i], s->vertex[s->neighbours[k]]), add);
 }
 
 SC_INLINE void prefetch_keys(const chain *s, int32_t i, int32_t vertex) {
@@ -83,7 +99,8 @@ SC_INLINE void prefetch_keys(const chain *s, int32_t i, int32_t vertex) {
     }
 }
 
-static void try_exchanges(chain *s, const int32_t *first, const int32_t *second, int n) {
+/* Returns the number of the ends of pairs that were moved. */
+static int64_t try_exchanges(chain *s, const int32_t *first, const int32_t *second, int n) {
     for (int b = 0; b < n; b++) {
         SC_PREFETCH(s->vertex + second[b]), SC_PREFETCH(s->patch + second[b]);
         SC_PREFETCH(s->neighbours + s->start[second[b]]);
@@ -93,10 +110,16 @@ static void try_exchanges(chain *s, const int32_t *first, const int32_t *second,
         prefetch_keys(s, first[b], s->vertex[second[b]]);
         prefetch_keys(s, second[b], s->vertex[first[b]]);
     }
+    int64_t moved = 0;
     for (int b = 0; b < n; b++) {
         const int32_t i = first[b], j = second[b], u = s->vertex[i], v = s->vertex[j];
-        if (may_take(s, i, v) && may_take(s, j, u)) take(s, i, v), take(s, j, u);
+        if (u == v || !may_take(s, i, j) || !may_take(s, j, i)) continue;
+        change_keys(s, i, j, false), change_keys(s, j, i, false);
+        s->vertex[i] = v, s->vertex[j] = u;
+        change_keys(s, i, j, true), change_keys(s, j, i, true);
+        moved += 2 * (s->start[i + 1] - s->start[i]);
     }
+    return moved;
 }
 
 /* Sorts the numbers from 0 to n - 1 by their keys, which are below `bound`, and returns where each
@@ -114,8 +137,10 @@ static int64_t *sort_by_key(sc_run *run, const int32_t *keys, int64_t n, int64_t
 
 static void begin_chain(sc_run *run, chain *s, sc_members all) {
     const int64_t n = all.member_start[all.n_patches], n_pairs = all.pair_start[all.n_patches];
-    int64_t n_keys = n_pairs;
+    int64_t n_keys = n_pairs, n_vertices = 0;
+    for (int64_t i = 0; i < n; i++) n_vertices = SC_MAX(n_vertices, all.vertex[i] + 1);
     *s = (chain){.vertex = all.vertex,
+                 .marked = sc_zeros(run, n_vertices, sizeof *s->marked),
                  .patch = sc_alloc(run, n, sizeof *s->patch),
                  .neighbours = sc_alloc(run, 2 * n_pairs, sizeof *s->neighbours)};
     s->start = sort_by_key(run, all.ends, 2 * n_pairs, n, true, s->neighbours);
@@ -131,7 +156,7 @@ static void begin_chain(sc_run *run, chain *s, sc_members all) {
 }
 
 void sc_exchange_members(sc_run *run, sc_members all, const int32_t *pool, int32_t n_pools,
-                         double sweeps, uint64_t seed) {
+                         double sweeps, double enough, uint64_t seed) {
     const int64_t n = all.member_start[all.n_patches];
     chain s;
     begin_chain(run, &s, all);
@@ -139,7 +164,9 @@ void sc_exchange_members(sc_run *run, sc_members all, const int32_t *pool, int32
     int64_t *pool_start = sort_by_key(run, pool, n, n_pools, false, by_pool);
     sc_rng rng = sc_stream(seed, 0);
     int32_t i = (int32_t)sc_below(&rng, (uint64_t)n), first[BATCH], second[BATCH];
+    double to_move = enough * 2 * (double)all.pair_start[all.n_patches];
     for (int64_t done = 0; (double)done < sweeps * (double)n; done += BATCH) {
+        if (done >= n && to_move <= 0) break;
         if (sc_failed_or_stopped(run, done + BATCH, 32 * BATCH)) break;
         int n_proposed = 0;
         for (int b = 0; b < BATCH; b++, i = i + 1 < n ? i + 1 : 0) {
@@ -148,8 +175,9 @@ void sc_exchange_members(sc_run *run, sc_members all, const int32_t *pool, int32
             second[n_proposed] = by_pool[own[0] + (int64_t)sc_below(&rng, own[1] - own[0])];
             n_proposed += own[1] - own[0] > 1;
         }
-        try_exchanges(&s, first, second, n_proposed);
+        to_move -= (double)try_exchanges(&s, first, second, n_proposed);
     }
-    free(s.patch), free(s.start), free(s.neighbours), free(by_pool), free(pool_start);
+    free(s.marked), free(s.patch), free(s.start), free(s.neighbours), free(by_pool),
+        free(pool_start);
     sc_keyset_free(&s.present);
 }

@@ -19,9 +19,11 @@ typedef struct {
 void sc_list_patch_members(sc_run *run, sc_members patches, int32_t n_vertices);
 
 /* Runs a Markov chain on `vertex`. In a sweep, each member proposes to exchange vertices with a
- * random one of its pool. That is refused if it would put a vertex into a patch twice, or make a
- * pair that is present already. Pools are numbered from 0, and `sweeps` need not be whole. */
+ * random one of its pool. That is refused if it would put a vertex into a patch twice, or join two
+ * vertices twice. Pools are numbered from 0, and `sweeps` need not be whole. The
+ * chain ends early once the exchanges that were made have moved each end of a pair `enough` times
+ * on average, but not within its first sweep. */
 void sc_exchange_members(sc_run *run, sc_members patches, const int32_t *pool, int32_t n_pools,
-                         double sweeps, uint64_t seed);
+                         double sweeps, double enough, uint64_t seed);
 
 #endif

@@ -25,6 +25,7 @@ def exchange_members(
     pool: NDArray[np.int32],
     n_pools: int,
     sweeps: float,
+    enough: float,
     seed: int,
 ) -> None:
     """Exchange the members' vertices in place. See csrc/look_alike/members.h."""

@@ -19,7 +19,8 @@ cdef extern from "look_alike/members.h" nogil:
         int32_t *vertex
         int32_t *ends
     void sc_list_patch_members(sc_run *, sc_members, int32_t)
-    void sc_exchange_members(sc_run *, sc_members, const int32_t *, int32_t, double, uint64_t)
+    void sc_exchange_members(sc_run *, sc_members, const int32_t *, int32_t, double, double,
+                             uint64_t)
 
 cdef extern from "look_alike/rewire.h" nogil:
     enum:
@@ -84,13 +85,13 @@ def list_members(const int64_t[::1] pair_start, int32_t[:, ::1] ends, int32_t n_
 
 def exchange_members(int64_t[::1] member_start, const int64_t[::1] pair_start, int32_t[::1] vertex,
                      int32_t[:, ::1] ends, const int32_t[::1] pool, int32_t n_pools,
-                     double sweeps, uint64_t seed):
+                     double sweeps, double enough, uint64_t seed):
     cdef sc_members patches = sc_members(
         pair_start.shape[0] - 1, &member_start[0], &pair_start[0], &vertex[0], &ends[0, 0])
     cdef sc_run run
     begin(&run, 1)
     with nogil:
-        sc_exchange_members(&run, patches, &pool[0], n_pools, sweeps, seed)
+        sc_exchange_members(&run, patches, &pool[0], n_pools, sweeps, enough, seed)
     finish(&run)
 
 

@@ -339,7 +339,7 @@ class LookAlike(Microcanonical):
     ) -> tuple[Configuration, NDArray[np.int32]]:
         """Exchange the members, rename the vertices, and rewire the result if that is needed."""
         start = self._placement
-        placed = start.exchanged(start.sweeps(_SWEEPS) if sweeps is None else sweeps, rng)
+        placed = start.exchanged(_SWEEPS if sweeps is None else sweeps, rng, sweeps is not None)
         network, community = refresh.renamed(
             placed.patches.network(), encode(placed.community)[1], self._alike, rng
         )

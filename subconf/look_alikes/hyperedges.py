@@ -26,8 +26,8 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph, simplify
 from subconf.structure.grouping import groups, sorting
 
-# The last stands for the triangles of the first layer, which those of the other layers follow.
-PAIRS, OVERLAPS, DISTINCT, NESTED, PRODUCTS, CLUSTERING, TRIANGLES, PAIR_TRIANGLES = range(8)
+# Some places among the kernel's counts. The last is that of the triangles of the first layer.
+PAIRS, PRODUCTS, CLUSTERING, TRIANGLES, PAIR_TRIANGLES = 0, 4, 5, 6, 7
 _COUNTED = "pairs", "overlaps", "distinct", "nesting", "assortativity", "clustering", "triangles"
 _AIMS = [AIMS[name] for name in (*_COUNTED, *["triangles of one type"] * MOST_LAYERS)]
 # A swap costs the size of its hyperedges, so larger ones than this stay as they are.

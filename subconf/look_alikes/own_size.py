@@ -2,12 +2,13 @@
 
 Each patch has one copy, and members that can take each other's place share a pool. A Markov chain
 exchanges them, and refuses a move that would join two vertices twice. The members of large
-patches block each other, so no length would mix the chain. It runs for a fixed one, and refresh.py
+patches block each other, so no length would mix the chain. It runs for a short one, and refresh.py
 then makes the samples differ.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,9 +26,10 @@ from subconf.look_alikes.pools import layout
 from subconf.structure.arrays import encode
 from subconf.structure.configuration import Configuration
 
-# A chain has so many sweeps for all its pairs, and at least one. In a large network nearly every
-# exchange is allowed, so that one sweep is nearly a shuffle.
-_SWEPT_PAIRS = 300_000
+# A chain ends early once it has moved so many ends of pairs, and each end so often on average. In a
+# large sparse network nearly every exchange is allowed, and one sweep does that.
+_ENOUGH_MOVES, _ENOUGH_FOR_EACH = 200_000, 1.5
+_MOST_SWEPT_PAIRS, _FEWEST_SWEEPS = 2_000_000, 2  # These limit the sweeps of a large network.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +57,20 @@ class Placement:
             columns.append(np.bincount(homes, minlength=len(patches.vertex)))
         return cls(patches, community, classes(*columns), homes)
 
-    def sweeps(self, most: float) -> float:
-        """Return the length of a chain, which is `most` in a small network."""
-        return min(max(_SWEPT_PAIRS / len(self.patches.ends), 1), most)
+    def exchanged(
+        self, sweeps: float, rng: np.random.Generator, exactly: bool = False
+    ) -> Placement:
+        """Run the chain, for at most or `exactly` so many sweeps.
 
-    def exchanged(self, sweeps: float, rng: np.random.Generator) -> Placement:
-        """Run the chain. A vertex gets the community of the one whose home it has taken."""
+        A vertex gets the community of the one whose home it has taken.
+        """
+        n_pairs, enough = len(self.patches.ends), math.inf
+        if not exactly:
+            sweeps = min(sweeps, max(_MOST_SWEPT_PAIRS / n_pairs, _FEWEST_SWEEPS))
+            enough = max(_ENOUGH_MOVES / n_pairs / 2, _ENOUGH_FOR_EACH)
         patches, vertex, community = self.patches, self.patches.vertex.copy(), self.community
         arrays = patches.member_start, patches.pair_start, vertex, patches.ends, self.pool
-        exchange_members(*arrays, int(self.pool.max()) + 1, sweeps, draw_seed(rng))
+        exchange_members(*arrays, int(self.pool.max()) + 1, sweeps, enough, draw_seed(rng))
         if self.homes is not None:
             community = community.copy()
             community[vertex[self.homes]] = self.community[patches.vertex[self.homes]]

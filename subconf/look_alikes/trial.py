@@ -242,7 +242,7 @@ class Trials:
         """Draw samples at the network's own size."""
         samples, n = [], placed.patches.source.n_vertices
         for _ in range(1 + _SAMPLED_PAIRS // max(len(placed.patches.ends), _SAMPLED_PAIRS // 5)):
-            samples.append(placed := placed.exchanged(placed.sweeps(_SWEEPS), self._rng))
+            samples.append(placed := placed.exchanged(_SWEEPS, self._rng))
         pairs = [sample.patches.pairs() for sample in samples]
         apart = np.concatenate([own + i * n for i, own in enumerate(pairs)])
         counts = self._count(placed.patches, apart, len(samples))

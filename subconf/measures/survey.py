@@ -157,12 +157,14 @@ def _add_subgraphs(
 
 def _log_bins(end: int, per_doubling: int = 2) -> NDArray[np.int64]:
     """The starts of bins of whole numbers from 1 up to `end`, which widen geometrically."""
-    return np.unique((2 ** np.arange(0, np.log2(end - 0.5), 1 / per_doubling)).astype(np.int64))
+    bins = (2 ** np.arange(0, np.log2(end - 0.5), 1 / per_doubling)).astype(np.int64)
+    return bins[np.diff(bins, prepend=0) > 0]
 
 
 def _at_least(vertices: NDArray[Any]) -> Curve:
     """From the number of vertices with each value, the share that have at least some values."""
-    values = np.union1d(_log_bins(len(vertices), 6), [len(vertices) - 1])
+    values = np.append(_log_bins(len(vertices), 6), len(vertices) - 1)
+    values = values[np.diff(values, prepend=-1) > 0]
     return _curve(values, vertices[::-1].cumsum()[::-1][values] / vertices.sum())
 
 
