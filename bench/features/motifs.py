@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_matrix
 
 import subconf as sc
-from features.cases import READ, command, feature, nk, optional
+from features.cases import READ, command, feature, nk, optional, warms_up
 
 fglt, orca = optional("pyfglt.fglt", "pyfglt"), optional("orca", "ORCA")
 hgx = optional("hypergraphx.motifs", "hypergraphx")
@@ -105,6 +105,15 @@ def igraph_intensity(x):
         return np.cbrt(weights[u, v] * weights[u, w] * weights[v, w]).sum()
 
     return intensity
+
+
+@warms_up
+def first_calls():
+    """A process plans each kind of count once. The whole programs pay for that."""
+    arcs = sc.Graph([(0, 1), (1, 2), (0, 2), (2, 3)], directed=True)
+    sc.count_motifs(arcs, 4)
+    sc.find_copies(arcs, FEED_FORWARD)
+    sc.count_motifs(sc.Graph([(0, 1)], vertex_attributes={"bipartite": [0, 1]}), atoms="bmotif")
 
 
 FOUR = {"pyfglt per vertex": pyfglt_census, "ORCA per vertex": orca_census(4)}

@@ -3,8 +3,9 @@
 #include "motifs/decomposition/machine.h"
 
 enum {
-    HUB_BITS_PER_ENTRY = 256,     /* The hubs' bit sets take so many bits for each entry, */
-    MAX_HUB_BITS = 1 << 30,       /* and no more than this in all. */
+    HUB_BITS_PER_ENTRY = 256, /* The hubs' bit sets take so many bits for each entry, */
+    MAX_HUB_BITS = 1 << 30,   /* and no more than this in all. */
+    LARGE_PRIME = 1000000007,
     MAX_SAMPLES = 256,            /* An estimate starts at no more vertices than this. */
     MIN_SAMPLES = 8,              /* After so many, it ends once it has taken */
     STEPS_PER_SAMPLED = 50,       /* one step for every so many that it expects. */
@@ -122,15 +123,18 @@ void sc_count_homomorphisms(sc_counters *counters, const sc_program *program,
     free(c.due);
 }
 
-/* Estimates the steps that have x[0] at the vertex v. */
+/* Estimates the steps that have x[0] at the vertex v. If that takes too long, the formulas so far
+ * stand for the rest. The cheap ones come first in a program, so they are taken out of order. */
 static double steps_from(const sc_shared *s, sc_machine *machine, int32_t v) {
     const sc_program *program = s->program;
     const double before = (double)sc_steps_taken(machine) + sc_steps_skipped(machine);
     int32_t i = 0;
     sc_start_at(machine, v);
     for (; i < program->n_instructions && sc_steps_taken(machine) < 2 * MAX_SAMPLED_STEPS; i++) {
-        const sc_formula f = program->instructions[i].formula;
-        if (program->instructions[i].pass == SC_NONE || f.operation == SC_LABEL) continue;
+        const sc_instruction *own =
+            program->instructions + (int64_t)i * LARGE_PRIME % program->n_instructions;
+        const sc_formula f = own->formula;
+        if (own->pass == SC_NONE || f.operation == SC_LABEL) continue;
         if (f.a == SC_NONE || sc_global_at(s, f.a, v)) sc_sum_of(machine, f.b);
     }
     const double after = (double)sc_steps_taken(machine) + sc_steps_skipped(machine);
