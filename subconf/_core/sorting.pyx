@@ -9,6 +9,7 @@ from subconf._core.arrays cimport INT32, INT64, Column, Items, column, empty, in
 
 cdef enum:
     DIGIT = 11  # The most bits in a digit. A pass writes to one place for each value of it.
+    SLICE = 1 << 16  # About so many vertices are ranked between checks for Ctrl-C.
     SHORT_ROW = 24  # Rows up to this length are sorted by insertion.
 
 
@@ -91,33 +92,45 @@ cdef inline void sort_row(uint64_t *words, int64_t n) noexcept nogil:
             words[j - 1], words[j] = min(words[j - 1], words[j]), max(words[j - 1], words[j])
 
 
+cdef inline void rank_row(int32_t *vertices, int32_t *ranks, Items columns, Items classes,
+                          uint64_t *words) noexcept nogil:
+    """On entry `ranks` has the vertices' codes. `columns` lists the columns, class by class."""
+    cdef int64_t width = columns.size, first = 0, i, at
+    cdef int32_t rank = 0
+    for i in range(width):
+        at = integer_at(columns, i)
+        words[i] = <uint64_t> ranks[at] << 32 | vertices[at]
+        if i + 1 == width or (
+                integer_at(classes, at) != integer_at(classes, integer_at(columns, i + 1))):
+            sort_row(words + first, i + 1 - first)
+            first = i + 1
+    for i in range(width):  # The column takes the vertex's place in the word.
+        at = integer_at(columns, i)
+        vertices[at] = <uint32_t> words[i]
+        words[i] = words[i] >> 32 << 32 | at
+    sort_row(words, width)
+    for i in range(width):
+        rank += i > 0 and words[i] >> 32 != words[i - 1] >> 32
+        ranks[<uint32_t> words[i]] = rank
+
+
 def rank_in_rows(rows, code, classes):
     cdef Column vertex = column(rows), label = column(code), kind = column(classes)
-    cdef Column place = column(sorting(classes))  # The columns, class by class.
-    cdef int64_t width = kind.items.size, row, first, i, at
-    cdef int32_t rank
+    cdef Column place = column(sorting(classes))
+    cdef int64_t width = kind.items.size, size = vertex.items.size, first = 0, last, i
     cdef uint64_t *words
     cdef int32_t *ordered
     cdef int32_t *ranks
     scratch = empty(width, INT64, &words)
-    result = empty(vertex.items.size, INT32, &ordered), empty(vertex.items.size, INT32, &ranks)
-    with nogil:
-        for row in range(vertex.items.size // width):
-            first = 0
-            for i in range(width):
-                at = integer_at(vertex.items, row * width + integer_at(place.items, i))
-                words[i] = integer_at(label.items, at) << 32 | at
-                if i + 1 == width or (integer_at(kind.items, integer_at(place.items, i))
-                                      != integer_at(kind.items, integer_at(place.items, i + 1))):
-                    sort_row(words + first, i + 1 - first)
-                    first = i + 1
-            for i in range(width):  # The column takes the vertex's place in the word.
-                at = integer_at(place.items, i)
-                ordered[row * width + at] = <uint32_t> words[i]
-                words[i] = words[i] >> 32 << 32 | at
-            sort_row(words, width)
-            rank = 0
-            for i in range(width):
-                rank += i > 0 and words[i] >> 32 != words[i - 1] >> 32
-                ranks[row * width + <uint32_t> words[i]] = rank
+    result = empty(size, INT32, &ordered), empty(size, INT32, &ranks)
+    while first < size:
+        last = min(first + (SLICE // width + 1) * width, size)
+        with nogil:
+            for i in range(first, last):  # In a loop of their own, the cache misses overlap.
+                ordered[i] = integer_at(vertex.items, i)
+                ranks[i] = integer_at(label.items, ordered[i])
+            while first < last:
+                rank_row(ordered + first, ranks + first, place.items, kind.items, words)
+                first += width
+        PyErr_CheckSignals()
     return result[0].reshape(-1, width), result[1].reshape(-1, width)
