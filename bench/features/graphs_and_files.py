@@ -4,8 +4,10 @@ A peer marked "table only" or "matrix only" builds no graph, and so has the easi
 """
 
 import itertools
+import json
 import pickle
 from functools import partial
+from pathlib import Path
 
 import igraph
 import networkx
@@ -213,9 +215,9 @@ def with_networkit(format):
 NCOL = {"igraph": partial(igraph.Graph.Read_Ncol, directed=False)}
 GML = spelled(
     ".gml",
-    "graph\n[\n  directed 0\n",
-    "  node\n  [\n    id %s\n  ]\n",
-    "  edge\n  [\n    source %s\n    target %s\n  ]\n",
+    "graph [\n  directed 0\n",
+    "  node [\n    id %s\n  ]\n",
+    "  edge [\n    source %s\n    target %s\n  ]\n",
     "]\n",
 )
 GEXF = spelled(
@@ -258,7 +260,14 @@ reads("read .mtx", ours(".mtx"), {"SciPy, matrix only": partial(scipy.io.mmread,
 reads("read .npz", ours(".npz"), {"SciPy, matrix only": scipy.sparse.load_npz})
 reads("read .metis", ours(".metis"), {"NetworKit": with_networkit("METIS")})
 reads("read .e", ours(".e"), {"igraph, without .v": igraph.Graph.Read_Edgelist})
-reads("read .hif", ours(".hif"), {"XGI": lambda path: xgi.read_hif(path)})
+reads(
+    "read .hif",
+    ours(".hif"),
+    {
+        "XGI": lambda path: xgi.read_hif(path),
+        "json, table only": lambda path: json.loads(Path(path).read_bytes()),
+    },
+)
 reads("read .xlsx", workbook, {"pandas, table only": pandas.read_excel})
 reads(
     "read adjacency",
