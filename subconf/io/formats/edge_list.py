@@ -95,8 +95,19 @@ class _Reader:
         return [row for row in self.text.head(limit) if row.number >= start]
 
     def _sample(self) -> list[list[str]]:
+        """The cells of the first edges. They are split at once if the first block allows."""
+        block = next(self.text.blocks(self.first.number), None) if self.first else None
+        if block and self.width and not self._repeats_header(block):
+            cells = self.text.regular_cells(block, self.width, 1)
+            wanted = EVIDENCE_ROWS * self.width
+            if cells and (len(cells) >= wanted or self.text.is_one_block()):
+                texts = cells.texts(wanted)
+                return [texts[i : i + self.width] for i in range(0, len(texts), self.width)]
         header = self.header and self.header.line
         return [row.cells for row in self._rows(EVIDENCE_ROWS) if row.line != header]
+
+    def _repeats_header(self, block: Block) -> bool:
+        return self.header is not None and f"\n{self.header.line}\n".encode() in b"\n" + block.data
 
     def _refusal(self, reason: str, remedy: str) -> SubconfError:
         return unclear(reason, remedy, [row.cells for row in self._rows(10)], self.headings)
@@ -189,7 +200,7 @@ class _Reader:
         data = block.data
         if max(*self.used, weight or 0) >= width:
             return None
-        if self.header and f"\n{self.header.line}\n".encode() in b"\n" + data:
+        if self._repeats_header(block):
             return None
         parts = _EDGE_DATA.split(data) if self.text.delimiter == SPACE and b"{" in data else [data]
         bare = Block(block.number, b"\n".join(parts[::2]))

@@ -144,8 +144,7 @@ def _weight_column(
     column = column_at(rest[0])
     if not column.numeric or column.holds_times():
         return None
-    numbers = column.numbers
-    if 0 in numbers and (headings or numbers == sorted(numbers)):
+    if column.count_zeros() and (headings or column.numbers == sorted(column.numbers)):
         raise refusal(
             f"column {rest[0] + 1} may hold weights, and then its rows with 0 are no edges",
             f"give weight={rest[0]} (--weight {rest[0] + 1}) or weight=False (--no-weight)",

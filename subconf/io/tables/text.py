@@ -21,6 +21,7 @@ from subconf._core.text import Cells, count_lines
 from subconf.errors import SubconfError
 
 BLOCK_BYTES = 1 << 19
+_FIRST_BYTES = 1 << 16
 SAMPLE_ROWS = 30
 COMMENTS = "#%"
 SPACE = " "  # As a delimiter: any run of white space.
@@ -176,6 +177,10 @@ class Text:
         """The file in blocks from this line on, which must be in the `head` or just after it."""
         return from_line(chain(self._seen, self._rest), first_line)
 
+    def is_one_block(self) -> bool:
+        """Whether the file is so short that it certainly ends with its first block."""
+        return sum(len(block.data) for block in self._seen) < min(_FIRST_BYTES, BLOCK_BYTES) // 2
+
     def rows(self) -> Iterator[Row]:
         """Every row that is neither empty nor a comment."""
         return chain.from_iterable(map(self.rows_of, self.blocks()))
@@ -319,7 +324,7 @@ def blocks_of(stream: IO[bytes]) -> Iterator[Block]:
     The first blocks are small, because most files are. Text that was pasted from Markdown loses
     its marks: the code fences if it starts with one, and the rule under a table's header.
     """
-    number, size, fenced = 1, min(1 << 15, BLOCK_BYTES), False
+    number, size, fenced = 1, min(_FIRST_BYTES, BLOCK_BYTES), False
     while data := stream.read(size):
         if len(data) == size:
             data += stream.readline()

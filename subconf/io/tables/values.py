@@ -18,6 +18,7 @@ MATRIX = "it may be a matrix (if so, name the format 'adjacency')"
 
 _WHOLE = re.compile(r"\d+(?:\.0*)?")
 _TIME = re.compile(r"\d{1,4}[-/]\d\d?[-/]\d{1,4}(?:[ T].*)?|\d\d?:\d\d(?::[\d.]+)?")
+_ZERO = re.compile(r"\n([-+]?[0.,]++(?:[eE][-+]?\d+)?)(?=\n)")
 _SHARED = 0.2  # Two columns that share this part of their values draw them from one set.
 
 
@@ -32,21 +33,28 @@ class Column:
 
     def __init__(self, rows: Sequence[Sequence[str]], index: int) -> None:
         self.cells = [row[index] if index < len(row) else "" for row in rows]
-        self.distinct = set(self.cells) - MISSING
-        joined = "".join(self.distinct)
-        if joined.casefold() != joined:
-            self.distinct = set(map(str.casefold, self.distinct))
-        if joined.isdecimal():
+        self._filled = set(self.cells) - MISSING
+        joined = "".join(self._filled)
+        self._is_plain = joined.isdecimal()
+        if self._is_plain:
             self.kind = "integer"
         elif not any(map(str.isalnum, joined)):
             self.kind = "mark"
-        elif all(map(NUMBER.fullmatch, self.distinct)):
-            whole = all(float(cell.replace(",", ".")).is_integer() for cell in self.distinct)
+        elif all(map(NUMBER.fullmatch, self._filled)):
+            whole = all(float(cell.replace(",", ".")).is_integer() for cell in self._filled)
             self.kind = "integer" if whole else "real"
-            spelled = set(filter(_WHOLE.fullmatch, self.distinct))
-            self.distinct = self.distinct - spelled | {cell.split(".")[0] for cell in spelled}
         else:
-            self.kind = "time" if all(map(_TIME.fullmatch, self.distinct)) else "word"
+            timed = all(map(_TIME.fullmatch, self._filled))
+            self.kind = "time" if timed else "word"
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        """The values, without their case, and with 2 for 2.0."""
+        if self._is_plain:
+            return self._filled
+        folded = set(map(str.casefold, self._filled))
+        spelled = set(filter(_WHOLE.fullmatch, folded)) if self.numeric else set()
+        return folded - spelled | {cell.split(".")[0] for cell in spelled}
 
     @property
     def numeric(self) -> bool:
@@ -60,6 +68,10 @@ class Column:
     def numbers(self) -> list[float]:
         cells = filterfalse(MISSING.__contains__, self.cells)
         return list(map(float, "\n".join(cells).replace(",", ".").split()))
+
+    def count_zeros(self) -> int:
+        spellings = _ZERO.findall("\n".join(["", *self._filled, ""]))
+        return sum(map(self.cells.count, spellings))
 
     def overlap(self, other: Column) -> float:
         """The share of the values of either column that both have."""
@@ -77,8 +89,10 @@ class Column:
 
     def holds_times(self) -> bool:
         """Whether the numbers are all years, or all seconds since 1970."""
+        if self.kind != "integer":
+            return False
         low, high = min(self.numbers), max(self.numbers)
-        return self.kind == "integer" and (low >= 10**8 or 1800 <= low <= high <= 2100)
+        return low >= 10**8 or 1800 <= low <= high <= 2100
 
 
 def _consecutive(numbers: list[float]) -> bool:
@@ -120,8 +134,8 @@ def objection(columns: list[Column]) -> str | None:
     if not (first.could_name and second.could_name):
         return "one of the first two columns holds marks, times or fractions, and not names"
     if all(column.numeric for column in columns):
-        binary = len(first.cells) > 2 and first.distinct | second.distinct <= {"0", "1"}
-        zeros = [column.numbers.count(0) for column in columns]
+        binary = len(first.cells) > 2 and all(c.distinct <= {"0", "1"} for c in (first, second))
+        zeros = [column.count_zeros() for column in columns]
         sparse = zeros[1] and any(zeros[2:]) and 4 * sum(zeros) >= len(columns) * len(first.cells)
         if binary or sparse or len(columns) >= MIN_MATRIX_WIDTH:
             return MATRIX
@@ -135,7 +149,7 @@ def objection(columns: list[Column]) -> str | None:
         if shared > 1.5 * own and (shared >= _SHARED or not own):
             return "other columns have more names in common than the first two"
     if third in varied and third.kind == second.kind and len(third.distinct) > 1:
-        if first.counts_rows() and len(first.cells) > 3 and own < _SHARED:
+        if own < _SHARED and len(first.cells) > 3 and first.counts_rows():
             return "the first column may number the rows"
         if first.kind != second.kind or (
             first.numeric and not own and _apart(first, second, third)
@@ -148,7 +162,7 @@ def objection(columns: list[Column]) -> str | None:
         c.kind == "word" and len(c.distinct) >= fewest for c in varied if c not in (first, second)
     ):
         return "more than two columns hold names"
-    pairs = set(zip(first.cells, second.cells, strict=True))
-    if not own and 1 < len(pairs) == len(first.distinct) == len(second.distinct) < len(first.cells):
+    pairs = set() if own else set(zip(first.cells, second.cells, strict=True))
+    if 1 < len(pairs) == len(first.distinct) == len(second.distinct) < len(first.cells):
         return "the first two columns may be two names for one vertex"
     return None
