@@ -21,7 +21,8 @@ cdef inline int32_t vertex_of(object value) except -2:
     return number if 0 <= number < INT32_MAX else -1
 
 
-def pair_array(list pairs not None):
+def pair_array(given):
+    cdef list pairs = given if type(given) is list else list(given)
     edges = new_array((len(pairs), 2), INT32)
     cdef int32_t[:, ::1] out = edges
     cdef Py_ssize_t i

@@ -17,8 +17,9 @@ from subconf.errors import SubconfError
 from subconf.io.records import DECLARATION, Options, Records
 from subconf.io.streams import PathLike, as_path, is_own_file, reading, report, suffix, writing
 from subconf.io.suffixes import NOT_READ, names_another_format
-from subconf.io.tables.text import COMMENTS, recoded
+from subconf.io.tables.text import COMMENTS
 from subconf.io.tables.vertices import check_vertex_file, has_ground_truth, write_vertices
+from subconf.io.text_blocks import recoded
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import Graph

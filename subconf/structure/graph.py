@@ -121,7 +121,7 @@ class Graph:
         count = None if n_vertices is None else vertex_count(n_vertices)
         self.names = None if names is None else names_by_number(names, count)
         count = count if self.names is None else len(self.names)
-        if type(edges) is list and (pairs := pair_array(edges)) is not None:
+        if isinstance(edges, list) and (pairs := pair_array(edges)) is not None:
             edges = pairs
         self.edges = frozen(vertex_rows(edges, 2, MAX_VERTICES if count is None else count, "edge"))
         self.n_vertices = int(self.edges.max(initial=-1)) + 1 if count is None else count

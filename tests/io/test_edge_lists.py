@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import subconf as sc
+from subconf.io import text_blocks
 from subconf.io.tables import text
 
 from support.files import content, put, read_noting
@@ -282,7 +283,7 @@ def test_blocks_read_at_once_as_they_do_line_by_line(tmp_path_factory, rows, del
         return graph.names.tolist(), graph.edges.tolist(), notes
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "BLOCK_BYTES", size)
+        patch.setattr(text_blocks, "BLOCK_BYTES", size)
         quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text.Text, "regular_cells", lambda *_: None)

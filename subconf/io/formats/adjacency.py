@@ -16,9 +16,10 @@ from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed
 from subconf.io.tables.headings import named_pairs
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import numbered_names
-from subconf.io.tables.text import NUMBER, Block, Row, Text, keyword, unclear
+from subconf.io.tables.text import NUMBER, Row, Text, keyword, unclear
 from subconf.io.tables.values import MISSING, Column
 from subconf.io.tables.weights import checked
+from subconf.io.text_blocks import Block
 from subconf.structure.arrays import value_array
 from subconf.structure.names import vertex_names
 from subconf.structure.pairs import pack_pair

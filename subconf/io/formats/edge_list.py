@@ -21,7 +21,8 @@ from subconf.io.tables.header import could_be_header, find_header
 from subconf.io.tables.identity import opposite_arcs, settle_names
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import Names, Numbering
-from subconf.io.tables.text import SPACE, Block, Row, Text, decode, excerpt, unclear
+from subconf.io.tables.text import SPACE, Row, Text, excerpt, unclear
+from subconf.io.text_blocks import Block, decode
 
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _SNAP = re.compile(r"#\s*Directed graph\b", re.IGNORECASE)

@@ -20,7 +20,7 @@ from subconf.errors import SubconfError
 from subconf.io.formats.markup import EdgeAttributes, Elements, number_or_text
 from subconf.io.formats.runs import Hole, Run, RunFinder, plain_bytes
 from subconf.io.records import Options, Records
-from subconf.io.tables.text import whole_text
+from subconf.io.text_blocks import whole_text
 
 Fields = dict[str, str]  # The values of a list, as they are written.
 

@@ -23,7 +23,8 @@ from subconf.io.streams import STANDARD_STREAM, reading
 from subconf.io.tables.labels import name_cells
 from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.rows import number_table, write_rows
-from subconf.io.tables.text import SPACE, Block, blocks_of, decode
+from subconf.io.tables.text import SPACE
+from subconf.io.text_blocks import Block, blocks_of, decode
 from subconf.structure.graph import Graph
 from subconf.structure.pairs import pack_pair
 

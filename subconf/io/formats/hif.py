@@ -25,7 +25,7 @@ from subconf.io.formats.runs import Hole, Run, RunFinder, plain_bytes
 from subconf.io.records import Options
 from subconf.io.tables.labels import doubtful_names
 from subconf.io.tables.numbering import Names, Numbering
-from subconf.io.tables.text import whole_text
+from subconf.io.text_blocks import whole_text
 from subconf.structure.graph import count_per_vertex
 
 Entry = dict[str, Any]
@@ -151,7 +151,7 @@ class _Ids:
                 f"entry {i} of {section!r} needs text or an integer as its {self.key!r}"
             )
         is_text = str in kinds if len(kinds) == 1 else [type(value) is str for value in ids]
-        self.add(ids if is_text is True else list(map(str, ids)), listed, is_text)
+        self.add(list(map(str, ids)), listed, is_text)
 
     def add(self, ids: Names, listed: bool, is_text: bool | list[bool]) -> None:
         self.numbering.add(ids)
@@ -231,10 +231,12 @@ class _Reader:
             return False
         texts = {key: type(entry[key]) is str for key in _IDS[section]}
         ids = [run.values(key) if texts[key] else run.values(key).integers() for key in texts]
-        weights = [run.values(name).reals() for name in run.names if name.startswith("weight")]
+        weights: list[Any] = [
+            run.values(name).reals() for name in run.names if name.startswith("weight")
+        ]
         if any(column is None for column in (*ids, *weights)):
             return False
-        if weights and weights[0] is not None:
+        if weights:
             if not all(np.array_equal(weights[0], other) for other in weights[1:]):
                 return False
             self.edge_attributes.add_run(self.edges.counts[True], "weight", weights[0])

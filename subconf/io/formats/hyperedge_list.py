@@ -17,7 +17,8 @@ from subconf.io.tables.header import could_be_header, find_header
 from subconf.io.tables.labels import doubtful_names
 from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.rows import cell_table, write_rows
-from subconf.io.tables.text import SPACE, Block, Text, unclear
+from subconf.io.tables.text import SPACE, Text, unclear
+from subconf.io.text_blocks import Block
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph
 

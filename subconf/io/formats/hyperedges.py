@@ -122,7 +122,7 @@ class Hyperedges:
                 roles = roles.copy()
                 np.bitwise_or.at(roles, first, roles[later])
                 roles = roles[keep]
-                repeats -= np.count_nonzero(roles == TAIL | HEAD)
+                repeats -= int(np.count_nonzero(roles == TAIL | HEAD))
         if repeats:
             self.notes.append(f"merged {counted(repeats, 'repeat')} of a vertex within a hyperedge")
         sizes = np.zeros((3, n_edges), np.int32)

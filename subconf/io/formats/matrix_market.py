@@ -14,7 +14,7 @@ from subconf.io.formats.name_comments import FROM_ZERO, listed_names, write_name
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import numbered_names
 from subconf.io.tables.rows import number_table, write_rows
-from subconf.io.tables.text import blocks_of, decode
+from subconf.io.text_blocks import blocks_of, decode
 from subconf.structure.arrays import vertex_count
 from subconf.structure.graph import Graph
 from subconf.structure.matrices import entries_of, equals_transpose

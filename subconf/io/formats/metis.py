@@ -20,7 +20,7 @@ from subconf.io.formats.name_comments import FROM_ZERO, listed_names, write_name
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import numbered_names
 from subconf.io.tables.rows import write_rows
-from subconf.io.tables.text import blocks_of, decode
+from subconf.io.text_blocks import blocks_of, decode
 from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
 from subconf.structure.pairs import pack_pair
@@ -59,13 +59,13 @@ def _numbers(
             line, _, data = data.lstrip().partition(b"\n")
             if line and not (header := _HEADER.fullmatch(line)):
                 break
-        cells, sizes = Cells.split_ragged(data, ord(" "), b"") or (None, np.empty(0, np.int64))
-        numbers = None if cells is None else cells.integers()
-        numbers = cells.reals() if cells is not None and numbers is None else numbers
-        if numbers is None or not np.isfinite(numbers).all():
+        found = Cells.split_ragged(data, ord(" "), b"")
+        numbers: NDArray[Any] | None = found and found[0].integers()
+        numbers = found[0].reals() if found and numbers is None else numbers
+        if found is None or numbers is None or not np.isfinite(numbers).all():
             raise ValueError("it holds something other than numbers")
         values.append(numbers)
-        lengths.append(sizes)
+        lengths.append(found[1])
     if header is None:
         raise ValueError("it does not start with the numbers of vertices and edges")
     return header, np.concatenate(values), np.concatenate(lengths)

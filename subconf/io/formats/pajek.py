@@ -23,7 +23,8 @@ from subconf.errors import SubconfError, counted
 from subconf.io.formats.markup import Values, number_or_text
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import TEXT, numbered_names
-from subconf.io.tables.text import NUMBER, SPACE, blocks_of, excerpt, whole_text
+from subconf.io.tables.text import NUMBER, SPACE, excerpt
+from subconf.io.text_blocks import blocks_of, whole_text
 from subconf.structure.arrays import value_array
 
 _LINK_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")

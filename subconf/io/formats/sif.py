@@ -13,7 +13,8 @@ from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.records import Options, Records
 from subconf.io.tables.numbering import Names, Numbering
-from subconf.io.tables.text import SPACE, Block, blocks_of, excerpt, from_line, lines
+from subconf.io.tables.text import SPACE, excerpt
+from subconf.io.text_blocks import Block, blocks_of, from_line, lines
 
 _PATHWAY_COMMONS_HEADER = "PARTICIPANT_A\t"
 _INNER_TAB = re.compile(rb"\S *+\t[ \t]*+\S")

@@ -18,7 +18,8 @@ from subconf.io.tables.body import read_body
 from subconf.io.tables.labels import apart, folded, vertex_texts
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import NameIndex
-from subconf.io.tables.text import NUMBER, SPACE, Text, excerpt, keyword, recoded
+from subconf.io.tables.text import NUMBER, SPACE, Text, excerpt, keyword
+from subconf.io.text_blocks import recoded
 from subconf.structure.arrays import frozen, value_array
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph

@@ -118,7 +118,7 @@ def _memberships(
             raise SubconfError(f"line {body.lines[blocks.index('')]} needs a vertex and its {noun}")
         vertices = index.find(keys[: len(body.lines)])
         if vertices.min(initial=0) < 0:
-            row = vertices.argmin()
+            row = int(vertices.argmin())
             raise SubconfError(f"line {body.lines[row]} {_unknown(keys[row], names)}")
         n_rows = np.bincount(vertices, minlength=len(names))
         first: dict[str, str] = {}

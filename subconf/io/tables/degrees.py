@@ -17,7 +17,8 @@ from subconf.io.streams import PathLike, as_path, reading, report
 from subconf.io.tables.header import trimmed, with_row_names
 from subconf.io.tables.headings import BLOCK_HEADINGS, NAME_HEADINGS
 from subconf.io.tables.numbering import TEXT
-from subconf.io.tables.text import NUMBER, Block, Row, Text, excerpt, keyword
+from subconf.io.tables.text import NUMBER, Row, Text, excerpt, keyword
+from subconf.io.text_blocks import Block
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import as_atom
 from subconf.structure.names import vertex_names

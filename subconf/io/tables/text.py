@@ -1,36 +1,29 @@
-"""Split a text file into blocks, rows and cells, and quote cells for writing.
+"""Split blocks of text into rows and cells, and quote cells for writing.
 
-A *block* is a run of whole lines that is read at once. A *row* is one line that is not a comment,
-and its *cells* are the parts between the delimiters.
+A *row* is one line that is not a comment, and its *cells* are the parts between the delimiters.
 """
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.text import Cells, count_lines
+from subconf._core.text import Cells
 from subconf.errors import SubconfError
+from subconf.io.text_blocks import Block, blocks_of, decode, from_line, is_whole_file, lines
 
-BLOCK_BYTES = 1 << 19
-_FIRST_BYTES = 1 << 16
 SAMPLE_ROWS = 30
 COMMENTS = "#%"
 SPACE = " "  # As a delimiter: any run of white space.
 
 NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_NOT_TEXT = (
-    "is not UTF-8 text; name its encoding, as in encoding='cp1252' or --encoding utf-16, or, if it "
-    "is compressed, give it the suffix .gz, .bz2 or .xz"
-)
 _OPEN_QUOTE = re.compile(r'(?:^|[,;|\t])"(?:[^"]|"")*+$')
 _EXCEL_HINTS = {"sep=,", "sep=;", "sep=\t", "sep=|"}
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
@@ -38,8 +31,6 @@ _INTEGERS = re.compile(r"\d+([ \t,;])\d+(?:\1\d+)*")
 _SPACED_NUMBERS = re.compile(r"\d+\s+-?[\d.]+(?:\s+-?[\d.]+)*")
 _DIVIDED = re.compile(r"[\s;,|]")
 _ENCLOSED = re.compile(r'"[^"]*"|\s\{.*\}$|\s#\s.*')
-_FENCE = re.compile(rb"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*[\w+.-]*[ \t]*$")
-_TABLE_RULE = re.compile(rb"\s*+(?=.*\|).*+\n((?=.*\|)(?=.*---)[-:| ]++)\n")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -47,32 +38,6 @@ class Row(NamedTuple):
     number: int  # Of its line, from 1.
     cells: list[str]
     line: str
-
-
-class Block(NamedTuple):
-    number: int  # Of its first line.
-    data: bytes  # Whole lines, each ending in a line feed.
-
-
-def decode(data: bytes, first_line: int = 1) -> str:
-    """UTF-8 text, or an error that names the line."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = first_line + data.count(b"\n", 0, error.start)
-        raise SubconfError(f"line {line} {_NOT_TEXT}") from None
-
-
-def recoded(stream: IO[bytes], encoding: str) -> IO[bytes]:
-    """A stream of text in some encoding, as UTF-8."""
-    try:
-        if codecs.lookup(encoding).name == "utf-8":
-            return stream
-        return io.BytesIO(stream.read().decode(encoding).encode())
-    except (LookupError, TypeError):
-        raise SubconfError(f"encoding={encoding!r} is not an encoding of text") from None
-    except UnicodeError as error:
-        raise SubconfError(f"it is not in encoding={encoding!r}: {error}") from None
 
 
 def unclear(
@@ -88,10 +53,6 @@ def unclear(
     table = [f"  header: {shown(headings)}"] if headings else []
     table += [f"  row {i}:  {shown(cells)}" for i, cells in enumerate(rows[:3], 1)]
     return SubconfError("\n".join([f"{reason}; {remedy}. It was understood as:", *table]))
-
-
-def whole_text(stream: IO[bytes]) -> str:
-    return "".join([decode(data, number) for number, data in blocks_of(stream)])
 
 
 class Text:
@@ -179,7 +140,7 @@ class Text:
 
     def is_one_block(self) -> bool:
         """Whether the file is so short that it certainly ends with its first block."""
-        return sum(len(block.data) for block in self._seen) < min(_FIRST_BYTES, BLOCK_BYTES) // 2
+        return is_whole_file(self._seen)
 
     def rows(self) -> Iterator[Row]:
         """Every row that is neither empty nor a comment."""
@@ -268,20 +229,6 @@ def _outside_quotes(blocks: Iterator[Block]) -> Iterator[Block]:
         yield Block(number, b"".join(parts))
 
 
-def from_line(blocks: Iterable[Block], first_line: int) -> Iterator[Block]:
-    """The blocks without the lines above this one."""
-    for number, data in blocks:
-        if number < first_line:
-            number, data = first_line, data.split(b"\n", first_line - number)[-1]
-        if data:
-            yield Block(number, data)
-
-
-def lines(block: Block) -> Iterator[tuple[int, str]]:
-    """Each line of a block, with its number."""
-    return enumerate(decode(block.data, block.number).split("\n")[:-1], block.number)
-
-
 def excerpt(line: str) -> str:
     return repr(line if len(line) <= 60 else line[:57] + "...")
 
@@ -316,33 +263,6 @@ def _is_formula(cell: str) -> bool:
 
 def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
-
-
-def blocks_of(stream: IO[bytes]) -> Iterator[Block]:
-    """The stream in blocks, with every line ending turned into a line feed.
-
-    The first blocks are small, because most files are. Text that was pasted from Markdown loses
-    its marks: the code fences if it starts with one, and the rule under a table's header.
-    """
-    number, size, fenced = 1, min(_FIRST_BYTES, BLOCK_BYTES), False
-    while data := stream.read(size):
-        if len(data) == size:
-            data += stream.readline()
-        if number == 1:
-            data = data.removeprefix(codecs.BOM_UTF8)
-        if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if b"\0" in data:
-            line = number + data.count(b"\n", 0, data.index(b"\0"))
-            raise SubconfError(f"line {line} {_NOT_TEXT}")
-        if number == 1:
-            fenced = data.lstrip()[:1] in b"`~" and bool(_FENCE.match(data.lstrip()))
-        if fenced:
-            data = _FENCE.sub(b"", data)
-        if number == 1 and b"|" in data and (rule := _TABLE_RULE.match(data)):
-            data = data[: rule.start(1)] + data[rule.end(1) :]
-        yield Block(number, data if data.endswith(b"\n") else data + b"\n")
-        number, size = number + count_lines(data), min(2 * size, BLOCK_BYTES)
 
 
 def _delimiter(sample: list[str]) -> str:
