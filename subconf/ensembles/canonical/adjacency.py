@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,10 @@ __all__ = ["AdjacencyMoments"]
 class AdjacencyMoments(Ensemble):
     """The methods of `Canonical` that follow from the probability of each edge."""
 
-    solution: Solution
+    @property
+    @abstractmethod
+    def solution(self) -> Solution:
+        """The fitted parameters."""
 
     def expected_adjacency(self, layer: Any = None) -> Floats:
         """Compute the probability of each edge of the projection.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from abc import abstractmethod
 
 import numpy as np
 
@@ -21,7 +22,10 @@ __all__ = ["InformationCriteria"]
 class InformationCriteria(GraphProbabilities):
     """The methods of `Canonical` that compare models of the same data."""
 
-    solution: Solution
+    @property
+    @abstractmethod
+    def solution(self) -> Solution:
+        """The fitted parameters."""
 
     def log_likelihood(self, data: Configuration | GraphLike) -> float:
         """Compute the log-likelihood ln L of the fitted parameters.

@@ -22,8 +22,7 @@ from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.entropy.fluctuations import Fit
-from subconf.ensembles.entropy.logs import Floats
-from subconf.ensembles.entropy.term_pairs import TermPairs, term_pairs
+from subconf.ensembles.entropy.term_pairs import Floats, TermPairs, term_pairs
 from subconf.errors import SubconfError
 
 # The points of the midpoint rule that inverts the characteristic function of a degree.

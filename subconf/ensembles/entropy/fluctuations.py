@@ -44,7 +44,7 @@ class Fit(NamedTuple):
         return self.variances[len(self.term_pool) :]
 
     @property
-    def pool_variance(self) -> Floats:
+    def pool_variance(self) -> NDArray[Any]:
         return np.bincount(self.term_pool, self.variances[: len(self.term_pool)])
 
 

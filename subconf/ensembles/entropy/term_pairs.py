@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.entropy.logs import Floats
 from subconf.structure.arrays import run_numbers, starts
 from subconf.structure.pairs import pack_pair, unpack_pair
+
+Floats = NDArray[Any]
 
 # The most pairs of terms, over all atoms, that are listed.
 MAX_PAIRS = 150_000
