@@ -1,7 +1,8 @@
 """The cover search on several cores and on large graphs: python bench/cover_scale.py [NETWORK...]
 
 Each network is searched on one thread and on all, by the clock, so the machine must be quiet. With
---edges, a graph of that size with planted triangles and 5-cliques is searched on all threads.
+--edges, a graph of that size with planted triangles and 5-cliques is searched on all threads. Greedy
+cliques nearly cover that graph, so --cycles adds 4-cycles, which only the annealing can find.
 """
 
 import argparse
@@ -26,6 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("networks", type=Path, nargs="*")
     parser.add_argument("--edges", type=float)
+    parser.add_argument("--cycles", action="store_true", help="also plant 4-cycles")
     parser.add_argument("--effort", type=float, default=1.0)
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
@@ -41,13 +43,17 @@ def main() -> None:
     if given.edges:
         m = int(given.edges)
         counts = {"edge": m // 2, "triangle": m // 10, "clique-5": m // 50}
-        graph = sc.Microcanonical(counts=counts, n_vertices=m // 4).sample(rng=1).project()
+        if given.cycles:
+            counts |= {"edge": m // 4, "cycle-4": m // 16}
+        truth = sc.Microcanonical(counts=counts, n_vertices=m // 4).sample(rng=1)
+        graph = truth.project()
         busy = time.process_time()
         fit, seconds = timed(graph, given.effort, given.threads)
-        print(f"planted {counts}\nfound {fit.cover}")
+        busy = time.process_time() - busy
+        excess = fit.description_length - sc.description_length(truth, "counts")
+        print(f"planted {counts}\nfound {fit.cover}\n{fit}, {excess:+,.0f} beside the planted")
         print(
-            f"{seconds:.0f} s, {time.process_time() - busy:.0f} s of processor time, "
-            f"peak {peak_bytes() / 2**30:.1f} GiB"
+            f"{seconds:.0f} s, {busy:.0f} s of processor time, peak {peak_bytes() / 2**30:.1f} GiB"
         )
 
 

@@ -29,6 +29,8 @@ _CORE_DEVIATIONS = 4
 _LONGEST, _HIGHEST_DEGREE = 9, 32
 # It starts from this many edges, and stops before it would hold more than this many walks.
 _PROBED_EDGES, _MOST_WALKS = 5000, 1 << 21
+# With this many edges, an excess must be seen in two such samples.
+_CONFIRMED_EDGES = 20_000
 # Its expected count is only approximate, so the count must exceed this multiple of it, by this many
 # standard deviations.
 _WALK_FACTOR, _WALK_DEVIATIONS = 1.1, 3
@@ -96,22 +98,27 @@ def has_excess_cycles(edges: Rows, n_vertices: int, rng: np.random.Generator) ->
         ahead = onward != stub.repeat(ways)
         return origin.repeat(ways)[ahead], onward[ahead] ^ 1
 
-    probed = rng.choice(len(edges), min(len(edges), _PROBED_EDGES), replace=False)
-    origins = np.arange(len(probed))
-    sides = [advanced(origins, 2 * probed), (origins, 2 * probed + 1)]
-    for length in range(3, _LONGEST + 1):
-        if degrees[ends[sides[1][1]]].sum() > _MOST_WALKS:
-            break
-        sides = [advanced(*sides[1]), sides[0]]
-        here, there = (np.sort(pack_pair(origin, ends[stub])) for origin, stub in sides)
-        met = int((here.searchsorted(there, "right") - here.searchsorted(there)).sum())
-        walks = [np.bincount(origin, minlength=len(probed)) for origin, _ in sides]
-        expected = meeting * int(walks[0] @ walks[1])
-        # One cycle is found from each of its edges that is probed, which raises the variance.
-        repeats = 1 + (length - 1) * len(probed) / len(edges)
-        deviation = math.sqrt(repeats * (expected + length))
-        if met > _WALK_FACTOR * expected + _WALK_DEVIATIONS * deviation:
-            return True
-        if expected > len(probed):  # Chance puts such a cycle on every edge, so it is no atom.
-            break
-    return False
+    def probe() -> bool:
+        probed = rng.choice(len(edges), min(len(edges), _PROBED_EDGES), replace=False)
+        origins = np.arange(len(probed))
+        sides = [advanced(origins, 2 * probed), (origins, 2 * probed + 1)]
+        for length in range(3, _LONGEST + 1):
+            if degrees[ends[sides[1][1]]].sum() > _MOST_WALKS:
+                break
+            sides = [advanced(*sides[1]), sides[0]]
+            here, there = (np.sort(pack_pair(origin, ends[stub])) for origin, stub in sides)
+            met = int((here.searchsorted(there, "right") - here.searchsorted(there)).sum())
+            walks = [np.bincount(origin, minlength=len(probed)) for origin, _ in sides]
+            expected = meeting * int(walks[0] @ walks[1])
+            # One cycle is found from each of its edges that is probed, which raises the variance.
+            repeats = 1 + (length - 1) * len(probed) / len(edges)
+            deviation = math.sqrt(repeats * (expected + length))
+            if met > _WALK_FACTOR * expected + _WALK_DEVIATIONS * deviation:
+                return True
+            if expected > len(probed):  # Chance puts one on every edge, so it is no atom.
+                break
+        return False
+
+    # A few cycles that many walks share can raise a false alarm. In a large graph that would cost
+    # minutes, so other edges must confirm it.
+    return probe() and (len(edges) < _CONFIRMED_EDGES or probe())
