@@ -1,8 +1,8 @@
 """The cover search on several cores and on large graphs: python bench/cover_scale.py [NETWORK...]
 
 Each network is searched on one thread and on all, by the clock, so the machine must be quiet. With
---edges, a graph of that size with planted triangles and 5-cliques is searched on all threads. Greedy
-cliques nearly cover that graph, so --cycles adds 4-cycles, which only the annealing can find.
+--edges, a graph of that size with planted triangles and 5-cliques is searched on all threads.
+Greedy cliques nearly cover that graph, so --cycles adds 4-cycles, which only annealing can find.
 """
 
 import argparse
