@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from subconf._core.caching import cached_property
 from subconf.errors import SubconfError
 from subconf.look_alikes.objective import COUNT_WEIGHTS, DEGREE_PRODUCTS, Target
-from subconf.look_alikes.pairs import Network
+from subconf.look_alikes.pairs import Rows, lesser_degree
 from subconf.look_alikes.patches import Patches, cut
 from subconf.measures.mixing import communities
+from subconf.structure.graph import count_per_vertex
 from subconf.structure.grouping import sorting
 
 # In a dense network, a fit takes this time for each pair, times the square of its lesser degree.
-_SECONDS = 1e-9
+_SECONDS = 4e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Cut:
 
     @cached_property
     def patches(self) -> Patches:
-        require_sparse(self.target.network)
+        require_sparse(self.target.network.pairs, self.target.network.n_vertices)
         return cut(self.target.network, self.leiden, self.rng)
 
     @cached_property
@@ -61,12 +62,12 @@ def loosened(patches: Patches, share: float) -> Patches:
     return Patches.of(network, group)
 
 
-def require_sparse(network: Network) -> None:
+def require_sparse(pairs: Rows, n_vertices: int) -> None:
     """Refuse a network whose patches would take hours to rewire."""
-    hours = _SECONDS * len(network.pairs) * network.lesser_degree**2 / 3600
-    if hours > 2:
+    degree = lesser_degree(pairs, count_per_vertex(pairs.ravel(), n_vertices))
+    if (hours := _SECONDS * len(pairs) * degree**2 / 3600) > 2:
         raise SubconfError(
-            f"rewiring {len(network.pairs):,} edges among vertices of degree "
-            f"{network.lesser_degree:,.0f} would take about {hours:,.0f} hours; keep only the "
-            "degrees with models.configuration(graph) or --keep degrees, or drop the weak edges"
+            f"rewiring {len(pairs):,} edges among vertices of degree {degree:,.0f} would take "
+            f"about {hours:,.0f} hours; keep only the degrees with models.configuration(graph) or "
+            "--keep degrees, or drop the weak edges"
         )

@@ -84,7 +84,10 @@ class LookAlike(Microcanonical):
     @property
     def n_vertices(self) -> int:
         """The number of vertices."""
-        return len(self._base.origin) * self._factor if self._recipe else super().n_vertices
+        if not self._recipe:
+            return super().n_vertices
+        one = self._recipe.graph.n_vertices if is_whole(self._size) else len(self._base.origin)
+        return one * self._factor
 
     @property
     def n_edges(self) -> int:
@@ -476,5 +479,4 @@ def look_alike(
         )
         return model
     recipe = Recipe(graph, blocks, None if mixing is None else float(mixing), seed, threads)
-    _ = recipe.real_target
     return LookAlike._of(recipe, 1)

@@ -160,7 +160,7 @@ class HyperedgePatches:
             layer, n_layers = (sizes > 2).astype(np.int32), 1
         arrays = member_start, self.vertex[used], self.block, self.score, starts(sizes[chosen])
         state = layer[chosen], n_layers, role[slots], own
-        counts, unchanged = rewire_hyperedges(*(arrays + state + task))
+        counts, unchanged = rewire_hyperedges(*arrays, *state, *task)
         member[slots] = used[own]
         return counts, member, unchanged
 

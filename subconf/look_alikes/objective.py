@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
 from subconf._core.rewire import MOST_COUNTS
-from subconf.look_alikes.pairs import Network, Rows, is_among, sorted_keys
+from subconf.look_alikes.pairs import Network, Rows, is_among, lesser_degree, sorted_keys
 from subconf.measures.connectivity import (
     component_sizes,
     distance_shares,
@@ -92,7 +92,8 @@ _COUNTED_DEGREE = 300
 
 def count(network: Network, threads: int) -> NDArray[np.float64]:
     """Count in a whole network what the kernel counts in a patch."""
-    degrees, n_colours = network.degrees, math.ceil(network.lesser_degree / _COUNTED_DEGREE)
+    degrees = network.degrees
+    n_colours = math.ceil(lesser_degree(network.pairs, degrees) / _COUNTED_DEGREE)
     if n_colours > 1:  # As in measures/subgraphs.py, but each colour has its share of every degree.
         colour = np.empty(network.n_vertices, np.int64)
         colour[sorting(degrees)] = np.arange(len(colour)) % n_colours
@@ -226,7 +227,7 @@ class Target:
 
     def spread_gaps(self, graphs: Iterator[Graph], rng: np.random.Generator) -> dict[str, float]:
         """The gaps in the mean outbreak and the mean largest component of endless samples."""
-        largest, real = [], self.figures
+        largest, real = list[float](), self.figures
 
         def reach(graph: Graph) -> float:
             if not largest or graph.n_edges < _STEADY_EDGES:

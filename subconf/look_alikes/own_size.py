@@ -50,7 +50,8 @@ class Placement:
     @classmethod
     def of(cls, patches: Patches, community: NDArray[np.int64], local: bool) -> Placement:
         alike = classes(community * local, np.frexp(patches.source.degrees)[1])
-        columns, homes = [alike.take(patches.vertex), patches.member_roles()], None
+        columns: list[NDArray[Any]] = [alike.take(patches.vertex), patches.member_roles()]
+        homes = None
         if not local:
             homes = patches.homes()
             homes = homes[homes >= 0]

@@ -157,12 +157,6 @@ class Network:
         """The number of pairs at each vertex."""
         return count_per_vertex(self.pairs.ravel(), self.n_vertices)
 
-    @cached_property
-    def lesser_degree(self) -> float:
-        """The mean over the pairs of the lesser of their two degrees, taken from an even part."""
-        some = self.pairs[:: 1 + len(self.pairs) // _MEASURED_PAIRS]
-        return float(np.minimum(*self.degrees[some].T).mean())
-
     @property
     def stub_kinds(self) -> NDArray[np.int32]:
         """The kind of each pair as each of its two ends sees it."""
@@ -190,6 +184,11 @@ class Network:
     def graph(self) -> Graph:
         edges, layers = self.kinds.expanded(self.pairs, self.kind)
         return Graph._trusted(edges, self.n_vertices, self.kinds.directed, None, layers)
+
+
+def lesser_degree(pairs: Rows, degrees: NDArray[Any]) -> float:
+    """Return the mean over an even part of the pairs of the lesser degree at their two ends."""
+    return float(np.minimum(*degrees[pairs[:: 1 + len(pairs) // _MEASURED_PAIRS]].T).mean())
 
 
 def roles(ends: NDArray[np.int32], stub_kinds: NDArray[np.int32], n: int) -> NDArray[np.int32]:

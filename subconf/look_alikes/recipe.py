@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from subconf._core.caching import cached_property
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
+from subconf.look_alikes.cuts import require_sparse
 from subconf.look_alikes.hyperedges import with_rewired_layers
 from subconf.look_alikes.objective import Figures, Target
 from subconf.look_alikes.pairs import Network, classes, pair_keys
@@ -123,6 +124,8 @@ class Recipe:
     def base(self, size: float) -> Base:
         """Return the network of which `replicas(size)` replicas have this size."""
         share = size / replicas(size)
+        if replicas(size) > 1:  # A lift needs patches, so it is refused before any other work.
+            require_sparse(self.graph.edges, self.graph.n_vertices)
         if is_whole(size):
             return Base(self.target.network, np.arange(self.graph.n_vertices))
         return resized(self.target.network, share, self.random(round(share * self.graph.n_edges)))
