@@ -13,7 +13,7 @@ from subconf.errors import SubconfError, counted
 from subconf.significance.own_nulls import numbers_among
 from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.configuration import Configuration
-from subconf.structure.distinct import distinct
+from subconf.structure.distinct import are_among, distinct
 from subconf.structure.graph import Graph
 from subconf.structure.matrices import adjacency_records, biadjacency_records
 from subconf.structure.merging import with_loops_listed
@@ -95,7 +95,7 @@ class Probabilities(Model):
         """The graph's edges of probability 0, and the pairs of probability 1 that it lacks."""
         own = distinct(pack_pair(*(graph.edges if self._directed else np.sort(graph.edges)).T))
         certain = self._keys[self._chances == 1]
-        return int(np.sum(~np.isin(own, self._keys)) + np.sum(~np.isin(certain, own)))
+        return int(np.sum(~are_among(own, self._keys)) + np.sum(~are_among(certain, own)))
 
     def _was_fitted_to(self, graph: Graph) -> bool:
         """Whether the graph's degrees are nearer to their means than chance would leave them."""
@@ -126,9 +126,9 @@ class Probabilities(Model):
             new = np.column_stack([old[:, 0], np.roll(old[:, 1], half)])
             both = np.concatenate([new, edges])
             keys = pack_pair(*(both if self._directed else np.sort(both)).T)
-            distinct, index, times = np.unique(keys, return_inverse=True, return_counts=True)
-            at = self._keys.searchsorted(distinct).clip(max=len(self._keys) - 1)
-            p = np.where(self._keys[at] == distinct, self._chances[at], 0).clip(1e-300, 1 - 1e-16)
+            met, index, times = np.unique(keys, return_inverse=True, return_counts=True)
+            at = self._keys.searchsorted(met).clip(max=len(self._keys) - 1)
+            p = np.where(self._keys[at] == met, self._chances[at], 0).clip(1e-300, 1 - 1e-16)
             four = index[: 4 * half].reshape(4, half)
             gain = np.array([1, 1, -1, -1]) @ (np.log(p) - np.log1p(-p))[four]
             free = (times[four] == 1).all(axis=0) & np.not_equal(*new.T).reshape(2, half).all(

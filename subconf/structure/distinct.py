@@ -1,4 +1,4 @@
-"""The distinct integers of an array, and its distinct rows. `numpy.unique` is slow at both."""
+"""Distinct integers and rows, by sorting. `numpy.unique` and `numpy.isin` are far slower."""
 
 from __future__ import annotations
 
@@ -25,3 +25,10 @@ def encode_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     example = np.empty(n_codes, np.intp)
     example[codes] = np.arange(len(rows))
     return rows[example], codes
+
+
+def are_among(values: NDArray[Any], ascending: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each value occurs in a sorted array."""
+    if not len(ascending):
+        return np.zeros(len(values), bool)
+    return np.asarray(ascending.take(ascending.searchsorted(values), mode="clip") == values)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, numbers, vertex_rows
-from subconf.structure.distinct import distinct
+from subconf.structure.distinct import are_among, distinct
 from subconf.structure.graph import Graph
 from subconf.structure.names import describe_vertex
 from subconf.structure.pairs import pack_pair, unpack_pair
@@ -82,7 +82,7 @@ def forbidden_arcs(given: Any, graph: Graph, loops: bool) -> NDArray[np.int32]:
     if not graph.directed:
         arcs = np.concatenate([arcs, arcs[:, ::-1]])
     keys = distinct(pack_pair(*arcs.T))
-    if (clash := np.isin(pack_pair(*own.T), keys)).any():
+    if (clash := are_among(pack_pair(*own.T), keys)).any():
         u, v = (describe_vertex(end, graph.names) for end in own[clash.argmax()].tolist())
         raise SubconfError(
             f"the network itself joins {u} to {v}, which is forbidden ({clash.sum():,} of its "
