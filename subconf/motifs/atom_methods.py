@@ -146,7 +146,7 @@ def _decomposition(
     host: Host, atoms: list[Atom], request: Request, to_beat: float
 ) -> Job[Tables] | None:
     job = decomposition_job(host, atoms, *request, to_beat)
-    return job and job.then(partial(_split, atoms, request.per_vertex))
+    return None if job is None else job.then(partial(_split, atoms, request.per_vertex))
 
 
 def _split(atoms: list[Atom], per_vertex: bool, table: NDArray[Any]) -> Tables:

@@ -110,7 +110,7 @@ def estimated_steps(
     """
     n_vertices, n_edges = host.graph.n_vertices, len(host.graph.edges)
     quick = _QUICK_STEPS + _QUICK_STEPS_PER_EDGE * n_edges
-    if connected and order <= 8 and 2 * n_edges * n_vertices ** (order - 2) < quick:
+    if connected and order <= 8 and 2 * n_edges * n_vertices ** max(order - 2, 0) < quick:
         return 0.0
     widest = max(len(host.degree_tally) - 1 if connected else n_vertices, 1)
     most = host.most_trees(order) if connected else widest**order

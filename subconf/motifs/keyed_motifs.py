@@ -163,7 +163,9 @@ class KeyedMotifs(Motifs):
             in_order = np.argsort(every.orbit_columns(atoms))
             return keys[occurs], table[:, in_order[np.repeat(occurs, every.orbit_counts())]]
 
-        return job and job.then(lambda table: self._counted(occurring(table), per_vertex))
+        if job is None:
+            return None
+        return job.then(lambda table: self._counted(occurring(table), per_vertex))
 
     def _counted(self, found: Counts, per_vertex: bool) -> Counted:
         keys, table = found

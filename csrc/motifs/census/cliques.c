@@ -75,7 +75,7 @@ SC_INLINE uint64_t count_triangles(sc_neighbourhood near, sc_worker *worker) {
         const uint64_t *row = near.matrix + j * near.words;
         const int64_t words = j / 64 + 1;
         memcpy(lower, row, (size_t)words * sizeof *row);
-        lower[words - 1] &= sc_bit(j % 64) - 1;
+        lower[words - 1] &= sc_bit((int)(j % 64)) - 1;
         for (int32_t a = 0, n = sc_list_members(row, near.words, j, thirds); a < n; a++)
             count += sc_in_both(lower, near.matrix + thirds[a] * near.words, words);
     }
