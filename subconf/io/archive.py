@@ -23,7 +23,8 @@ VERSION = 1
 MANIFEST = "subconf.json"
 
 _SLICE_BYTES = 1 << 24
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+# What zipfile raises for a damaged file.
+ZIP_DAMAGE = (zipfile.error, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 
 Value = TypeVar("Value")
 
@@ -150,7 +151,7 @@ def _damage() -> Iterator[None]:
     """Turn the errors that a damaged file causes into a `SubconfError`."""
     try:
         yield
-    except (*_DAMAGE, OSError, OverflowError) as error:
+    except ZIP_DAMAGE as error:
         raise SubconfError(f"it is truncated or damaged ({error})") from None
 
 

@@ -1,10 +1,13 @@
 """METIS, SciPy's .npz, workbooks, SIF and GEXF, each against files that other programs make."""
 
+import struct
+import zipfile
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -154,3 +157,18 @@ def test_gexf_with_labels_nesting_and_mixed_edges(tmp_path):
     for bad in (text[:-20], text.replace('target="2"', 'target="9"'), "<graphml/>"):
         with pytest.raises(sc.SubconfError, match="not valid GEXF"):
             sc.read(put(tmp_path, bad, "a.gexf"))
+
+
+@pytest.mark.parametrize("suffix", ["npz", "xlsx"])
+def test_a_damaged_member_of_a_zip_file(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    if suffix == "npz":
+        sc.write(sc.Graph([(0, 1)]), path)
+    else:
+        pd.DataFrame({"source": [1], "target": [2]}).to_excel(path)
+    data = bytearray(path.read_bytes())
+    for member in zipfile.ZipFile(path).infolist():
+        lengths = struct.unpack_from("<2H", data, member.header_offset + 26)
+        data[member.header_offset + 30 + sum(lengths)] = 0xFF  # No such block of Deflate exists.
+    with pytest.raises(sc.SubconfError, match="invalid block type"):
+        sc.read(put(tmp_path, bytes(data), path.name))

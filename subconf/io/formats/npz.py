@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.errors import SubconfError
+from subconf.io.archive import ZIP_DAMAGE
 from subconf.io.formats.edge_list_writer import EdgeRows, refuse_layers
 from subconf.io.records import Options, Records
 from subconf.io.tables.labels import text_names
@@ -43,7 +44,7 @@ def read_npz(stream: IO[bytes], options: Options) -> Records:
         n_rows, n_columns = stored.shape
         if stored.dtype.kind not in "biuf" or not np.isfinite(stored.data).all():
             raise ValueError("its entries are not all real numbers")
-    except (ValueError, TypeError, KeyError, AttributeError, RuntimeError, zipfile.error) as error:
+    except (*ZIP_DAMAGE, TypeError, KeyError, AttributeError) as error:
         reason = "it holds other arrays" if "does not contain a sparse" in str(error) else error
         raise SubconfError(f"it is not a matrix from scipy.sparse.save_npz: {reason}") from None
     n_vertices = vertex_count(n_rows + n_columns * (n_rows != n_columns))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import csv
 import io
 import warnings
-import zipfile
 from datetime import datetime
 from typing import IO, Any
 
 from subconf.errors import SubconfError
+from subconf.io.archive import ZIP_DAMAGE
 
 
 def sheet_as_csv(stream: IO[bytes], sheet: int | str | None, keep_margin: bool) -> IO[bytes]:
@@ -29,7 +29,7 @@ def sheet_as_csv(stream: IO[bytes], sheet: int | str | None, keep_margin: bool) 
             rows = [list(map(_text, row)) for row in _chosen(book.worksheets, sheet).values]
     except SubconfError:
         raise
-    except (zipfile.error, LookupError, OSError, SyntaxError, TypeError, ValueError) as error:
+    except (*ZIP_DAMAGE, AttributeError, LookupError, SyntaxError, TypeError) as error:
         raise SubconfError(f"it is damaged, or not an .xlsx workbook: {error}") from None
     filled = {i for row in rows for i, cell in enumerate(row) if cell}
     first, last = 0 if keep_margin else min(filled, default=0), max(filled, default=0)
