@@ -48,6 +48,7 @@ WATCH_PROGRAM = (
 )
 PRINT_STATUS = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read())); "
 TOO_SLOW = "over the limit"
+BRIEF_LIMIT = 5
 PEER_LIMIT = 30  # No peer runs for more seconds than this.
 HOPELESS = 3  # We are not tried where a smaller input predicts so many times the limit.
 STARTUP = 1.0  # So many seconds of a case may not grow with its input.
@@ -177,8 +178,12 @@ class Bench:
 
     def row(self, name: str, data: Input, tenth: Input | None, limit: int) -> Row:
         case, peers = FEATURES[name]
-        smaller = tenth and self.time(name, "", case, tenth, limit)
-        ours = self.time(name, "", case, data, limit)
+        # A brief try comes first, since a tenth of what is refused at once may run for long.
+        ours = measure(case, data, BRIEF_LIMIT, ours=True)
+        refused = isinstance(ours, Timing) and ours.refusal
+        smaller = None if refused else tenth and self.time(name, "", case, tenth, limit)
+        if ours == TOO_SLOW and limit > BRIEF_LIMIT:
+            ours = self.time(name, "", case, data, limit)
         if isinstance(ours, str):
             known = (
                 f"; {duration(smaller.seconds)} at a tenth" if isinstance(smaller, Timing) else ""

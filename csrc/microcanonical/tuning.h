@@ -277,6 +277,10 @@
 #define SC_TRADE_CYCLES 6
 #define SC_LONGEST_TRADE_CYCLE 8
 
+/* A linked trade looks at all places of its two vertices. A pool gets as many of them as swaps if
+ * its vertices have at most so many places, and else fewer in proportion. (Places; judgement.) */
+#define SC_PLACES_PER_SWAP 8.0
+
 /* One attempted reversal in this many is skipped, or a lone 3-cycle would only alternate.
  * (Attempts, a power of two; any value from 2 up keeps the uniform distribution.) */
 #define SC_REVERSALS_PER_SKIP 8

@@ -179,12 +179,12 @@ def test_threads_do_not_change_a_sample_with_hubs(atom):
 
 @pytest.mark.slow
 def test_a_model_that_cannot_be_mixed_is_refused():
-    """In a Steiner triple system every pair is taken, so no swap can be made."""
-    lines = {tuple(sorted((a - 1, b - 1, (a ^ b) - 1))) for a, b in combinations(range(1, 32), 2)}
-    system = sc.Configuration({"triangle": sorted(lines)}, 31)
+    """In a projective plane every pair is taken, and two points are linked through all lines."""
+    lines = (np.arange(31)[:, None] + [0, 1, 3, 8, 12, 18]) % 31
+    system = sc.Configuration({"clique-6": lines}, 31)
     model = sc.Microcanonical.from_configuration(system, disjoint=True)
     with pytest.raises(
-        sc.SubconfError, match=r"(vertex \d+|'triangle') had not forgotten.*sweeps="
+        sc.SubconfError, match=r"(vertex \d+|'clique-6') had not forgotten.*sweeps="
     ):
         model.sample(0)
     sample = model.sample(0, sweeps=10)

@@ -2,6 +2,7 @@
 
 #include "microcanonical/mixing/defect_excursions.h"
 #include "microcanonical/mixing/focus_sweep.h"
+#include "microcanonical/mixing/linked_trades.h"
 #include "microcanonical/mixing/rare_atoms.h"
 #include "microcanonical/mixing/reverse_3_cycles.h"
 #include "microcanonical/mixing/trades.h"
@@ -31,10 +32,12 @@ static void run_swaps(sc_state *state, const sc_schedule *schedule, int64_t step
 }
 
 static void run_other_moves(sc_state *state, const sc_schedule *schedule) {
-    if (sc_trades_apply(state->plan, state->part))
+    if (sc_trades_apply(state->plan, state->part)) {
         sc_run_trades(state, schedule);
-    else
+    } else {
         sc_mix_rare_atoms(state, schedule);
+        sc_run_linked_trades(state, schedule);
+    }
     sc_reverse_3_cycles(state, schedule);
     sc_run_excursions(state, schedule);
 }

@@ -5,9 +5,9 @@
  * stationary. edge_store.h makes the swaps.
  *
  * In a pool where swaps alone are slow, a schedule asks for all moves. A step then also has trades
- * if the atoms are pairs, and else swaps within rare atoms; reversals if there are arcs; and
- * excursions if there are very small pools. None has a length of its own: each follows its pool's
- * rounds. */
+ * if the atoms are pairs, and else linked trades and swaps within rare atoms; reversals if there
+ * are arcs; and excursions if there are very small pools. None has a length of its own: each
+ * follows its pool's rounds. */
 #ifndef SC_MICROCANONICAL_MIXING_CHAIN_H
 #define SC_MICROCANONICAL_MIXING_CHAIN_H
 

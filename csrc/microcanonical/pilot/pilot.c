@@ -122,6 +122,7 @@ static void calibrate(pilot *p, const sc_role *roles, double most_sweeps) {
              SC_STEP_SWEEPS * state->part->n_stubs);
     p->proposals = 0;
     p->watch = sc_make_watch(state, roles, schedule->hubs_only);
+    p->watch.shared_start = p->starts[0] == SC_GIVEN_START && p->starts[1] == SC_GIVEN_START;
     compare_chains(p);
     sc_pool_schedule *before = sc_alloc(state->run, state->part->n_pools, sizeof *before);
     while (!sc_outcome(state->run)) {

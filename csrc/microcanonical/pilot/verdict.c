@@ -28,6 +28,7 @@ static double error_of(const sc_group *group, int lag) {
  * lag it is the share of the first step's memory that outlasts the second. That shows a slow
  * minority of features among quick ones. */
 static double memory_at(const sc_group *group, int lag, double errors) {
+    if (group->stuck) return 1;
     const double product = group->lag[lag].product;
     if (!scale_of(group, lag) || (product <= 0 && errors >= 0)) return 0;
     const double correlation = product / scale_of(group, lag),
@@ -71,6 +72,18 @@ static bool is_crowded(const sc_state *state, const sc_group *group) {
     return false;
 }
 
+/* Chains with one start agree about an atom that never moves, whether or not it is forced. Trades
+ * move pairs, and excursions very small parts, if they can move at all. Nothing is as sure to move
+ * larger atoms that compete for links, so those must be seen to. */
+static bool is_stuck(const sc_state *state, const sc_watch *watch, const sc_group *group) {
+    const int64_t *moves = state->moves + 2 * (int64_t)group->atom;
+    return watch->shared_start && group->pool < 0 && group->steps > SC_LAGS &&
+           !scale_of(group, 0) && moves[0] && !moves[1] &&
+           sc_form_of(state->plan, group->atom)->order > 2 &&
+           state->plan->model.rule >= SC_DISTINCT_EDGES &&
+           state->part->n_stubs > SC_MAX_EXCURSION_STUBS;
+}
+
 /* Whether further steps are needed, and would suffice, to tell how much the group remembers. */
 static bool is_undecided(const sc_group *group, double errors, sc_pilot_steps steps) {
     if (group->settled) return false;
@@ -102,7 +115,9 @@ sc_pilot_verdict sc_judge(const sc_state *state, const sc_watch *watch, sc_pilot
         sc_group *group = sc_group_at(watch, i);
         /* Where the formula would be safe, no single count can be slow, and the fewest steps do. */
         group->settled = group->steps >= (is_crowded(state, group) ? steps.most : SC_LAGS + 1);
-        if (!scale_of(group, 0) && (group->settled || group->steps >= steps.least)) continue;
+        group->stuck = is_stuck(state, watch, group);
+        if (!group->stuck && !scale_of(group, 0) && (group->settled || group->steps >= steps.least))
+            continue;
         const double errors = allowance(state, group), sweeps = sweeps_of(state, schedule, group);
         const bool slow = is_slow(group, errors);
         group->was_slow |= slow;

@@ -24,11 +24,12 @@ typedef struct {
 } sc_lag_sums;
 
 typedef struct {
-    int32_t pool;             /* Counted within the part, or -1 for the group of an atom. */
-    int32_t vertex;           /* One of the class, or -1. */
-    int32_t atom;             /* One that the class has stubs of, or the group's own. */
-    int32_t together;         /* The most features of the group that one move changes. */
-    bool was_slow;            /* Whether it has been slow with a shorter step. */
+    int32_t pool;     /* Counted within the part, or -1 for the group of an atom. */
+    int32_t vertex;   /* One of the class, or -1. */
+    int32_t atom;     /* One that the class has stubs of, or the group's own. */
+    int32_t together; /* The most features of the group that one move changes. */
+    bool was_slow;    /* Whether it has been slow with a shorter step. */
+    bool stuck; /* Whether it is an atom that has not moved from a start that both chains share. */
     bool in_focus;            /* Whether its vertices get sweeps of their own. */
     int64_t stubs;            /* Those of the whole class in the pool. */
     double size[SC_LAGS + 1]; /* The sum of the squares of d: now, one step ago and two. */
@@ -41,6 +42,7 @@ typedef struct {
     const sc_role *roles;
     sc_list groups; /* Those of the atoms that use a watched pool come first, in order. */
     int64_t n_atoms;
+    bool shared_start; /* Whether the chains began alike, so that their agreement shows nothing. */
     /* For each entry of each pool in turn, the first group of its class. A few vertices can stand
      * for a large class. The others have the complement of that number, which is negative. */
     int32_t *group_of;
