@@ -61,7 +61,7 @@ copy = rm -rf $(1) && mkdir -p $(1) && tar -c --exclude='*.so' --exclude=__pycac
 KERNEL_TESTS ?= tests/motifs tests/look_alikes tests/measures \
 	$(addprefix tests/inference/test_,blocks.py decompose.py) \
 	tests/models/test_benchmark.py tests/significance/test_conditioned_nulls.py \
-	tests/io/test_edge_lists.py tests/structure/test_graphs.py \
+	tests/io/test_edge_lists.py tests/structure/test_graphs.py tests/structure/test_array_loops.py \
 	$(addprefix tests/ensembles/test_,canonical_fit.py canonical_sampling.py closed_entropy.py \
 		graph_probability.py microcanonical.py mixing.py sharded_degrees.py uniformity.py) \
 	--deselect tests/ensembles/test_microcanonical.py::test_a_seed_gives_the_same_edges_everywhere
