@@ -1,6 +1,9 @@
 """Every public function, class and method has a whole docstring, by numpydoc's validation."""
 
+import builtins
+import doctest
 import inspect
+import symtable
 
 import pytest
 from numpydoc import docscrape, validate
@@ -63,6 +66,19 @@ def test_no_keywords_are_hidden(name):
     if not (inspect.isclass(item) and issubclass(item, Exception)):
         kinds = [parameter.kind for parameter in inspect.signature(item).parameters.values()]
         assert inspect.Parameter.VAR_KEYWORD not in kinds
+
+
+def undefined_names(docstring):
+    """Doctests can use the names of their module, but a reader who pastes one cannot."""
+    source = "".join(example.source for example in doctest.DocTestParser().get_examples(docstring))
+    symbols = symtable.symtable(source, "example", "exec").get_symbols()
+    return {symbol.get_name() for symbol in symbols if not symbol.is_local()} - set(dir(builtins))
+
+
+def test_examples_import_what_they_use():
+    assert undefined_names(">>> import math\n>>> print(math.pi, np.pi)") == {"np"}
+    found = {name: undefined_names(inspect.getdoc(item)) for name, (item, _) in PUBLIC.items()}
+    assert {name: missing for name, missing in found.items() if missing} == {}
 
 
 def test_a_bare_docstring_is_caught():
