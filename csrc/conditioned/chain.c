@@ -320,6 +320,7 @@ static void fill(chain *c, pipeline *ahead) {
 /* The move of the present step. Another is drawn in its place. */
 SC_INLINE move take(chain *c, pipeline *ahead) {
     const sc_stub_graph *graph = &c->graph;
+    const sc_conditions *conditions = &c->model->conditions;
     const uint64_t now = (uint64_t)c->walk->steps;
     const move taken = ahead->moves[now % LOOK_AHEAD];
     const move last = ahead->moves[now % LOOK_AHEAD] = propose(c, ahead->place);
@@ -334,6 +335,10 @@ SC_INLINE move take(chain *c, pipeline *ahead) {
         SC_PREFETCH_WRITE(graph->neighbour + link.t);
         SC_PREFETCH(graph->first + link.u);
         SC_PREFETCH(graph->first + link.v);
+        if (conditions->forbidden_start) {
+            SC_PREFETCH(conditions->forbidden_start + link.u);
+            SC_PREFETCH(conditions->forbidden_start + link.v);
+        }
         if (!c->forest.nodes) continue;
         SC_PREFETCH(c->forest.nodes + link.u);
         SC_PREFETCH(c->forest.nodes + link.v);
