@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from subconf._core.cover import MOST_LAYERS
 from subconf._core.progress import progress_bar
 from subconf.inference import tuning
+from subconf.inference.annealer import States
 from subconf.inference.cliques import clique_copies, clique_cover
 from subconf.inference.covers import Copies, edge_keys, gather, in_layer, layer_codes, layers_of
 from subconf.inference.dissolve import dissolved
 from subconf.inference.fit import Fit, by_length
 from subconf.inference.large_atoms import large_copies
 from subconf.inference.options import Options
-from subconf.inference.search import Search, States
+from subconf.inference.search import Search
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import as_configuration
 from subconf.structure.graph import Graph

@@ -22,6 +22,9 @@ from subconf.structure.pairs import pack_pair
 # The test of the core multiplies dense matrices. These bound its vertices, and their pairs for each
 # edge of the graph, so that it stays cheap.
 _LARGEST_CORE, _CORE_PAIRS_PER_EDGE = 1000, 20
+# A core with a smaller share of the vertices is only the few largest hubs. The expected counts are
+# too rough there, and whatever it holds is no reason to search the whole graph for minutes.
+_LEAST_CORE_SHARE = 0.01
 # The standard deviations by which a count in the core must exceed its expectation.
 _CORE_DEVIATIONS = 4
 # The test by walks looks for cycles up to this length, among vertices up to this degree. Walks
@@ -46,8 +49,10 @@ def has_excess_in_core(edges: Rows, n_vertices: int, directed: bool) -> bool:
     from scipy.special import expit
 
     n = min(n_vertices, _LARGEST_CORE, math.isqrt(_CORE_PAIRS_PER_EDGE * len(edges)))
-    place = np.full(n_vertices, -1)
-    core = np.argsort(-count_per_vertex(edges.ravel(), n_vertices), kind="stable")[:n]
+    all_degrees = count_per_vertex(edges.ravel(), n_vertices)
+    if _LEAST_CORE_SHARE * np.count_nonzero(all_degrees) > n:
+        return False
+    place, core = np.full(n_vertices, -1), np.argsort(-all_degrees, kind="stable")[:n]
     place[core] = np.arange(n)
     ends = place[edges][(place[edges] >= 0).all(axis=1)]
     if not len(ends):

@@ -49,9 +49,10 @@ def cover_crowding(
     return Crowding(sum(own.excess for own in found), np.array([own.slopes for own in found]))
 
 
-def _stubs_by_end(records: NDArray[np.int64], pooled: bool) -> list[list[NDArray[np.int64]]]:
+def _stubs_by_end(records: NDArray[np.int64], pooled: bool) -> list[list[NDArray[Any]]]:
     """Return the atoms' stubs in the pool of the tails, and then those in the pool of the heads."""
-    tails, heads = [records[:0]], [records[:0]]
+    tails: list[NDArray[Any]] = [records[:0]]
+    heads = tails.copy()
     for _, layered_heads, rows in split(records):
         if pooled:
             tails.append(rows.ravel())

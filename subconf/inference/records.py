@@ -24,7 +24,7 @@ class Record(NamedTuple):
 
     layers: int  # The atom's layers, as a bit set.
     heads: NDArray[np.int64]  # For each of those layers and each position, its out-neighbours.
-    rows: NDArray[np.int64]
+    rows: NDArray[np.integer]
 
     @property
     def key(self) -> tuple[int, bytes]:
@@ -59,7 +59,7 @@ def split(records: NDArray[np.int64]) -> Iterator[Record]:
 
 def packed(records: Iterable[Record]) -> NDArray[np.int64]:
     """Undo `split`."""
-    parts = [np.empty(0, np.int64)]
+    parts: list[NDArray[np.integer]] = [np.empty(0, np.int64)]
     for layers, heads, rows in records:
         parts += [np.array([*rows.shape[::-1], layers]), heads.ravel(), rows.ravel()]
     return np.concatenate(parts)
