@@ -55,10 +55,11 @@ def large_copies(
         return []
     cliques = _large_cliques(graph, cliques, max_order, rng)
     found = [copy for copy in cliques if given is None or copy[0] in given]
-    length = None
+    length, n_cliques = None, len(found)
     for inward in (False, True)[: 1 + graph.directed]:
         stars, others = list[Copies](), list[Copies]()
-        for few, many in _bicliques(graph, found, inward, max_order):
+        # A biclique may share edges with the cliques, but not with the other bicliques.
+        for few, many in _bicliques(graph, found[n_cliques:], inward, max_order):
             tails, heads = (many, few) if inward else (few, many)
             atom = biclique(len(tails), len(heads), graph.directed)
             if given is None or atom in given:
