@@ -17,6 +17,21 @@ void sc_put_pairs(sc_run *run, sc_keyset *set, const int32_t *ends, int64_t n_pa
     }
 }
 
+int64_t sc_count_shared_pairs(sc_run *run, const int32_t *pairs, int64_t n_pairs,
+                              const int32_t *others, int64_t n_others) {
+    sc_keyset set = {0};
+    int64_t shared = 0;
+    sc_keyset_reset(run, &set, n_others);
+    sc_put_pairs(run, &set, others, n_others, NULL);
+    for (int64_t e = 0; e < n_pairs && !sc_failed_or_stopped(run, e + 1, 1 << 16); e++) {
+        const int32_t *later = pairs + 2 * SC_MIN(e + BATCH / 4, n_pairs - 1);
+        sc_keyset_prefetch(&set, sc_pair_key(later[0], later[1]));
+        shared += sc_keyset_has(&set, sc_pair_key(pairs[2 * e], pairs[2 * e + 1]));
+    }
+    sc_keyset_free(&set);
+    return shared;
+}
+
 void sc_count_triangles_on(const sc_patch *p, int32_t u, int32_t v, int32_t kind, double sign,
                            double *counts) {
     const uint64_t *of_u = sc_row(p, p->joined, u), *of_v = sc_row(p, p->joined, v);

@@ -93,4 +93,8 @@ SC_INLINE uint64_t sc_pair_key(int32_t u, int32_t v) {
 void sc_put_pairs(sc_run *run, sc_keyset *set, const int32_t *ends, int64_t n_pairs,
                   const int32_t *vertex);
 
+/* The number of the pairs that are among the others, with the order of the two ends ignored. */
+int64_t sc_count_shared_pairs(sc_run *run, const int32_t *pairs, int64_t n_pairs,
+                              const int32_t *others, int64_t n_others);
+
 #endif

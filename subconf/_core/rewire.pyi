@@ -12,6 +12,9 @@ def link_communities(
 ) -> NDArray[np.int32]:
     """Return each edge's group. See csrc/look_alike/link_communities.h."""
 
+def count_shared_pairs(pairs: NDArray[np.int32], others: NDArray[np.int32]) -> int:
+    """Count the pairs that are among the others, in either order. Neither array may be empty."""
+
 def list_members(
     pair_start: NDArray[np.int64], ends: NDArray[np.int32], n_vertices: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

@@ -50,6 +50,7 @@ cdef extern from "look_alike/rewire.h" nogil:
         const double *stiffness
         double real_share, tries
         uint64_t seed
+    int64_t sc_count_shared_pairs(sc_run *, const int32_t *, int64_t, const int32_t *, int64_t)
     void sc_count_patches(sc_run *, sc_patches, double *)
     void sc_value_pairs(sc_run *, sc_patches, const double *, double *)
     void sc_rewire_patches(sc_run *, sc_patches, sc_rewiring, double *)
@@ -68,6 +69,17 @@ def link_communities(const int32_t[:, ::1] edges, const int32_t[::1] community,
                             &weights[0], &group[0])
     finish(&run)
     return np.asarray(group)
+
+
+def count_shared_pairs(const int32_t[:, ::1] pairs, const int32_t[:, ::1] others):
+    cdef int64_t shared
+    cdef sc_run run
+    begin(&run, 1)
+    with nogil:
+        shared = sc_count_shared_pairs(&run, &pairs[0, 0], pairs.shape[0], &others[0, 0],
+                                       others.shape[0])
+    finish(&run)
+    return shared
 
 
 def list_members(const int64_t[::1] pair_start, int32_t[:, ::1] ends, int32_t n_vertices):

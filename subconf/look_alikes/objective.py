@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
 from subconf._core.rewire import MOST_COUNTS
-from subconf.look_alikes.pairs import Network, Rows, is_among, lesser_degree, sorted_keys
+from subconf.look_alikes.pairs import Network, Rows, lesser_degree, shared_share
 from subconf.measures.connectivity import (
     component_sizes,
     distance_shares,
@@ -198,10 +198,6 @@ class Target:
         return np.asarray(n_pairs / 10 * COUNT_WEIGHTS / (COUNT_TOLERANCES * self.scale) ** 2)
 
     @cached_property
-    def _real_keys(self) -> NDArray[np.int64]:
-        return sorted_keys(self.real)
-
-    @cached_property
     def _mean_distance(self) -> float:
         return mean_distance(distance_shares(self.network.plain(), 0))
 
@@ -214,7 +210,7 @@ class Target:
         return over_limit("largest community", float(stubs.max() / stubs.sum()))
 
     def copied(self, pairs: Rows) -> float:
-        return float(is_among(sorted_keys(pairs), self._real_keys).mean())
+        return shared_share(pairs, self.real)
 
     def count_gaps(self, counts: NDArray[np.float64], by_chance: bool) -> NDArray[np.float64]:
         """Return the gaps in the counts. Rare subgraphs that arise `by_chance` may scatter."""

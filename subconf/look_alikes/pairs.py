@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
-from subconf._core.rewire import MOST_COLOURS, MOST_TRIANGLE_TYPES
+from subconf._core.rewire import MOST_COLOURS, MOST_TRIANGLE_TYPES, count_shared_pairs
 from subconf.structure.arrays import encode, starts, value_array
 from subconf.structure.catalogue import as_atom
 from subconf.structure.configuration import single_edges
@@ -236,9 +236,11 @@ def is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[n
 
 def shared_share(pairs: Rows, others: Rows) -> float:
     """Return the share of some pairs that are among the others."""
-    if not len(pairs):
+    if not len(pairs) or not len(others):
         return 0.0
-    return float(is_among(sorted_keys(pairs), sorted_keys(others)).mean())
+    return count_shared_pairs(np.ascontiguousarray(pairs), np.ascontiguousarray(others)) / len(
+        pairs
+    )
 
 
 def renaming(alike: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:

@@ -19,6 +19,7 @@ from subconf.look_alikes.patches import Patches
 from subconf.look_alikes.resize import Base, resized
 from subconf.look_alikes.search import best_candidate
 from subconf.look_alikes.trial import Trials
+from subconf.measures.connectivity import is_bipartite
 from subconf.measures.survey import Survey
 from subconf.structure.arrays import encode
 from subconf.structure.attributes import Attributes, as_labels, for_samples
@@ -198,6 +199,6 @@ def sides(graph: Graph) -> NDArray[np.int64]:
     Declared sides come first, since the edges cannot tell which way round each component lies.
     """
     found = declared_sides(graph)
-    if found is None or found.max() > 1 or not separates(found, graph):
-        found = two_colouring(graph)
-    return found * separates(found, graph)
+    if found is not None and found.max() <= 1 and separates(found, graph):
+        return found.astype(np.int64)
+    return two_colouring(graph) if is_bipartite(graph) else np.zeros(graph.n_vertices, np.int64)

@@ -53,6 +53,19 @@ def component_sizes(graph: Graph) -> NDArray[np.int32]:
     return components.sizes()
 
 
+def is_bipartite(graph: Graph) -> bool:
+    """Whether no cycle has odd length, with directions ignored.
+
+    Each vertex is doubled, and each edge joins the first copy of one end to the second copy of the
+    other. The two copies of a component then stay apart unless it has an odd cycle.
+    """
+    n = graph.n_vertices
+    doubled = Components(2 * n)
+    for shift in np.array([[0, n], [n, 0]], np.int32):
+        doubled.add(graph.edges + shift)
+    return len(doubled.sizes()) == 2 * len(component_sizes(graph))
+
+
 def outbreak(graph: Graph, probability: float, rng: Seed, effort: float = 1) -> float:
     """Estimate the mean share of the vertices that an outbreak reaches.
 

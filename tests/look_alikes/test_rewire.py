@@ -11,7 +11,7 @@ from scipy import stats
 import subconf as sc
 from subconf.look_alikes import objective
 from subconf.look_alikes.own_size import Placement
-from subconf.look_alikes.pairs import CLOSED_TRIADS, Network, sorted_keys
+from subconf.look_alikes.pairs import CLOSED_TRIADS, Network, shared_share, sorted_keys
 from subconf.look_alikes.patches import Patches, cut
 from subconf.measures.mixing import communities
 from subconf.structure.grouping import sorting
@@ -125,6 +125,15 @@ def test_exchanges_keep_degrees_and_patches_and_repeat_no_pair(local):
     assert np.array_equal(result.degrees(), graph.degrees())
     assert len(set(zip(moved.member_patch, moved.vertex, strict=True))) == len(moved.vertex)
     assert len(edge_set(result) & edge_set(graph)) < 0.7 * graph.n_edges
+
+
+@settings(derandomize=True, deadline=None, max_examples=10)
+@given(graphs(), graphs())
+def test_the_shared_pairs_are_those_of_two_sets(first, second):
+    assume(first.n_edges)
+    known = set(map(frozenset, second.edges.tolist()))
+    expected = np.mean([frozenset(edge) in known for edge in first.edges.tolist()])
+    assert shared_share(first.edges, second.edges) == pytest.approx(expected)
 
 
 def test_a_hub_with_more_neighbours_than_a_patch_holds():

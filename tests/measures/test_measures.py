@@ -79,3 +79,9 @@ def test_an_outbreak_keeps_each_edge_with_its_chance_also_after_long_gaps(probab
     star = sc.as_graph(nx.star_graph(5000))
     reached = connectivity.outbreak(star, probability, 1) * 5001
     assert reached == pytest.approx(1 + 5000 * probability, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_odd_cycles_are_found_as_networkx_finds_them(seed):
+    peer = nx.gnm_random_graph(14, 11, seed=seed)
+    assert connectivity.is_bipartite(sc.as_graph(peer)) == nx.is_bipartite(peer)
