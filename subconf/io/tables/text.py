@@ -83,6 +83,8 @@ class Text:
         self._lines: list[tuple[int, str]] = []  # The first filled lines, and their rows.
         self._rows: list[Row] = []
         first = "".join([line for _, line in self._sample(1)])
+        if not self.is_one_block():  # Later blocks are not kept, so the head must be taken now.
+            self._sample()
         if delimiter is None:
             plain = _INTEGERS.fullmatch(first)
             delimiter = plain[1] if plain else _delimiter([line for _, line in self._sample()])
@@ -109,7 +111,10 @@ class Text:
                 raise unclear(f"line {number} could be a row or a comment", remedy, [cells])
 
     def head(self, limit: int = SAMPLE_ROWS) -> list[Row]:
-        """The rows in the first `limit` filled lines. Looking at them does not consume them."""
+        """The rows in the first `limit` filled lines. Looking at them does not consume them.
+
+        A limit above the default must be asked for before the `blocks` are read.
+        """
         if len(self._rows) < limit:
             more = self._sample(limit)[len(self._rows) :]
             self._rows += [Row(number, self.cells(line, number), line) for number, line in more]
