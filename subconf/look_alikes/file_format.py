@@ -25,7 +25,7 @@ from subconf.look_alikes.hyperedges import HyperedgePatches
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
 from subconf.look_alikes.hypergraph_source import HypergraphSource
 from subconf.look_alikes.objective import Figures
-from subconf.look_alikes.recipe import Fit, Recipe, Summary, fitted_edges
+from subconf.look_alikes.recipe import Fit, Recipe, Summary, fitted_edges, is_whole
 from subconf.look_alikes.report import Resemblance, saved_report
 from subconf.look_alikes.resize import Base
 from subconf.measures.hypergraphs import is_hyperedge
@@ -92,6 +92,7 @@ def read_look_alike(archive: Archive) -> tuple[Recipe, float, Base, Fit]:
     recipe = Recipe(graph, blocks, mixing, seed, None, summary)
     origin = archive.array("origin", np.int64)
     require(_within(origin, 2 * n) and (np.diff(origin) > 0).all(), "'origin'")
+    require(not is_whole(size) or np.array_equal(origin, np.arange(n)), "'origin' or 'size'")
     fitted = _read_graph(archive, "fitted_", len(origin), directed)
     group = archive.array("group", np.int64, fitted.n_edges)
     community = archive.array("community", np.int64, len(origin))
