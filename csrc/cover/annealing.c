@@ -35,7 +35,7 @@ static int rounds_per_epoch(const sc_cover_task *task, const sc_schedule *plan) 
     double work = fmax((double)EPOCH_WORK_PER_EDGE * task->n_edges,
                        (double)EPOCH_WORK_PER_REGION * plan->regions);
     double rounds = ceil(work / plan->work * ROUNDS);
-    return plan->regions < 2 || rounds > 2 * LONGEST_EPOCH ? 0 : (int)fmin(rounds, LONGEST_EPOCH);
+    return plan->regions < 2 || rounds > UNDIVIDED_EPOCH ? 0 : (int)fmin(rounds, LONGEST_EPOCH);
 }
 
 static int64_t edges_in_copies(const sc_cover *c) {

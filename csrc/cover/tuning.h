@@ -44,8 +44,10 @@ enum {
     EPOCH_WORK_PER_EDGE = 1500,
     EPOCH_WORK_PER_REGION = 1500000,
     /* But they are kept for at most this many rounds, since a copy that lies in two cannot change.
-     * A run that then has less than half of those amounts of work is not divided. */
-    LONGEST_EPOCH = 25,
+     * A run that would need the second number of rounds for those amounts of work is not divided.
+     */
+    LONGEST_EPOCH = 10,
+    UNDIVIDED_EPOCH = 50,
 };
 
 /* Choosing a window */

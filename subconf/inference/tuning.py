@@ -20,7 +20,7 @@ from typing import NamedTuple
 # LARGE_GRAPH_WORK plus LARGE_GRAPH_WORK_PER_EDGE for each edge.
 WORK_PER_EDGE = 4e4
 SMALL_GRAPH_FACTOR, SMALL_GRAPH_WORK = 12, 2.5e9
-LARGE_GRAPH_WORK, LARGE_GRAPH_WORK_PER_EDGE = 6e9, 2500
+LARGE_GRAPH_WORK, LARGE_GRAPH_WORK_PER_EDGE = 5.5e9, 4500
 # A search among few shapes needs less work. Let x be the logarithm of the number of shapes, plus
 # GIVEN_LOG_SHAPES if the user lists them, and held between FEWEST_LOG_SHAPES and MANY_LOG_SHAPES.
 # The work is multiplied by (x / MANY_LOG_SHAPES) ** SHAPES_EXPONENT.
@@ -124,7 +124,7 @@ BRIEF = Plan(
     last_polish=0,
     least_core=0.25,
 )
-LEAST_THOROUGH_WORK_PER_EDGE = 1e4
+LEAST_THOROUGH_WORK_PER_EDGE = 1.2e4
 
 
 def plan(work: float, n_edges: int) -> Plan:
@@ -140,7 +140,7 @@ SETUP_WORK_PER_EDGE = 100
 # A graph that is too small for regions makes each reheat this many times, and keeps the best.
 SMALL_GRAPH_REHEATS = 2
 # A run has more than two regions only if it has this much work for each edge and region.
-WORK_PER_EDGE_AND_REGION = 1000
+WORK_PER_EDGE_AND_REGION = 2000
 
 
 def regions(n_vertices: int, n_edges: int, work: float) -> int:
