@@ -81,7 +81,7 @@ def read_hypergraph_motif(name: str) -> HypergraphMotif | None:
     """The motif that a name spells out, or None if it lists no hyperedge of three positions."""
     if not (listed := _NAME.match(name)):
         return None
-    rows = [tuple(map(int, word.split("-"))) for word in listed[0].split(",")]
+    rows = [tuple(map(int, re.findall("[0-9]+", word))) for word in listed[0].split(",")]
     if max(map(len, rows)) < 3:
         return None
     labels: tuple[Label, ...] | None = parse_labels(name, listed.end())

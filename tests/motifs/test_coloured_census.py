@@ -336,3 +336,7 @@ def test_totals_in_arrays_equal_those_per_vertex_in_a_hash_table(directed, n_lab
         assert list(sc.count_motifs(graph, size, **options).values()) == list(
             by_vertex.totals().values()
         )
+
+
+def test_any_white_space_may_stand_in_the_name_of_a_hyperedge():
+    assert sc.atoms.as_atom("0-1-2\x1c,2-3") == sc.atoms.as_atom("0-1-2,2-3")
