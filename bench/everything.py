@@ -115,7 +115,7 @@ def time_program(code: str, ours: bool) -> Timing | str:
     words = [sys.executable, "-c", PRINT_STATUS + WATCH_PROGRAM * ours + code]
     done = subprocess.run(words, capture_output=True, text=True)
     spent = cpu_time(resource.RUSAGE_CHILDREN) - before
-    if done.returncode == -signal.SIGXCPU:
+    if done.returncode in (-signal.SIGXCPU, 128 + signal.SIGXCPU):
         return TOO_SLOW
     if refusal := re.search(r"(?m)^(?:subconf: )?error: (.*)", done.stderr):
         return Timing(spent, 0, refusal=refusal[1])
