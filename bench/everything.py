@@ -127,6 +127,7 @@ def time_program(code: str, ours: bool) -> Timing | str:
 
 def work(case, data: Input, limit: int, ours: bool, pipe) -> None:
     os.setpgrp()
+    multiprocessing.process._parent_process = None  # Else the call would show no progress.
     for stream in (1, 2):  # Some peers print from C.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     try:

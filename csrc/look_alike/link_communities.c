@@ -30,7 +30,7 @@ static int64_t vote(voting *s, int32_t v, int64_t k) {
         const int32_t x = g->to[*j], first = s->group[*j], second = s->towards[x] - 1;
         const float weight = s->weight[u] + s->weight[v] + s->weight[x];
         if (first == best && second == best) {
-            staying += 2 * weight;
+            staying += 3 * weight;
             continue;
         }
         if (s->votes[first] == 0) s->voted[n_voted++] = first;

@@ -91,7 +91,6 @@ sc_strategy sc_choose_strategy(const sc_plan *plan, const sc_part *part,
 }
 
 double sc_part_memory(const sc_plan *plan, const sc_part *part) {
-    if (!part->n_pools && part->pairs) return 0;
     const sc_strategy strategy =
         part->n_pools
             ? sc_choose_strategy(plan, part, &(sc_request){.method = SC_REPAIRED, .sweeps = -1})

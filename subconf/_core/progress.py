@@ -81,6 +81,10 @@ class progress_bar:
 
 
 def _on_terminal() -> bool:
+    """Whether standard error is a terminal. That of a worker process is its parent's to draw on."""
+    processes = sys.modules.get("multiprocessing.process")
+    if processes and processes.parent_process():
+        return False
     try:
         return sys.stderr.isatty()
     except (AttributeError, ValueError):  # There is no standard error, or it is closed.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from subconf.inference.covers import Copies, Rows, cover_of, edge_keys, edges_of, layer_codes
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration, merge_copies
+from subconf.structure.distinct import are_among
 from subconf.structure.graph import Graph
 from subconf.structure.grouping import groups
 
@@ -20,7 +21,7 @@ def is_uncovered(graph: Graph, copies: Sequence[Copies]) -> NDArray[np.bool_]:
     for code, layer in enumerate(layers):
         if len(held := np.sort(edge_keys(edges_of(copies, layer), graph.directed))):
             keys = edge_keys(graph.edges[codes == code], graph.directed)
-            free[codes == code] = ~_is_among(keys, held)
+            free[codes == code] = ~are_among(keys, held)
     return free
 
 
@@ -40,12 +41,6 @@ def dissolved(cover: Configuration, atoms: Collection[Atom], graph: Graph) -> Co
         held = edge_keys(edges_of(kept.items(), layer), graph.directed)
         held.sort()
         edge = Atom([(0, 1, *layer)], graph.directed)
-        single = merge_copies([*single.items(), (edge, freed[~_is_among(keys, held)])])
+        single = merge_copies([*single.items(), (edge, freed[~are_among(keys, held)])])
     # `gather` is not needed, since the atoms are distinct and in order, and it would be slow.
     return cover_of({atom: rows for atom, rows in (single | kept).items() if len(rows)}, graph)
-
-
-def _is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
-    if not len(ascending):
-        return np.zeros(len(keys), bool)
-    return np.asarray(ascending.take(ascending.searchsorted(keys), mode="clip") == keys)

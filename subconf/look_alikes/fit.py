@@ -7,7 +7,6 @@ trials (trial.py) to lower one loss (objective.py). The best patches become atom
 
 from __future__ import annotations
 
-import math
 from dataclasses import asdict
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
@@ -47,7 +46,7 @@ from subconf.structure.arrays import encode, frozen, vertex_count
 from subconf.structure.attributes import Attributes
 from subconf.structure.configuration import Configuration, single_edges
 from subconf.structure.convert import GraphLike, as_topology
-from subconf.structure.mixing import Mixing
+from subconf.structure.mixing import Mixing, check_sweeps
 
 __all__ = ["LookAlike", "look_alike"]
 
@@ -241,7 +240,7 @@ class LookAlike(Microcanonical):
         attributes, degrees, summary figures, and the edges that are copied. Once loaded, the model
         fits other sizes from its own fitted network, to the real figures. For a given seed, its
         samples are those of this model at the saved size if that is 1.5 or more, and may otherwise
-        differ.
+        differ. Saving a model of a part of the network first fits the whole network.
 
         Examples
         --------
@@ -390,8 +389,7 @@ def _check_chain(method: str, sweeps: float | None) -> None:
             f"a look-alike of about the network's own size is drawn by a chain, so method must be "
             f"'auto' or 'chain', not {method!r}"
         )
-    if sweeps is not None and not (isinstance(sweeps, Real) and 0 <= sweeps < math.inf):
-        raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+    check_sweeps(sweeps)
 
 
 @overload

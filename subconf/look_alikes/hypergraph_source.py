@@ -74,7 +74,7 @@ class HypergraphSource:
         real, rng = self.config, self.random(1)
         patches = HyperedgePatches.of(real, self.block, rng)
         member, kept_whole = patches.rewired(math.inf, has_repeats(real), Copying(), rng)
-        slots = renaming(patches.equal_degrees(), rng)[patches.vertex[member]]
+        slots = renaming(patches.equal_degrees(), real.slots, rng)[patches.vertex[member]]
         config = Configuration._trusted(real.atoms, real.counts, slots, real.n_vertices, real.names)
         arrays = patches.hyperedge_patch(), patches.whole, patches.across
         return HyperedgePatches.given(config, self.block, *arrays), kept_whole

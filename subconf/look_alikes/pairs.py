@@ -7,6 +7,7 @@ each vertex keeps its number of pairs of each kind.
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from itertools import permutations, product
 from typing import Any, NamedTuple, TypeAlias
@@ -243,9 +244,15 @@ def shared_share(pairs: Rows, others: Rows) -> float:
     )
 
 
-def renaming(alike: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int32]:
-    """Return for each vertex another that has the same number in `alike`, or itself if none has."""
-    shuffled = rng.permutation(len(alike))
+def renaming(
+    alike: NDArray[Any], hidden: NDArray[Any], rng: np.random.Generator
+) -> NDArray[np.int32]:
+    """Return for each vertex another that has the same number in `alike`, or itself if none has.
+
+    The choice also depends on the edges that it is to hide, so a saved seed cannot undo it.
+    """
+    digest = hashlib.sha256(np.ascontiguousarray(hidden, "<i4").data).digest()
+    shuffled = np.random.default_rng([rng.integers(1 << 62), *digest]).permutation(len(alike))
     found = groups(alike[shuffled])
     following = np.arange(1, len(alike) + 1)
     following[found.start[1:] - 1] = found.start[:-1]

@@ -233,7 +233,8 @@ class Trials:
         self, patches: Patches, community: NDArray[np.int64]
     ) -> tuple[Patches, NDArray[np.int64]]:
         """Give each vertex the name of another that has the same degrees and the same block."""
-        name, moved = renaming(patches.source.equal_degrees(), self._rng), community.copy()
+        name = renaming(patches.source.equal_degrees(), patches.source.pairs, self._rng)
+        moved = community.copy()
         moved[name] = community
         source = replace(patches.source, pairs=name[patches.source.pairs])
         return replace(patches, source=source, vertex=name[patches.vertex]), moved

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal
+
+from subconf.errors import SubconfError
 
 __all__ = ["Mixing"]
 
@@ -61,6 +65,12 @@ class Mixing:
             f"{ran}; in a pilot run the slowest to forget its start, {self.slowest}, "
             f"took {_rounded(self.relaxation)}."
         )
+
+
+def check_sweeps(sweeps: object) -> None:
+    """Refuse a value that is neither None nor the length of a chain."""
+    if sweeps is not None and not (isinstance(sweeps, Real) and 0 <= float(sweeps) < math.inf):
+        raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
 
 
 def _rounded(value: float) -> str:

@@ -9,9 +9,10 @@ from hypothesis import assume, given, settings
 from scipy import stats
 
 import subconf as sc
+from subconf._core.rewire import link_communities
 from subconf.look_alikes import objective
 from subconf.look_alikes.own_size import Placement
-from subconf.look_alikes.pairs import CLOSED_TRIADS, Network, shared_share, sorted_keys
+from subconf.look_alikes.pairs import CLOSED_TRIADS, Network, renaming, shared_share, sorted_keys
 from subconf.look_alikes.patches import Patches, cut
 from subconf.measures.mixing import communities
 from subconf.structure.grouping import sorting
@@ -147,3 +148,16 @@ def test_a_hub_with_more_neighbours_than_a_patch_holds():
 def test_sorting_is_a_stable_argsort(bits):
     keys = np.random.default_rng(bits).integers(1 << bits, size=500).repeat(2)
     assert np.array_equal(sorting(keys), np.argsort(keys, kind="stable"))
+
+
+def test_a_whole_triangle_votes_alike_for_any_group():
+    # The last edge closes a triangle of weight 1.9 in its own group, and one of 2.0 in the other.
+    edges = np.array([[0, 2], [0, 3], [1, 2], [1, 3], [2, 3]], np.int32)
+    communities, weights = np.int32([0, 1, 0, 0]), np.float32([0.9, 1, 0.5, 0.5])
+    assert link_communities(edges, communities, weights)[-1] == 1
+
+
+def test_the_seed_alone_does_not_give_the_renaming():
+    alike, edges = np.zeros(50, int), np.arange(50).reshape(-1, 2)
+    names = [renaming(alike, e, np.random.default_rng(1)) for e in (edges, edges, edges[1:])]
+    assert np.array_equal(names[0], names[1]) and np.mean(names[0] == names[2]) < 0.2

@@ -83,9 +83,10 @@ static bool add_bands(sc_state *state, int32_t index, sc_list *bands) {
         const int64_t own =
             after > 0 ? hypergeometric(&state->rng, size, after, copies - copy) : copies - copy;
         band *added = sc_append(state->run, bands, sizeof *added);
-        if (!added || sc_stopped_every(state->run, bands->count, SC_POLL_HEAVY)) return false;
+        if (!added) return false;
         *added = (band){cell, SC_MIN(size, cells - cell), copy, (int32_t)own, index, kind};
         copy += own;
+        if (sc_stopped_every(state->run, bands->count, SC_POLL_HEAVY)) return false;
     }
     return true;
 }

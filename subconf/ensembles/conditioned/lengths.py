@@ -19,8 +19,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.ensembles.conditioned.chain import MATE, VERTEX, Chain, Stubs
+from subconf.errors import SubconfError
 
 _ROUNDS, _AVERAGED_ROUNDS = 64, 40
+# The rounds are repeated, up to so many times in all, while a cell's mean total is off by more than
+# so many standard deviations.
+_TRIES, _MOST_MISSED = 4, 2
 _ROUND_SWEEPS, _LEAST_ROUND_STEPS = 3, 1 << 11
 _GAIN = 0.4  # The share of its estimated error by which a round corrects a cost.
 _PRIOR_EDGES = 1 / 8  # The first guess weighs as much as this, which bounds an empty cell's cost.
@@ -75,16 +79,24 @@ def fit_length_costs(chain: Chain, penalties: NDArray[np.float64], seeds: Iterat
     cells, stubs = _Cells(chain), chain.start.copy()
     observed = cells.totals(stubs)
     costs = guess = cells.first_guess(observed[0])
-    steps, total = max(_ROUND_SWEEPS * chain.n_stubs, _LEAST_ROUND_STEPS), np.zeros_like(guess)
-    for left in range(_ROUNDS, 0, -1):
-        chain.length_costs = cells.for_kernel(costs)
-        chain.run(stubs, next(seeds), penalties, most_steps=steps)
-        drawn = cells.totals(stubs)
-        excess = drawn - observed - _PRIOR_EDGES * (costs - guess)
-        # The divisor is about the variance of a total. It must not follow one round's noise.
-        costs = _rounded(costs + _GAIN * (excess / (observed[0] + 2)).clip(-2, 2))
-        total += costs * (left <= _AVERAGED_ROUNDS)
-    chain.length_costs = cells.for_kernel(total / _AVERAGED_ROUNDS)
+    steps = max(_ROUND_SWEEPS * chain.n_stubs, _LEAST_ROUND_STEPS)
+    variance = observed[0] + 2  # About that of a total. It must not follow one round's noise.
+    for _ in range(_TRIES):
+        total, missed = np.zeros_like(guess), np.zeros_like(guess)
+        for left in range(_ROUNDS, 0, -1):
+            chain.length_costs = cells.for_kernel(costs)
+            chain.run(stubs, next(seeds), penalties, most_steps=steps)
+            excess = cells.totals(stubs) - observed - _PRIOR_EDGES * (costs - guess)
+            costs = _rounded(costs + _GAIN * (excess / variance).clip(-2, 2))
+            if left <= _AVERAGED_ROUNDS:
+                total, missed = total + costs, missed + excess
+        if (abs(missed) / _AVERAGED_ROUNDS <= _MOST_MISSED * np.sqrt(variance)).all():
+            chain.length_costs = cells.for_kernel(total / _AVERAGED_ROUNDS)
+            return
+    raise SubconfError(
+        "no dependence on distance was found that gives the samples the lengths of the network's "
+        "edges; give ranges= (--ranges) to keep the number of edges in each range of length exactly"
+    )
 
 
 def _rounded(costs: NDArray[np.float64]) -> NDArray[np.float64]:

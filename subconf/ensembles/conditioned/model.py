@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import copy
-import math
 from dataclasses import replace
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +23,7 @@ from subconf.structure.atom import Atom
 from subconf.structure.atom_table import AtomTable
 from subconf.structure.attributes import Attributes
 from subconf.structure.configuration import Configuration
-from subconf.structure.mixing import Mixing
+from subconf.structure.mixing import Mixing, check_sweeps
 
 __all__ = ["Conditioned"]
 
@@ -135,8 +133,7 @@ class Conditioned(Model):
         thread_count(threads, 0)
         mixing = self.mixing
         if sweeps is not None:
-            if not isinstance(sweeps, Real) or not 0 <= sweeps < math.inf:
-                raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+            check_sweeps(sweeps)
             mixing = Mixing("given", float(sweeps), shown=False)
         elif not mixing.shown and self._from is self._chain.start:
             raise SubconfError(

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -39,6 +38,7 @@ from subconf.errors import SubconfError
 from subconf.structure.arrays import frozen, starts
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike
+from subconf.structure.mixing import check_sweeps
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -311,8 +311,9 @@ class Microcanonical(Routes):
         if not isinstance(method, str) or method not in REQUESTS:
             raise SubconfError(f"method must be 'auto', 'exact' or 'chain', not {method!r}")
         if sweeps is not None:
-            if method == "exact" or not isinstance(sweeps, Real) or not 0 <= sweeps < math.inf:
-                raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+            check_sweeps(sweeps)
+            if method == "exact":
+                raise SubconfError("sweeps is the length of a chain, and method='exact' has none")
             method = "chain"
         slots, account, moves = self._draw(rng, threads, method, sweeps)
         held = self.constraints

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,11 +16,10 @@ from subconf.ensembles.executors import map_seeds
 from subconf.ensembles.shards.plan import check_shardable, may_repeat_edges, plan_for
 from subconf.ensembles.shards.source import OwnShards, Work
 from subconf.ensembles.shards.tasks import Drawing, Merging, check_shared
-from subconf.errors import SubconfError
 from subconf.io.formats.parquet_shards import PartWriter, require_space, writing_folder
 from subconf.io.streams import PathLike
 from subconf.structure.attributes import Attributes
-from subconf.structure.mixing import Mixing
+from subconf.structure.mixing import Mixing, check_sweeps
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -127,8 +124,7 @@ def write_shards(
     500
     """
     random, size = generator(rng), whole_number(shard_size, "shard_size", 1)
-    if sweeps is not None and not (isinstance(sweeps, Real) and 0 <= sweeps < math.inf):
-        raise SubconfError("sweeps is the length of a chain: a finite number from 0 up")
+    check_sweeps(sweeps)
 
     def mapper(job: Callable[[int, int], Any], count: int) -> Iterator[Any]:
         results = map_seeds(job, range(count), _ONE_A_TASK, threads, executor)
