@@ -207,9 +207,9 @@ def test_the_command_passes_conditions_on(capsys):
 
 @pytest.mark.slow
 def test_sweeps_take_the_samples_of_a_model_that_cannot_be_mixed():
-    """In a Steiner triple system every pair is taken, so no swap can be made."""
-    lines = {tuple(sorted((a - 1, b - 1, (a ^ b) - 1))) for a, b in combinations(range(1, 32), 2)}
-    system = sc.Configuration({"triangle": sorted(lines)}, 31)
+    """In a projective plane every pair is taken, and two points are linked through all lines."""
+    lines = (np.arange(21)[:, None] + [0, 1, 4, 14, 16]) % 21
+    system = sc.Configuration({"clique-5": lines}, 21)
     model = sc.Microcanonical.from_configuration(system, disjoint=True)
     with pytest.raises(sc.SubconfError, match="sweeps="):
         sc.compare(system, model, samples=2)
