@@ -45,7 +45,8 @@ def summarise(rows: pd.DataFrame) -> None:
 def draw(rows: pd.DataFrame, picture: str) -> None:
     rows = rows.query("ratio > 0 and feature != 'import subconf'")
     order = rows.groupby("feature").ratio.median().sort_values().index
-    peers = rows.groupby("feature").peer.agg(lambda p: ", ".join(p.str.split().str[0].unique()))
+    libraries = rows.peer.str.extract(r"(\w+)", expand=False)
+    peers = libraries.groupby(rows.feature).agg(lambda names: ", ".join(names.unique()))
     figure = Figure(figsize=(10, 1.2 + 0.22 * len(order)), layout="constrained")
     panels = figure.subplots(ncols=rows["size"].nunique(), sharex=True, sharey=True, squeeze=False)[
         0
@@ -53,8 +54,8 @@ def draw(rows: pd.DataFrame, picture: str) -> None:
     for axes, (size, own) in zip(panels, rows.groupby("size"), strict=True):
         axes.axvspan(0, 1, color="#f3f3f3")
         axes.axvline(2, color="#444444", linewidth=0.8, linestyle="--")
-        for kind, (marker, colour) in MARKS.items():
-            dots = own[own.kind == kind]
+        for kind in rows.kind.unique():
+            dots, (marker, colour) = own[own.kind == kind], MARKS[kind]
             axes.scatter(
                 dots.ratio,
                 order.get_indexer(dots.feature),

@@ -172,8 +172,8 @@ def _warn_of_patches(patches: list[Atom], graph: Graph) -> None:
     if share >= tuning.LEAST_PATCHED_SHARE:
         message = (
             f"{share:.0%} of the edges lie in large atoms that occur once, and may really be "
-            "blocks; in a graph this large, blocks are not sought unless you give "
-            "find_blocks=True, and rank_models can compare blocks of your own"
+            "blocks; in a graph this large, blocks are sought only with find_blocks=True, or "
+            "you can give rank_models blocks of your own"
         )
         warnings.warn(message, SubconfWarning, stacklevel=5)
 
