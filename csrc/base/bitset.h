@@ -36,6 +36,7 @@ SC_INLINE int64_t sc_words(int64_t bits) { return SC_CEIL_DIV(bits, 64); }
 
 SC_INLINE void sc_set_bit(uint64_t *set, int64_t i) { set[i >> 6] |= UINT64_C(1) << (i & 63); }
 
+SC_INLINE void sc_clear_bit(uint64_t *set, int64_t i) { set[i >> 6] &= ~(UINT64_C(1) << (i & 63)); }
 SC_INLINE void sc_flip_bit(uint64_t *set, int64_t i) { set[i >> 6] ^= UINT64_C(1) << (i & 63); }
 SC_INLINE bool sc_has_bit(const uint64_t *set, int64_t i) { return set[i >> 6] >> (i & 63) & 1; }
 

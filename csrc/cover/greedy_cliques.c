@@ -38,7 +38,6 @@ typedef struct {
 } packing;
 
 SC_INLINE uint64_t *row(const packing *p, int32_t i) { return p->matrix + (int64_t)i * p->words; }
-SC_INLINE void clear(uint64_t *bits, int32_t i) { bits[i >> 6] &= ~sc_bit(i & 63); }
 
 /* Builds the matrix for v. Its members are the higher neighbours whose edges to v are not taken. */
 static void load(packing *p, int32_t v) {
@@ -117,8 +116,8 @@ static int32_t take_loaded(packing *p, int32_t v, int32_t order) {
         record(p, size + 1), record(p, v);
         for (int32_t a = 0; a < size; a++) {
             record(p, p->members[p->clique[a]]);
-            clear(p->unused, p->clique[a]);
-            for (int32_t b = 0; b < size; b++) clear(row(p, p->clique[a]), p->clique[b]);
+            sc_clear_bit(p->unused, p->clique[a]);
+            for (int32_t b = 0; b < size; b++) sc_clear_bit(row(p, p->clique[a]), p->clique[b]);
         }
     }
     return next;
@@ -130,7 +129,8 @@ static void take_within(packing *p) {
         memcpy(p->unused, row(p, i), sizeof(uint64_t) * p->words);
         take_loaded(p, p->members[i], 3);
         for (int32_t w = 0; w < p->words; w++)
-            SC_EACH_BIT(bit, row(p, i)[w] & ~p->unused[w]) clear(row(p, 64 * w + (int32_t)bit), i);
+            SC_EACH_BIT(bit, row(p, i)[w] & ~p->unused[w])
+                sc_clear_bit(row(p, 64 * w + (int32_t)bit), i);
         memcpy(row(p, i), p->unused, sizeof(uint64_t) * p->words);
     }
 }

@@ -95,6 +95,12 @@ SC_INLINE int64_t sc_lower_bound(const int32_t *list, int64_t low, int64_t high,
     return low + (list[low] < value);
 }
 
+/* The entry of v in the list of u. The two must be joined. */
+SC_INLINE int64_t sc_edge_entry(const sc_adjacency *g, int32_t u, int32_t v) {
+    return v > u ? sc_lower_bound(g->to, g->higher[u], g->start[u + 1], v)
+                 : sc_lower_bound(g->to, g->start[u], g->higher[u], v);
+}
+
 /* The largest number of scratch arrays that one loop can ask for. */
 enum { SC_SCRATCHES = 10 };
 

@@ -67,10 +67,6 @@ static void vote_on_all(sc_run *run, voting *s, bool again) {
     }
 }
 
-SC_INLINE int64_t entry_of(const sc_adjacency *g, int32_t u, int32_t v) {
-    return sc_lower_bound(g->to, g->start[u], g->start[u + 1], v);
-}
-
 void sc_link_communities(sc_run *run, int32_t n_vertices, int64_t n_edges, const int32_t *ends,
                          const int32_t *community, const float *weights, int32_t *group) {
     voting s = {.graph = sc_adjacency_of(run, n_vertices, ends, n_edges, false, NULL),
@@ -102,7 +98,7 @@ void sc_link_communities(sc_run *run, int32_t n_vertices, int64_t n_edges, const
     for (int pass = 0; pass < PASSES; pass++) vote_on_all(run, &s, pass > 0);
     for (int64_t e = 0; e < n_edges && !sc_failed_or_stopped(run, e + 1, 1 << 16); e++) {
         const int32_t u = rank[ends[2 * e]], v = rank[ends[2 * e + 1]], lower = SC_MIN(u, v);
-        group[e] = s.moved[lower] ? s.group[entry_of(g, lower, SC_MAX(u, v))]
+        group[e] = s.moved[lower] ? s.group[sc_edge_entry(g, lower, SC_MAX(u, v))]
                                   : community[g->vertex[lower]];
     }
     sc_adjacency_free(&s.graph);

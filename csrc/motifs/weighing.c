@@ -2,11 +2,6 @@
 
 enum { AHEAD = 16 }; /* How many edges early a loop prefetches. */
 
-SC_INLINE int64_t entry_of(const sc_adjacency *g, int32_t u, int32_t v) {
-    return v > u ? sc_lower_bound(g->to, g->higher[u], g->start[u + 1], v)
-                 : sc_lower_bound(g->to, g->start[u], g->higher[u], v);
-}
-
 void sc_place_weights(sc_run *run, const sc_adjacency *g, const int32_t *edges, int64_t m,
                       const uint8_t *layers, const double *weights, sc_weights table) {
     int32_t *rank = sc_alloc(run, g->n, sizeof *rank);
@@ -24,7 +19,8 @@ void sc_place_weights(sc_run *run, const sc_adjacency *g, const int32_t *edges, 
         }
         const int32_t u = rank[edges[2 * i]], v = rank[edges[2 * i + 1]];
         const int column = (layers ? layers[i] << directed : 0) + (directed && u > v);
-        table.values[entry_of(g, SC_MIN(u, v), SC_MAX(u, v)) * table.width + column] += weights[i];
+        table.values[sc_edge_entry(g, SC_MIN(u, v), SC_MAX(u, v)) * table.width + column] +=
+            weights[i];
     }
     for (int32_t v = 0; v < g->n && !sc_failed_or_stopped(run, v + 1, 1024); v++)
         for (int64_t k = g->higher[v]; k < g->start[v + 1]; k++) {
@@ -58,7 +54,7 @@ SC_INLINE void multiply(const weighing *w, int32_t u, sc_link link, const int32_
                         int32_t n, double *products) {
     const sc_adjacency *g = w->graph;
     const int64_t end = g->start[u + 1];
-    int64_t k = entry_of(g, u, neighbours[0]);
+    int64_t k = sc_edge_entry(g, u, neighbours[0]);
     const bool long_list = end - k > SC_BISECTION_RATIO * (int64_t)n;
     for (int32_t i = 0; i < n; i++, k++) {
         if (long_list && i) k = sc_lower_bound(g->to, k, end, neighbours[i]);
