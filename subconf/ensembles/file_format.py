@@ -8,7 +8,9 @@ The C kernels trust their input, so reading checks everything that the construct
 
 from __future__ import annotations
 
+import json
 import warnings
+from functools import lru_cache
 from types import NoneType
 from typing import Any
 
@@ -29,7 +31,7 @@ from subconf.io.archive import Archive, field, require, write_archive
 from subconf.io.streams import PathLike
 from subconf.structure.arrays import frozen, run_numbers
 from subconf.structure.atom import Atom, other_meaning
-from subconf.structure.atom_table import AtomFamily, AtomTable
+from subconf.structure.atom_table import AtomFamily, AtomTable, atom_table
 from subconf.structure.attributes import Attributes
 from subconf.structure.configuration import Configuration, checked_copies
 from subconf.structure.hypergraph_motif import HypergraphMotif
@@ -43,6 +45,7 @@ _CONSTRAINT_ARRAYS = (
     "degrees",
     "blocks",
 )
+_SHARED_EDGES = 100  # The atoms of up to so many edges are kept for the next file.
 
 
 def write_configuration(config: Configuration, path: PathLike) -> None:
@@ -139,10 +142,35 @@ def _described(family: AtomFamily) -> dict[str, Any]:
 def read_atoms(archive: Archive) -> AtomTable:
     """The atoms of a saved model or configuration."""
     records = enumerate(field(archive.manifest, "atoms", list))
-    return AtomTable([_family(record, archive.values(f"labels-{i}")) for i, record in records])
+    families = [_family(record, archive.values(f"labels-{i}")) for i, record in records]
+    if all(family.labels is None for family in families):
+        return atom_table(family.shape for family in families)
+    return AtomTable(families)
 
 
 def _family(record: Any, labels: NDArray[Any] | None) -> AtomFamily:
+    is_small = len(field(record, "edges", list)) <= _SHARED_EDGES
+    shape = _shared_shape(json.dumps(record)) if is_small else _shape(record)
+    width = field(record, "label_columns", int, NoneType)
+    if width is None:
+        return AtomFamily(shape)
+    require(labels is not None and 0 < width <= shape.order and not len(labels) % width, "labels")
+    assert labels is not None
+    family = AtomFamily(shape, frozen(labels.reshape(-1, width)))
+    family._check()
+    return family
+
+
+@lru_cache(256)
+def _shared_shape(record: str) -> Atom:
+    """One object for all files, as the samples of a model have the same atoms.
+
+    Working out an atom's symmetry takes longer than reading a small file.
+    """
+    return _shape(json.loads(record))
+
+
+def _shape(record: Any) -> Atom:
     edges = field(record, "edges", list)
     require(all(isinstance(edge, list) for edge in edges), "an atom's edges")
     shape = Atom(
@@ -159,14 +187,7 @@ def _family(record: Any, labels: NDArray[Any] | None) -> AtomFamily:
     name = field(record, "name", str, NoneType)
     if name is not None and other_meaning(name, shape) is None:  # Older files may hold any name.
         shape._given_name = name
-    width = field(record, "label_columns", int, NoneType)
-    if width is None:
-        return AtomFamily(shape)
-    require(labels is not None and 0 < width <= shape.order and not len(labels) % width, "labels")
-    assert labels is not None
-    family = AtomFamily(shape, frozen(labels.reshape(-1, width)))
-    family._check()
-    return family
+    return shape
 
 
 def read_constraints(
@@ -184,11 +205,11 @@ def read_constraints(
     vertices = archive.array("vertices", np.int32)
     degrees = archive.array("degrees", np.int32 if whole else np.float64, len(vertices))
     blocks = archive.values("blocks")
-    require(np.isin(kinds, (FIXED, FREE, EVERYONE)).all(), "'pool_kind'")
+    require(((kinds == FIXED) | (kinds == FREE) | (kinds == EVERYONE)).all(), "'pool_kind'")
     require(_within(position_pool, len(kinds)), "'position_pool'")
     require(_within(vertices, n_vertices), "'vertices'")
     require(blocks is None or len(blocks) == n_vertices, "'blocks'")
-    sizes = np.diff(pool_start)
+    sizes = pool_start[1:] - pool_start[:-1]
     ends = _within(pool_start, len(vertices) + 1) and sizes.sum() == len(vertices)
     require(ends and (sizes >= 0).all() and not sizes[kinds == EVERYONE].any(), "'pool_start'")
     pool = run_numbers(pool_start)

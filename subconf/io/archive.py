@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from subconf._core.progress import shows_progress
 from subconf._core.runtime import require_memory
@@ -23,6 +23,8 @@ VERSION = 1
 MANIFEST = "subconf.json"
 
 _SLICE_BYTES = 1 << 24
+# The types of arrays that are stored raw, with the suffixes of their members.
+_RAW = {np.dtype(name): name for name in ("int8", "int32", "int64", "float64")}
 # What zipfile raises for a damaged file.
 ZIP_DAMAGE = (zipfile.error, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 
@@ -39,10 +41,12 @@ def write_archive(
     """
     members: dict[str, Any] = {}
     for name, array in arrays.items():
-        if array is not None and array.dtype.name in ("int8", "int32", "int64", "float64"):
+        if array is None:
+            continue
+        if array.dtype.kind in "if" and (raw := _RAW.get(array.dtype.newbyteorder("="))):
             flat = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel()
-            members[f"{name}.{array.dtype.name}"] = flat.view(np.uint8)
-        elif array is not None:
+            members[f"{name}.{raw}"] = flat.view(np.uint8)
+        else:
             members[f"{name}.json"] = _json(array.ravel().tolist())
     members = {MANIFEST: _json({"version": VERSION, **manifest, "members": [*members]}), **members}
     with writing(path) as stream:
@@ -95,17 +99,17 @@ class Archive:
         listed = set(map(str, field(self.manifest, "members", list)))
         require(listed <= self._members, f"the members {sorted(listed - self._members)}")
 
-    def array(self, name: str, dtype: type[np.generic], length: int | None = None) -> NDArray[Any]:
+    def array(self, name: str, dtype: DTypeLike, length: int | None = None) -> NDArray[Any]:
         kind = np.dtype(dtype)
-        data = self._bytes(f"{name}.{kind.name}")
+        data = self._bytes(f"{name}.{_RAW[kind]}")
         size = len(data) // kind.itemsize if length is None else length
         require(len(data) == size * kind.itemsize, f"the length of {name!r}")
         return data.view(kind.newbyteorder("<")).astype(kind, copy=False)
 
     def values(self, name: str) -> NDArray[Any] | None:
         """The array of this name, whatever its type, or None if the file has none."""
-        for dtype in (np.int8, np.int32, np.int64, np.float64):
-            if f"{name}.{np.dtype(dtype).name}" in self._members:
+        for dtype, raw in _RAW.items():
+            if f"{name}.{raw}" in self._members:
                 return self.array(name, dtype)
         if f"{name}.json" not in self._members:
             return None
