@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.sorting import sorting
+from subconf.structure.grouping import row_groups
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
@@ -18,13 +18,8 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 def encode_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The distinct rows of non-negative integers in ascending order, and each row's index there."""
-    codes, order, is_new = np.zeros(len(rows), np.int32), np.arange(len(rows)), np.ones(0, bool)
-    for column in rows.T:
-        keys = codes * (np.int64(column.max(initial=0)) + 1) + column
-        order = sorting(keys)
-        is_new = np.diff(keys[order], prepend=-1) > 0
-        codes[order] = np.cumsum(is_new) - 1
-    return rows[order[is_new]], codes
+    equal = row_groups(rows)
+    return rows[equal.first], equal.numbers()
 
 
 def are_among(values: NDArray[Any], ascending: NDArray[Any]) -> NDArray[np.bool_]:
