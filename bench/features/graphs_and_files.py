@@ -188,10 +188,15 @@ def spelled(suffix, *parts):
 def workbook(x):
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
-    for row in [["source", "target"], *x.graph.edges[:EXCEL_ROWS].tolist()]:
+    for row in [["source", "target"], *x.graph.edges.tolist()]:
         sheet.append(row)
     book.save(path := x.path("in.xlsx"))
     return path
+
+
+def too_many_rows():
+    """No such file can exist, so the case is listed among the refusals."""
+    raise sc.SubconfError(f"a sheet of a workbook holds at most {EXCEL_ROWS:,} edges")
 
 
 def full_matrix(x):
@@ -268,7 +273,11 @@ reads(
         "json, table only": lambda path: json.loads(Path(path).read_bytes()),
     },
 )
-reads("read .xlsx", workbook, {"pandas, table only": pandas.read_excel})
+feature(
+    "read .xlsx",
+    lambda x: partial(sc.read, workbook(x)) if x.graph.n_edges <= EXCEL_ROWS else too_many_rows,
+    {"pandas, table only": lambda x: partial(pandas.read_excel, workbook(x))},
+)
 reads(
     "read adjacency",
     full_matrix,

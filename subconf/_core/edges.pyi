@@ -9,11 +9,11 @@ def pair_array(pairs: list[Any]) -> NDArray[np.int32] | None:
     """The array of tuples or lists of two vertex numbers. None if any item is something else."""
 
 def neighbour_edges(
-    rows: list[dict[Any, Any]], index: dict[Any, int], directed: bool
+    nodes: list[Any], rows: list[dict[Any, Any]], directed: bool
 ) -> tuple[NDArray[np.int32], list[Any]]:
-    """The edges in a dict for each vertex, whose keys are its neighbours, and the value of each.
+    """The edges in a dict for each of the nodes, whose keys are its neighbours, and their values.
 
-    `index` gives the number of a neighbour. An undirected edge is taken at its lower end.
+    An undirected edge is taken at its lower end. If all the values are empty, none is returned.
     """
 
 def loop_rows(edges: NDArray[np.int32]) -> NDArray[np.int64]:

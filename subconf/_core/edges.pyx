@@ -36,22 +36,31 @@ def pair_array(given):
     return edges
 
 
-def neighbour_edges(list rows not None, dict index not None, bint directed):
-    cdef Py_ssize_t count = 0, tail = 0, n_arcs = sum(map(len, rows))
+def neighbour_edges(list nodes not None, list rows not None, bint directed):
+    cdef Py_ssize_t count = 0, steps = 0, tail = 0, i, n_arcs = sum(map(len, rows))
+    # Looking a neighbour up takes three reads at random, which are spared if it is its own number.
+    cdef bint numbered = all(vertex_of(nodes[i]) == i for i in range(len(nodes)))
+    cdef dict index = None, row
     edges = new_array((n_arcs, 2), INT32)
     cdef int32_t[:, ::1] out = edges
     cdef int32_t head
-    cdef dict row
     cdef list values = []
     for row in rows:
         for neighbour, value in row.items():
-            head = index[neighbour]
+            head = vertex_of(neighbour) if numbered else -1
+            if not 0 <= head < len(nodes):
+                index = index or dict(zip(nodes, range(len(nodes))))
+                head = index[neighbour]
             if (directed or tail <= head) and count < n_arcs:
                 out[count, 0], out[count, 1] = tail, head
-                values.append(value)
+                if values or value:
+                    if not values:
+                        values = [{}] * count
+                    values.append(value)
                 count += 1
-                if count % POLL == 0:
-                    PyErr_CheckSignals()
+            steps += 1
+            if steps % POLL == 0:
+                PyErr_CheckSignals()
         tail += 1
     return edges[:count].copy(), values
 

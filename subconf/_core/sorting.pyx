@@ -77,6 +77,41 @@ def sorting(keys):
     return order
 
 
+def sort_pairs(firsts, seconds, bint with_order):
+    cdef Column first = column(firsts), second = column(seconds)
+    cdef Items a = first.items, b = second.items
+    cdef int64_t i, n = a.size, last = -1, pair
+    cdef uint64_t used_by_first = 0, used_by_second = 0
+    cdef bint ascending = True, distinct = True
+    with nogil:
+        for i in range(n):
+            used_by_first |= integer_at(a, i)
+            used_by_second |= integer_at(b, i)
+            pair = integer_at(a, i) << 31 | integer_at(b, i)
+            ascending, last = ascending & (pair > last), pair
+    if ascending:
+        return firsts.astype("int32", copy=False), seconds.astype("int32", copy=False), None, True
+    cdef int shift = bit_length(used_by_second)
+    cdef uint64_t *words
+    cdef int32_t *high
+    cdef int32_t *low
+    packed, order = empty(n, INT64, &words), None
+    with nogil:
+        for i in range(n):
+            words[i] = integer_at(a, i) << shift | integer_at(b, i)
+    if with_order:
+        order = sorting(packed)
+        packed[:] = packed.take(order)
+    else:
+        radix_sort(words, n, 0, shift + bit_length(used_by_first))
+    firsts, seconds = empty(n, INT32, &high), empty(n, INT32, &low)
+    with nogil:
+        for i in range(n):
+            high[i], low[i] = words[i] >> shift, words[i] & ((<uint64_t> 1 << shift) - 1)
+            distinct &= i == 0 or words[i] != words[i - 1]
+    return firsts, seconds, order, distinct
+
+
 cdef int compare(const void *first, const void *second) noexcept nogil:
     cdef uint64_t a = (<const uint64_t *> first)[0], b = (<const uint64_t *> second)[0]
     return (a > b) - (a < b)

@@ -68,6 +68,9 @@ class Cells:
 def count_lines(data: bytes) -> int:
     """Return the number of line feeds."""
 
+def join_texts(parts: list[str]) -> str:
+    """Like ``"".join(parts)``, but Ctrl-C can stop it, and each part is freed once it is copied."""
+
 def decimals(values: NDArray[np.int64], width: int) -> NDArray[np.bytes_]:
     """Write integers in decimal. Assumes that none needs more than `width` characters."""
 

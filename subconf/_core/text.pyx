@@ -3,6 +3,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.conversion cimport PyOS_double_to_string, PyOS_string_to_double
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
@@ -45,6 +46,9 @@ cdef extern from "text/reals.h" nogil:
 
 cdef extern from "Python.h":
     enum: Py_DTSF_ADD_DOT_0
+    object PyUnicode_New(Py_ssize_t, unsigned int)
+    unsigned int PyUnicode_MAX_CHAR_VALUE(object)
+    Py_ssize_t PyUnicode_CopyCharacters(object, Py_ssize_t, object, Py_ssize_t, Py_ssize_t) except -1
 
 cdef extern from "text/intern_names.h" nogil:
     ctypedef struct sc_names:
@@ -219,6 +223,21 @@ def count_lines(bytes data not None):
     for i in range(len(data)):
         count += text[i] == b"\n"
     return count
+
+
+def join_texts(list parts not None):
+    cdef unsigned int widest = 0
+    cdef Py_ssize_t size = 0
+    cdef str part
+    for part in parts:
+        widest, size = max(widest, PyUnicode_MAX_CHAR_VALUE(part)), size + len(part)
+    text = PyUnicode_New(size, widest)
+    while size:
+        part = parts.pop()
+        size -= len(part)
+        PyUnicode_CopyCharacters(text, size, part, 0, len(part))
+        PyErr_CheckSignals()
+    return text
 
 
 def decimals(const int64_t[::1] values, int width):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import counted
 from subconf.io.tables.text import COMMENTS
+from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
 from subconf.structure.merging import merge
 
@@ -48,12 +49,11 @@ class Records:
 
     def with_separate_sides(self) -> Records:
         """The same records, with the names of the two columns taken as separate vertices."""
-        left, right = (np.unique(ends, return_inverse=True) for ends in self.edges.T)
-        shared = np.intersect1d(left[0], right[0], assume_unique=True)
-        alone = np.setdiff1d(np.arange(len(self.names)), self.edges)
-        tops = np.concatenate([left[0], alone])
-        self.edges = np.column_stack([left[1], right[1] + len(tops)]).astype(np.int32)
-        self.set_sides(self.names[tops], self.names[right[0]], marked=len(shared) > 0)
+        (tops, sources), (bottoms, targets) = map(encode, self.edges.T)
+        n_sides = np.bincount(np.concatenate([tops, bottoms]), minlength=len(self.names))
+        tops = np.concatenate([tops, np.flatnonzero(n_sides == 0)])  # The isolated vertices.
+        self.edges = np.column_stack([sources, targets + np.int32(len(tops))])
+        self.set_sides(self.names[tops], self.names[bottoms], marked=bool((n_sides > 1).any()))
         return self
 
     def set_sides(self, left: NDArray[Any], right: NDArray[Any], *, marked: bool) -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from subconf._core.text import count_lines
+from subconf._core.text import count_lines, join_texts
 from subconf.errors import SubconfError
 
 BLOCK_BYTES = 1 << 19
@@ -48,7 +48,7 @@ def recoded(stream: IO[bytes], encoding: str) -> IO[bytes]:
 
 
 def whole_text(stream: IO[bytes]) -> str:
-    return "".join([decode(data, number) for number, data in blocks_of(stream)])
+    return join_texts([decode(data, number) for number, data in blocks_of(stream)])
 
 
 def from_line(blocks: Iterable[Block], first_line: int) -> Iterator[Block]:

@@ -6,10 +6,12 @@ cannot be one of them.
 
 from __future__ import annotations
 
+import gc
 import sys
 import warnings
-from contextlib import suppress
-from itertools import chain, count, islice
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from operator import itemgetter, methodcaller
 from types import NoneType
 from typing import Any, TypeAlias
@@ -21,7 +23,7 @@ from subconf._core.edges import loop_rows, neighbour_edges, pair_array
 from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError, SubconfWarning, counted
 from subconf.structure.arrays import encode, value_array, vertex_count
-from subconf.structure.graph import Graph, without_garbage_collection
+from subconf.structure.graph import Graph
 from subconf.structure.matrices import (
     adjacency_records,
     biadjacency_records,
@@ -36,6 +38,7 @@ GraphLike: TypeAlias = Any
 """A Graph, a NetworkX, igraph or NetworKit graph, or a matrix: SciPy's, NumPy's or pandas'."""
 
 _VALUES = methodcaller("values")
+_SLICE = 1 << 16  # So many Python objects are converted between the turns that Ctrl-C gets.
 
 
 def is_graph(value: object) -> bool:
@@ -206,28 +209,28 @@ def edge_layers(values: list[Any]) -> NDArray[Any] | None:
 
 def _networkx_records(graph: Any, weight: str | None) -> Graph:
     """The edges of a NetworkX graph."""
-    adjacency = dict(graph.adjacency())
-    rows, index = list(map(adjacency.__getitem__, graph)), dict(zip(graph, count()))
+    nodes, adjacency = list(graph), dict(graph.adjacency())
+    rows = list(map(adjacency.__getitem__, nodes))
     if not set(map(type, rows)) <= {dict}:
         # The filtered rows of a view may list neighbours to which no edge is left, and miscount.
         rows = [dict(graph.adj[tail].items()) for tail in graph]
-    edges, data = neighbour_edges(rows, index, graph.is_directed())
+    edges, data = neighbour_edges(nodes, rows, graph.is_directed())
     if graph.is_multigraph():
         parallel = list(map(list, map(_VALUES, data)))
         edges = edges.repeat(np.fromiter(map(len, parallel), np.intp), axis=0)
         data = list(chain.from_iterable(parallel))
-    own = data if any(data) else []
-    layers = [attributes.get("layer") for attributes in own]
-    weights = [] if weight is None else [attributes.get(weight) for attributes in own]
-    nodes = list(map(itemgetter(1), graph.nodes(data=True)))
-    keys = dict.fromkeys(chain.from_iterable(filter(None, nodes)))
+        data = data if any(data) else []
+    layers = [attributes.get("layer") for attributes in data]
+    weights = [] if weight is None else [attributes.get(weight) for attributes in data]
+    of_nodes = list(map(itemgetter(1), graph.nodes(data=True)))
+    keys = dict.fromkeys(chain.from_iterable(filter(None, of_nodes)))
     listed = Graph._trusted(
         edges,
-        len(index),
+        len(nodes),
         graph.is_directed(),
-        value_array(list(graph)),
+        value_array(nodes),
         _layers_beside_loops(layers, edges),
-        {key: value_array([attributes.get(key) for attributes in nodes]) for key in keys},
+        {key: value_array([attributes.get(key) for attributes in of_nodes]) for key in keys},
     )
     listed.weights = _edge_weights(weights)
     return listed
@@ -239,9 +242,7 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
     names = attributes.get("name")
     distinct = names is not None and len(encode(names)[0]) == len(names)
     n_vertices = vertex_count(graph.vcount())
-    with without_garbage_collection():
-        edges = pair_array(graph.get_edgelist())
-    assert edges is not None
+    edges = _igraph_edges(graph)
     listed = Graph._trusted(
         edges,
         n_vertices,
@@ -257,11 +258,34 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
     return listed
 
 
+def _igraph_edges(graph: Any) -> NDArray[np.int32]:
+    """The edges in their order. igraph gives them all at once, as a tuple each."""
+    with _without_garbage_collection():
+        pairs = graph.get_edgelist()
+        edges = np.empty((len(pairs), 2), np.int32)
+        for first in reversed(range(0, len(pairs), _SLICE)):  # Freeing the tuples takes long too.
+            edges[first : len(pairs)] = pair_array(pairs[first:])
+            del pairs[first:]
+    return edges
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Millions of new containers would set off many collections, which could free nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _networkit_records(graph: Any) -> Graph:
     """The edges of a NetworKit graph. If vertices were removed, their ids become the names."""
     ids = np.fromiter(graph.iterNodes(), np.int64)
     pairs = graph.iterEdges()
-    slices = iter(lambda: list(chain.from_iterable(islice(pairs, 1 << 16))), [])  # For Ctrl-C.
+    slices = iter(lambda: list(chain.from_iterable(islice(pairs, _SLICE))), [])
     ends = np.concatenate([np.array(part, np.int64) for part in chain([[]], slices)])
     has_gaps = len(ids) < graph.upperNodeIdBound()
     edges = (np.searchsorted(ids, ends) if has_gaps else ends).astype(np.int32).reshape(-1, 2)

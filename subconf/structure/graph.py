@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,7 +13,6 @@ from subconf._core.edges import loop_rows, pair_array
 from subconf._core.progress import shows_progress
 from subconf._core.project import edge_repeats
 from subconf._core.runtime import require_memory, thread_count
-from subconf._core.sorting import sorting
 from subconf.errors import SubconfError, counted
 from subconf.structure.arrays import (
     MAX_VERTICES,
@@ -28,6 +24,8 @@ from subconf.structure.arrays import (
     vertex_rows,
 )
 from subconf.structure.attributes import Attributes, for_replicas
+from subconf.structure.entries import summed
+from subconf.structure.export import igraph_graph, networkx_graph
 from subconf.structure.vertex_values import (
     flat_values,
     has_keys,
@@ -239,37 +237,7 @@ class Graph:
         >>> list(sc.Graph([(0, 1)], names=["a", "b"]).to_networkx().edges)
         [('a', 'b')]
         """
-        import networkx as nx
-
-        kinds = (nx.Graph, nx.DiGraph) if self.layers is None else (nx.MultiGraph, nx.MultiDiGraph)
-        result = kinds[self.directed]()
-        nodes = list(range(self.n_vertices)) if self.names is None else self.names.tolist()
-        with without_garbage_collection():
-            result.add_nodes_from(nodes)
-        for key, values in self.vertex_attributes.items():
-            pairs = zip(nodes, values.tolist(), strict=True)
-            nx.set_node_attributes(result, {n: x for n, x in pairs if x is not None}, key)
-        order = sorting(self.edges[:, 0])  # A dict stays in the cache.
-        tails, heads = (
-            map(nodes.__getitem__, ends.tolist()) for ends in self.edges.take(order, 0).T
-        )
-        columns: list[Iterable[Any]] = [tails, heads]
-        data = {"layer": self.layers, "weight": self.weights if weights else None}
-        lists = {key: values[order].tolist() for key, values in data.items() if values is not None}
-        if self.layers is not None:
-            columns.append(lists["layer"])
-        if len(lists) == 1:
-            ((key, own),) = lists.items()
-            columns.append({key: value} for value in own)
-        elif lists:
-            columns.append({"layer": a, "weight": b} for a, b in zip(*lists.values(), strict=True))
-        with without_garbage_collection():
-            result.add_edges_from(zip(*columns, strict=True))
-        for i, vertex in enumerate(self.loops.tolist() if loops else ()):
-            of_loops = self.loop_weights if weights else None
-            attributes = {} if of_loops is None else {"weight": float(of_loops[i])}
-            result.add_edge(nodes[vertex], nodes[vertex], **attributes)
-        return result
+        return networkx_graph(self, weights, loops)
 
     @shows_progress("Converting")
     def to_igraph(self, *, weights: bool = True, loops: bool = True) -> Any:
@@ -285,8 +253,8 @@ class Graph:
         Returns
         -------
         igraph.Graph
-            It has the same numbering and vertex attributes. Names become the vertex attribute
-            ``name``, and layers the edge attribute ``layer``.
+            It has the same vertices and edges in the same order, and the vertex attributes. Names
+            become the vertex attribute ``name``, and layers the edge attribute ``layer``.
 
         Examples
         --------
@@ -294,25 +262,7 @@ class Graph:
         >>> sc.Graph([(0, 1), (1, 2)]).to_igraph().degree()
         [1, 2, 1]
         """
-        import igraph
-
-        # The edges are converted in slices, so that Ctrl-C is noticed between them and only one
-        # slice at a time is held as Python integers.
-        slices = (self.edges[i : i + 65536].T.tolist() for i in range(0, self.n_edges, 65536))
-        pairs = chain.from_iterable(zip(*ends, strict=True) for ends in slices)
-        looped = self.loops.tolist() if loops else []
-        result = igraph.Graph(
-            self.n_vertices, chain(pairs, zip(looped, looped, strict=True)), self.directed
-        )
-        for key, values in self.vertex_attributes.items():
-            result.vs[key] = values.tolist()
-        if self.names is not None:
-            result.vs["name"] = self.names.tolist()
-        if self.layers is not None:
-            result.es["layer"] = self.layers.tolist() + [None] * len(looped)
-        if weights and self.weights is not None and self.loop_weights is not None:
-            result.es["weight"] = self.weights.tolist() + self.loop_weights[: len(looped)].tolist()
-        return result
+        return igraph_graph(self, weights, loops)
 
     @shows_progress("Converting")
     def to_scipy(self, *, weights: bool = False, loops: bool = False) -> Any:
@@ -339,10 +289,7 @@ class Graph:
         >>> sc.Graph([(0, 1)], weights=[2.5]).to_scipy(weights=True).toarray().tolist()
         [[0.0, 2.5], [2.5, 0.0]]
         """
-        from scipy.sparse import csr_array
-
-        arcs, values = self._entries(weights, loops)
-        return csr_array((values, (arcs[:, 0], arcs[:, 1])), (self.n_vertices, self.n_vertices))
+        return summed(*self._entries(weights, loops)).to_scipy(self.n_vertices)
 
     def to_numpy(self, *, weights: bool = False, loops: bool = False) -> NDArray[np.float64]:
         """Make the dense adjacency matrix, by default without weights and loops.
@@ -367,19 +314,22 @@ class Graph:
         """
         n = self.n_vertices
         require_memory(8 * n**2, f"a dense matrix of {n:,} by {n:,} entries")
-        matrix, (arcs, values) = np.zeros((n, n)), self._entries(weights, loops)
-        np.add.at(matrix, (arcs[:, 0], arcs[:, 1]), values.astype(np.float64, copy=False))
+        matrix, (rows, columns, values) = np.zeros((n, n)), self._entries(weights, loops)
+        np.add.at(matrix, (rows, columns), 1.0 if values is None else values)
         return matrix
 
-    def _entries(self, weights: bool, loops: bool) -> tuple[NDArray[np.int32], NDArray[Any]]:
-        """The positions and the values of the adjacency matrix. Equal positions add up."""
-        parts = [self.edges] if self.directed else [self.edges, self.edges[:, ::-1]]
-        diagonal = [np.column_stack([self.loops, self.loops])] if loops else []
-        arcs = np.concatenate(parts + diagonal)
+    def _entries(
+        self, weights: bool, loops: bool
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64] | None]:
+        """The rows, columns and any weights of the adjacency matrix. Equal positions add up."""
+        tails, heads = self.edges.T
+        ways, diagonal = 1 if self.directed else 2, [self.loops] if loops else []
+        rows = np.concatenate([tails, heads][:ways] + diagonal)
+        columns = np.concatenate([heads, tails][:ways] + diagonal)
         if not weights or self.weights is None or self.loop_weights is None:
-            return arcs, np.ones(len(arcs), np.int64)
-        values = [self.weights] * len(parts) + [self.loop_weights] * len(diagonal)
-        return arcs, np.concatenate(values)
+            return rows, columns, None
+        values = [self.weights] * ways + [self.loop_weights] * len(diagonal)
+        return rows, columns, np.concatenate(values)
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
@@ -418,18 +368,6 @@ def count_per_vertex(vertices: NDArray[np.integer], n_vertices: int) -> NDArray[
     for first in range(step, len(vertices), step):
         counts += np.bincount(vertices[first : first + step], minlength=n_vertices)
     return counts
-
-
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Millions of new containers would set off many collections, which could free nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def loops_and_repeats(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from subconf.errors import SubconfError, SubconfWarning
 from subconf.structure.arrays import numbers, value_array, vertex_count
+from subconf.structure.entries import Entries, summed
 from subconf.structure.graph import Graph
 from subconf.structure.names import match_names
 
@@ -64,50 +65,53 @@ def adjacency_records(matrix: Any, directed: bool | None, with_weights: bool) ->
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise SubconfError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
     n_vertices, entries = vertex_count(matrix.shape[0]), entries_of(matrix)
-    weighted = with_weights and bool((entries.data != 1).any())
+    weighted = with_weights and bool((entries.values != 1).any())
+    opposites = None if directed else entries.opposites()
+    is_inferred = directed is None
     if directed is None:
-        directed = not is_symmetric(entries)
-        if weighted and not directed and not _has_symmetric_values(entries):
-            message = (
-                "the matrix has every edge both ways but is not symmetric, so unequal entries "
-                "were added up; as_graph(matrix, directed=True) keeps them as arcs"
-            )
-            warnings.warn(message, SubconfWarning, stacklevel=6)
-    elif not directed and not weighted:
-        pattern = pattern_of(entries)
-        entries = pattern_of(pattern + pattern.T)
-    edges, weights = _positions(entries), entries.data if weighted else None
-    if not directed and weighted:
-        edges, weights = _undirected(entries)
+        directed = opposites is None
+    if not directed and opposites is None:
+        entries = _folded(entries)
     elif not directed:
-        edges = edges.compress(edges[:, 0] <= edges[:, 1], axis=0)
-    listed = Graph._trusted(edges, n_vertices, bool(directed), names)
-    listed.weights = weights
+        entries = _upper_triangle(entries, opposites if weighted else None, is_inferred)
+    listed = Graph._trusted(entries.edges(), n_vertices, bool(directed), names)
+    listed.weights = entries.values if weighted else None
     return listed
 
 
-def _has_symmetric_values(entries: Any) -> bool:
-    return bool(_nearly_equal(entries.data, entries.tocsc().data).all())
+def _upper_triangle(entries: Entries, opposites: NDArray[np.int64] | None, warn: bool) -> Entries:
+    """The edges of a matrix that has each both ways. With the `opposites`, also their weights."""
+    once = entries.rows <= entries.columns
+    upper = entries.where(once)
+    if opposites is None:
+        return upper
+    weights, differ = _one_weight(upper.values, entries.values.take(opposites.compress(once)))
+    if differ and warn:
+        message = (
+            "the matrix has every edge both ways but is not symmetric, so unequal entries "
+            "were added up; as_graph(matrix, directed=True) keeps them as arcs"
+        )
+        warnings.warn(message, SubconfWarning, stacklevel=7)
+    return upper._replace(values=weights)
 
 
-def _nearly_equal(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.bool_]:
-    """Whether entries differ only as the rounding of 32-bit floats could make them."""
-    return np.isclose(first, second, rtol=1e-6, atol=0)
+def _folded(entries: Entries) -> Entries:
+    """The edges and their weights, if some are only above the diagonal or only below it."""
+    rows, columns, values = entries
+    by_side = np.zeros((len(values), 2))
+    by_side[np.arange(len(values)), (rows > columns).view(np.int8)] = values
+    pairs = summed(np.minimum(rows, columns), np.maximum(rows, columns), by_side)
+    return pairs._replace(values=_one_weight(*pairs.values.T)[0])
 
 
-def _undirected(entries: Any) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    """Each joined pair once, with the sum of its two entries, or one of them if they are equal."""
-    if is_symmetric(entries):
-        edges, forward, backward = _positions(entries), entries.data, entries.tocsc().data
-    else:
-        pattern = pattern_of(entries)
-        edges = _positions(pattern_of(pattern + pattern.T))
-        tails, heads = edges.T
-        forward, backward = np.ravel(entries[tails, heads]), np.ravel(entries[heads, tails])
-    once = edges[:, 0] <= edges[:, 1]
-    forward, backward = forward[once].astype(np.float64), backward[once].astype(np.float64)
-    sums = np.where(_nearly_equal(forward, backward), forward, forward + backward)
-    return edges.compress(once, axis=0), sums
+def _one_weight(forward: NDArray[Any], backward: NDArray[Any]) -> tuple[NDArray[np.float64], bool]:
+    """The sum of each two opposite entries, or one of them if they are equal; and if any differ.
+
+    Entries are equal if they differ only as the rounding of 32-bit floats could make them.
+    """
+    forward, backward = forward.astype(np.float64), backward.astype(np.float64)
+    equal = np.isclose(forward, backward, rtol=1e-6, atol=0)
+    return np.where(equal, forward, forward + backward), not equal.all()
 
 
 def biadjacency_records(matrix: Any, directed: bool | None) -> Graph:
@@ -123,17 +127,12 @@ def biadjacency_records(matrix: Any, directed: bool | None) -> Graph:
             rows, columns = [f"L{row}" for row in rows], [f"R{column}" for column in columns]
         names, matrix = value_array(rows + columns), matrix.to_numpy()
     n_vertices, entries = vertex_count(n_rows + n_columns), entries_of(matrix)
-    edges = _positions(entries)
+    edges = entries.edges()
     edges[:, 1] += n_rows
     sides = {"bipartite": np.repeat([0, 1], [n_rows, n_columns])}
     listed = Graph._trusted(edges, n_vertices, bool(directed), names, None, sides)
-    listed.weights = entries.data if (entries.data != 1).any() else None
+    listed.weights = entries.values if (entries.values != 1).any() else None
     return listed
-
-
-def _positions(entries: Any) -> NDArray[np.int32]:
-    rows = np.arange(entries.shape[0], dtype=np.int32).repeat(np.diff(entries.indptr))
-    return np.column_stack([rows, entries.indices.astype(np.int32, copy=False)])
 
 
 def unmasked(matrix: Any) -> Any:
@@ -142,24 +141,16 @@ def unmasked(matrix: Any) -> Any:
     return matrix.filled(0) if is_masked else matrix
 
 
-def entries_of(matrix: Any) -> Any:
-    """A new CSR matrix that stores the entries other than 0, once and in order."""
+def entries_of(matrix: Any) -> Entries:
+    """The entries other than 0 of an array or a sparse matrix. They may share its memory."""
     if isinstance(matrix, np.ndarray):
-        from scipy.sparse import csr_array
-
-        return csr_array(_without_nan(numbers(unmasked(matrix), "an adjacency matrix")))
-    entries = matrix.tocsr(copy=True)
-    _without_nan(entries.data)
-    entries.sum_duplicates()
-    entries.eliminate_zeros()
-    return entries
-
-
-def pattern_of(matrix: Any) -> Any:
-    """Like `entries_of`, with True for each entry."""
-    pattern = entries_of(matrix)
-    pattern.data = np.ones(pattern.nnz, bool)
-    return pattern
+        dense = numbers(unmasked(matrix), "an adjacency matrix")
+        rows, columns = np.divmod(np.flatnonzero(dense != 0), dense.shape[1])
+        values = _without_nan(dense[rows, columns])
+        return Entries(rows.astype(np.int32), columns.astype(np.int32), values)
+    listed = matrix.tocoo(copy=False)
+    entries = summed(listed.row, listed.col, _without_nan(listed.data))
+    return entries.where(entries.values != 0)
 
 
 def _without_nan(entries: NDArray[Any]) -> NDArray[Any]:
@@ -171,15 +162,11 @@ def _without_nan(entries: NDArray[Any]) -> NDArray[Any]:
     return entries
 
 
+def pattern_of(matrix: Any) -> Any:
+    """A sparse matrix with True at each entry other than 0."""
+    return matrix.tocsr() != 0
+
+
 def is_symmetric(pattern: Any) -> bool:
-    """Whether a matrix from `entries_of` or `pattern_of` has entries where its transpose has."""
-    other = pattern.tocsc()
-    return all(
-        map(np.array_equal, (pattern.indptr, pattern.indices), (other.indptr, other.indices))
-    )
-
-
-def equals_transpose(entries: Any) -> bool:
-    """Like `is_symmetric`, but the values must also be equal."""
-    other, parts = entries.tocsc(), ("indptr", "indices", "data")
-    return all(np.array_equal(getattr(entries, part), getattr(other, part)) for part in parts)
+    """Whether a matrix has entries where its transpose has."""
+    return entries_of(pattern).opposites() is not None

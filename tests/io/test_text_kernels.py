@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from subconf._core.text import Cells
+from subconf._core.text import Cells, join_texts
 
 SHORT = st.builds(lambda m, k: m / 10**k, st.integers(-(10**16), 10**16), st.integers(0, 20))
 REALS = st.floats(allow_nan=False, allow_infinity=False) | SHORT
@@ -31,3 +31,9 @@ def test_ragged_lines_are_split_as_by_python(lines):
     cells, sizes = Cells.split_ragged("\n".join([*lines, ""]).encode(), ord(" "), b"")
     assert cells.texts() == " ".join(lines).split()
     assert sizes.tolist() == [len(line.split()) for line in lines]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.text("aé€😀", max_size=3), max_size=5))
+def test_texts_of_any_width_are_joined(parts):
+    assert join_texts(parts.copy()) == "".join(parts)

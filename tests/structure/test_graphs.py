@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 
 import igraph
@@ -187,3 +188,39 @@ def test_a_list_of_pairs_may_mix_its_types(odd):
 def test_a_list_of_pairs_is_checked(bad):
     with pytest.raises(sc.SubconfError):
         sc.Graph([(0, 1), bad])
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(-1, 2)), max_size=12))
+def test_sparse_entries_may_be_repeated_and_in_any_order(listed):
+    rows, columns, values = np.array(listed, int).reshape(-1, 3).T
+    matrix = sparse.coo_array((values, (rows, columns)), (4, 4))
+    dense = matrix.toarray()
+    arcs = sc.as_graph(matrix, directed=True)
+    assert (arcs.to_scipy(weights=True, loops=True).toarray() == dense).all()
+    assert sc.as_graph(matrix + matrix.T).directed is False
+    edges = sc.as_graph(matrix, directed=False).to_numpy(weights=True, loops=True)
+    if not np.isin(dense, (0, 1)).all():
+        assert (edges == np.where(dense == dense.T, dense, dense + dense.T)).all()
+    assert (matrix.row == rows).all() and (matrix.data == values).all()
+
+
+def test_conversions_of_many_edges_keep_each_edge_with_its_weight():
+    edges = (
+        sc.Microcanonical(counts={"edge": 70_000}, n_vertices=3000).sample(rng=0).project().edges
+    )
+    graph, thresholds = sc.Graph(edges, weights=edges.sum(axis=1)), gc.get_threshold()
+    back = sc.as_graph(graph.to_igraph())
+    assert (back.edges == np.sort(edges)).all() and (back.weights == graph.weights).all()
+    assert all(u + v == weight for u, v, weight in graph.to_networkx().edges(data="weight"))
+    matrix = graph.to_scipy(weights=True)
+    assert matrix.has_canonical_format and matrix.nnz == 140_000
+    assert (matrix.data == np.add(*matrix.tocoo().coords)).all()
+    assert gc.isenabled() and gc.get_threshold() == thresholds
+
+
+def test_networkx_edges_may_lack_attributes_and_spell_their_nodes_otherwise():
+    theirs = nx.empty_graph(4)
+    theirs.add_edges_from([(0, True), (1, np.int64(2)), (2, 3.0, {"weight": 5})])
+    graph = sc.as_graph(theirs)
+    assert graph.edges.tolist() == [[0, 1], [1, 2], [2, 3]] and graph.weights.tolist() == [1, 1, 5]

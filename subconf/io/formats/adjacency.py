@@ -9,7 +9,6 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.sorting import sorting
 from subconf.errors import SubconfError
 from subconf.io.records import Options, Records
 from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed
@@ -21,8 +20,8 @@ from subconf.io.tables.values import MISSING, Column
 from subconf.io.tables.weights import checked
 from subconf.io.text_blocks import Block
 from subconf.structure.arrays import value_array
+from subconf.structure.entries import summed
 from subconf.structure.names import vertex_names
-from subconf.structure.pairs import pack_pair
 
 _MARGIN = re.compile(
     r"(?:grand|row|col|column)?(?:totals?|sums?)|abundances?|frequencyofoccurrences?|num(?:ber)?of.*"
@@ -274,18 +273,12 @@ def _one_set(records: Records, shape: tuple[int, int], left: Any, right: Any) ->
         names = value_array(list(index))
     elif shape[0] != shape[1]:
         raise SubconfError(f"it has {shape[0]} rows and {shape[1]} columns, so it is bipartite")
-    weights = np.ones(len(edges)) if records.weights is None else records.weights
-    there, back = pack_pair(*edges.T), pack_pair(*edges.T[::-1])
-    arcs, opposite = sorting(there), sorting(back)
     records.names = names
-    records.directed = not (
-        np.array_equal(there[arcs], back[opposite])
-        and np.array_equal(weights[arcs], weights[opposite])
-    )
+    records.directed = not summed(edges[:, 0], edges[:, 1], records.weights).equals_transpose()
     if not records.directed:
         upper = edges[:, 0] <= edges[:, 1]
         records.edges = edges[upper]
-        records.weights = None if records.weights is None else weights[upper]
+        records.weights = None if records.weights is None else records.weights[upper]
     return records
 
 

@@ -13,7 +13,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.sorting import sorting
+from subconf._core.sorting import sort_pairs
 from subconf._core.text import Cells
 from subconf.errors import SubconfError
 from subconf.io.formats.edge_list import read_edge_list
@@ -26,7 +26,6 @@ from subconf.io.tables.rows import number_table, write_rows
 from subconf.io.tables.text import SPACE
 from subconf.io.text_blocks import Block, blocks_of, decode
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair
 
 
 def graphalytics_paths(path: str) -> tuple[str, str]:
@@ -100,11 +99,10 @@ def write_graphalytics(
         ids, ends = np.sort(named), named.argsort().argsort().astype(np.int32).take(ends)
     write_rows(vertex_file, "%s\n", np.arange(graph.n_vertices)[:, None], [ids], threads)
     tails, heads = ends.T if graph.directed else (np.minimum(*ends.T), np.maximum(*ends.T))
-    order = sorting(pack_pair(tails, heads))
-    columns = [tails.take(order), heads.take(order)]
+    tails, heads, order, _ = sort_pairs(tails, heads, graph.weights is not None)
     if graph.weights is None:
-        write_rows(edge_file, "%s %s\n", np.column_stack(columns), [ids, ids], threads)
+        write_rows(edge_file, "%s %s\n", np.column_stack([tails, heads]), [ids, ids], threads)
     else:
-        rows, weights = np.column_stack([*columns, order]), number_table(graph.weights)
-        write_rows(edge_file, "%s %s %s\n", rows, [ids, ids, weights], threads)
+        rows = np.column_stack([tails, heads, np.arange(len(tails)) if order is None else order])
+        write_rows(edge_file, "%s %s %s\n", rows, [ids, ids, number_table(graph.weights)], threads)
     return ["the names"] * (graph.names is not None and named is None) + loops_left_out(graph)

@@ -17,7 +17,7 @@ from subconf.io.tables.rows import number_table, write_rows
 from subconf.io.text_blocks import blocks_of, decode
 from subconf.structure.arrays import vertex_count
 from subconf.structure.graph import Graph
-from subconf.structure.matrices import entries_of, equals_transpose
+from subconf.structure.matrices import entries_of
 
 _DIRECTED = "% subconf: directed"
 _NOT_AN_ENTRY = re.compile(rb"\n(?![ \t]*(?:[%\n]|\Z|\d+[ \t]+\d+(?!\S)))")
@@ -70,7 +70,7 @@ def read_matrix_market(stream: IO[bytes], options: Options) -> Records:
     square = n_rows == n_columns
     directed = square and symmetry == "general"
     if directed and _DIRECTED not in comments:
-        directed = not equals_transpose(entries_of(matrix))
+        directed = not entries_of(matrix).equals_transpose()
     wanted = (matrix.row >= matrix.col) | directed | (not square)
     edges = np.column_stack(matrix.coords).compress(wanted, axis=0).astype(np.int32, copy=False)
     names = numbered_names(int(FROM_ZERO not in comments), n_rows)

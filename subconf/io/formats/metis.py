@@ -22,6 +22,7 @@ from subconf.io.tables.numbering import numbered_names
 from subconf.io.tables.rows import write_rows
 from subconf.io.text_blocks import blocks_of, decode
 from subconf.structure.arrays import encode
+from subconf.structure.entries import summed
 from subconf.structure.graph import Graph
 from subconf.structure.pairs import pack_pair
 
@@ -130,13 +131,14 @@ def write_metis(graph: Graph, stream: IO[bytes], threads: int) -> list[str]:
 
     # Each row is a neighbour, and the text that follows it: a space, or else the line feeds that
     # lead to the next vertex with a neighbour.
-    arcs = np.concatenate([pack_pair(*graph.edges.T), pack_pair(*graph.edges.T[::-1])])
-    order, kind = sorting(arcs), np.int32 if weights is None else np.int64
-    rows = np.zeros((len(arcs), 2 + (weights is not None)), kind)
-    rows[:, 0] = graph.edges.T[::-1].ravel().take(order) + 1
+    tails, heads, _ = graph._entries(weights=False, loops=False)
+    arcs = summed(tails, heads, None if weights is None else np.tile(weights, 2))
+    kind = np.int32 if weights is None else np.int64
+    rows = np.zeros((len(tails), 2 + (weights is not None)), kind)
+    rows[:, 0] = arcs.columns + 1
     if weights is not None:
-        rows[:, 1] = weights.take(order, mode="wrap")
-    degrees = graph.degrees()
+        rows[:, 1] = arcs.values
+    degrees = np.bincount(arcs.rows, minlength=n_vertices)
     linked = degrees.nonzero()[0]
     stream.write(b"\n" * int(linked[0] if len(linked) else n_vertices))
     gaps, after = encode(np.append(linked[1:], n_vertices)[: len(linked)] - linked)

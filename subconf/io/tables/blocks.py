@@ -16,7 +16,7 @@ from subconf.io.tables.columns import column_index
 from subconf.io.tables.header import MAX_TITLE_ROWS, trimmed, with_row_names
 from subconf.io.tables.headings import BLOCK_HEADINGS, NAME_HEADINGS
 from subconf.io.tables.labels import apart, doubtful_names, folded, vertex_texts
-from subconf.io.tables.numbering import TEXT, NameIndex
+from subconf.io.tables.numbering import NameIndex, Numbering
 from subconf.io.tables.text import NUMBER, Row, Text, keyword, unclear
 from subconf.structure.convert import as_graph, is_graph
 from subconf.structure.names import wrong_length
@@ -61,9 +61,9 @@ def read_blocks(
     ...     sc.read_blocks(path, sc.Graph([(0, 1)], names=["a", "b", "c"])).tolist()
     ['red', 'red', 'blue']
     """
-    blocks = _one_each(_memberships(path, network, column, delimiter, False))
-    report(as_path(path), doubtful_names(list(dict.fromkeys(blocks)), "block", "blocks"))
-    return np.array(blocks, TEXT)
+    blocks, distinct = _one_each(*_memberships(path, network, column, delimiter, False))
+    report(as_path(path), doubtful_names(distinct, "block", "blocks"))
+    return blocks
 
 
 @shows_progress("Reading")
@@ -82,9 +82,9 @@ def read_memberships(
 @shows_progress("Reading")
 def read_labels(path: PathLike, network: Any) -> NDArray[Any]:
     """Read each vertex's label from a table like that of `read_blocks`, headed ``label``."""
-    labels = _one_each(_memberships(path, network, None, None, False, "label"))
-    report(as_path(path), doubtful_names(list(dict.fromkeys(labels)), "label", "labels"))
-    return np.array(labels, TEXT)
+    labels, distinct = _one_each(*_memberships(path, network, None, None, False, "label"))
+    report(as_path(path), doubtful_names(distinct, "label", "labels"))
+    return labels
 
 
 def _memberships(
@@ -131,12 +131,14 @@ def _memberships(
     return vertices, blocks
 
 
-def _one_each(memberships: tuple[NDArray[np.integer], list[str]]) -> list[str]:
-    """The blocks in the order of the vertices, if none has two."""
-    vertices, blocks = memberships
-    row_of = np.empty(vertices.max(initial=-1) + 1, np.intp)
-    row_of[vertices] = np.arange(len(vertices))
-    return list(map(blocks.__getitem__, row_of.tolist()))
+def _one_each(vertices: NDArray[np.integer], blocks: list[str]) -> tuple[NDArray[Any], list[str]]:
+    """Each vertex's block, if none has two, and the distinct blocks, unless all are integers."""
+    numbering = Numbering()
+    numbering.add(blocks)
+    distinct, codes = numbering.finish()
+    of_vertex = np.empty(vertices.max(initial=-1) + 1, np.int32)
+    of_vertex[vertices] = codes
+    return distinct[of_vertex], numbering.texts
 
 
 def _unknown(name: str, names: list[str]) -> str:

@@ -19,7 +19,7 @@ def text_names(names: NDArray[Any]) -> list[str]:
     if names.dtype.kind == "T":
         return names.tolist()
     texts = list(map(str, names.tolist()))
-    if len(set(texts)) < len(texts):
+    if names.dtype.kind not in "iu" and len(set(texts)) < len(texts):
         text = Counter(texts).most_common(1)[0][0]
         raise SubconfError(f"two different names are both written {text!r}; rename one of them")
     return texts
