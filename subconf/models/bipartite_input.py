@@ -13,7 +13,7 @@ from subconf.models.common import require_equal_sums, sequence
 from subconf.structure.arrays import numbers
 from subconf.structure.convert import is_graph
 from subconf.structure.graph import Graph
-from subconf.structure.matrices import is_symmetric, pattern_of, unmasked
+from subconf.structure.matrices import entries_of, unmasked
 from subconf.structure.names import describe_vertex, vertex_names
 from subconf.structure.sides import declared_sides, two_colouring
 from subconf.structure.vertex_values import has_keys, in_one_order
@@ -29,7 +29,8 @@ def is_oblong(data: Any) -> bool:
     shape = getattr(data, "shape", ()) if is_graph(data) else numbers(data, "the matrix").shape
     if len(shape) != 2 or shape[0] != shape[1]:
         return len(shape) == 2
-    if not sparse or (pattern := pattern_of(data)).diagonal().any() or not is_symmetric(pattern):
+    entries = entries_of(data) if sparse else None
+    if entries is None or (entries.rows == entries.columns).any() or entries.opposites() is None:
         raise SubconfError(
             "a square matrix may be of either kind: give a biadjacency matrix as biadjacency=, "
             "and an adjacency matrix as a sparse one, symmetric and without loops"
