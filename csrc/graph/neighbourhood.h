@@ -42,14 +42,15 @@ typedef struct {
 } sc_neighbourhood;
 
 /* Builds the neighbourhood of s in the worker's scratch arrays, so the result is valid only until
- * that worker's next call. Assumes that the adjacency is not an oriented one.
+ * that worker's next call. Assumes that the adjacency is not an oriented one. Unless `symmetric`
+ * is true, a row holds only the vertices above its own, which is quicker.
  *
  * `triangles` is NULL, or has the number of triangles on each entry. If it is given, the function
  * also fills SC_TIPS, from which the census counts the tips of diamonds (see
  * motifs/census/terms.h). For every triangle whose lowest vertex is s, each of its vertices gets
  * the number of triangles on the opposite edge. The sum for neighbour i is at index i, and that for
  * s is at index `size`. Nothing is filled if s has fewer than two higher neighbours. */
-SC_INLINE sc_neighbourhood sc_neighbourhood_of(const sc_adjacency *g, int32_t s,
+SC_INLINE sc_neighbourhood sc_neighbourhood_of(const sc_adjacency *g, int32_t s, bool symmetric,
                                                const uint32_t *triangles, sc_worker *worker) {
     int64_t size = g->start[s + 1] - g->higher[s];
     sc_neighbourhood near = {
@@ -68,6 +69,7 @@ SC_INLINE sc_neighbourhood sc_neighbourhood_of(const sc_adjacency *g, int32_t s,
         int64_t first = g->higher[near.vertices[i]];
         int32_t length = (int32_t)(g->start[near.vertices[i] + 1] - first), n_hits = 0;
         const int32_t *list = g->to + first;
+        const sc_link *links = near.links ? g->link + first : NULL;
         /* Collect the neighbours that lie in the neighbourhood, without a branch. */
         for (int32_t k = 0; k < length; k++) {
             hits[n_hits] = k;
@@ -77,8 +79,8 @@ SC_INLINE sc_neighbourhood sc_neighbourhood_of(const sc_adjacency *g, int32_t s,
         for (int32_t h = 0; h < n_hits; h++) {
             int32_t j = place[list[hits[h]]] - 1;
             sc_set_bit(near.matrix + i * near.words, j);
-            sc_set_bit(near.matrix + j * near.words, i);
-            if (near.links) near.links[i * size + j] = (uint8_t)g->link[first + hits[h]];
+            if (symmetric) sc_set_bit(near.matrix + j * near.words, i);
+            if (links) near.links[i * size + j] = (uint8_t)links[hits[h]];
             if (!triangles) continue;
             tips[i] += triangles[g->higher[s] + j];
             tips[j] += triangles[g->higher[s] + i];

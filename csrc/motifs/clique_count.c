@@ -130,7 +130,7 @@ SC_COUNTS_BITS static found extend(const search *s, uint64_t *set, int32_t need,
 SC_INLINE uint64_t *start_at(search *s, int32_t v) {
     const sc_adjacency *g = s->counters->graph;
     if (g->start[v + 1] - g->higher[v] < s->order - 1) return NULL;
-    s->near = sc_neighbourhood_of(g, v, NULL, s->worker);
+    s->near = sc_neighbourhood_of(g, v, true, NULL, s->worker);
     if ((uint64_t)s->near.n_edges < sc_pairs((uint64_t)s->order - 1)) return NULL;
     uint64_t *set = memset(s->worker->scratch[SETS], 0, (size_t)s->near.words * sizeof *set);
     for (int64_t i = 0; i < s->near.size; i++) sc_set_bit(set, i);

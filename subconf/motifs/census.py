@@ -33,8 +33,15 @@ from subconf.structure.graph import Graph
 
 MAX_SIZE = {False: 5, True: 4}  # The largest motifs, keyed by whether the graph is directed.
 _DENOMINATOR = 720  # A common denominator of the entries of all the inverse matrices.
-# The formulas' seconds for each step that a search for cliques would take, if directed or not.
-_CLIQUE_STEP = {False: 0.3e-9, True: 3e-9}
+# The formulas' seconds for each step that a search for cliques would take, keyed by the motifs'
+# size and by whether the graph is directed. They were measured on dense random graphs.
+_CLIQUE_STEP = {
+    (3, False): 0.3e-9,
+    (3, True): 1e-9,
+    (4, False): 0.06e-9,
+    (4, True): 0.2e-9,
+    (5, False): 0.3e-9,
+}
 _WORTH_ESTIMATING = 600  # Seconds.
 
 
@@ -91,10 +98,11 @@ def formula_seconds(graph: Graph, size: int, worth: float = _WORTH_ESTIMATING) -
 
 def _seconds(host: Host, size: int, worth: float) -> float:
     graph = host.graph
-    if not host.may_have_cliques(size, worth / _CLIQUE_STEP[graph.directed]):
+    step = _CLIQUE_STEP.get((size, graph.directed))
+    if step is None or not host.may_have_cliques(size, worth / step):
         return 0.0
     plain = Host(Graph._trusted(graph.edges, graph.n_vertices, False)) if graph.directed else host
-    return _CLIQUE_STEP[graph.directed] * search_size(plain, clique(size), False, None)[0]
+    return step * search_size(plain, clique(size), False, None)[0]
 
 
 @cache

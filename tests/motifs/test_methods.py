@@ -75,3 +75,36 @@ def test_the_estimated_copies_are_near_the_count():
     for name in ("path-4", "star-4"):
         _, copies = search_size(Host(graph), sc.atoms.as_atom(name), True, None)
         assert 0.6 < copies / sc.count_motifs(graph, 4)[name] < 1.6
+
+
+def with_dense_core(n, p, directed):
+    """A dense random graph, with as many vertices of low degree around it."""
+    rng = np.random.default_rng(n)
+    joined = rng.random((2 * n, 2 * n)) < 2 / n
+    joined[:n, :n] = rng.random((n, n)) < p
+    np.fill_diagonal(joined, False)
+    return sc.Graph(np.argwhere(joined if directed else np.triu(joined)), 2 * n, directed)
+
+
+@pytest.mark.parametrize("per_vertex", [False, True])
+@pytest.mark.parametrize("size", [3, 4])
+def test_a_dense_directed_core_has_the_counts_of_the_walk(size, per_vertex):
+    graph = with_dense_core(70, 0.7, True)
+    counts = sc.count_motifs(graph, size, per_vertex=per_vertex)
+    walked = sc.count_motifs(graph, size, per_vertex=per_vertex, labels=[0] * 140)
+    for atom, own in counts.items():
+        assert np.array_equal(own, walked[atom.labelled([0] * size)])
+
+
+def test_a_dense_core_has_the_counts_of_matrix_products():
+    graph = with_dense_core(420, 0.9, False)
+    counts = sc.count_motifs(graph, 4, induced=False, per_vertex=True)
+    assert counts.totals() == sc.count_motifs(graph, 4, induced=False)
+    joined = graph.to_scipy().toarray().astype(np.float64)
+    common = joined @ joined * (1 - np.eye(len(joined)))
+    pairs = common * (common - 1) / 2
+    assert np.array_equal(counts["cycle-4"].ravel(), pairs.sum(axis=1))
+    assert counts.totals()["diamond"] == (pairs * joined).sum() / 2
+    for v in range(0, len(joined), 40):
+        near = joined[np.ix_(joined[v] > 0, joined[v] > 0)]
+        assert counts["clique-4"][v] == (near @ near * near).sum() / 6

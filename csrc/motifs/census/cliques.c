@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/neighbourhood.h"
+#include "motifs/census/dense_cliques.h"
 #include "motifs/census/directed.h"
 #include "motifs/census/terms.h"
 
@@ -12,6 +13,7 @@ enum {
     THIRDS = SC_NEAR_SCRATCHES, /* The list that thirds_of makes. */
     COMMON,                     /* The set of common neighbours of i and j. */
     SUMS,                       /* A `sums` for each vertex of the neighbourhood. */
+    DENSE,                      /* For sc_dense_cliques. */
 };
 
 typedef struct {
@@ -66,18 +68,17 @@ SC_INLINE void find_cliques(const sc_adjacency *g, sc_neighbourhood near, int or
     }
 }
 
-/* The number of triangles in the neighbourhood. Each is found once, from its two highest vertices,
- * so only the words up to the lower of those are read. */
+/* The number of triangles in a neighbourhood that is not symmetric. Each is found once, from its
+ * two lowest vertices, so only the words from the higher of those on are read. */
 SC_INLINE uint64_t count_triangles(sc_neighbourhood near, sc_worker *worker) {
-    int32_t *thirds = worker->scratch[SC_HITS];
-    uint64_t *lower = worker->scratch[COMMON], count = 0;
-    for (int64_t j = 1; j < near.size && !sc_note_work(worker, near.size * near.words); j++) {
-        const uint64_t *row = near.matrix + j * near.words;
-        const int64_t words = j / 64 + 1;
-        memcpy(lower, row, (size_t)words * sizeof *row);
-        lower[words - 1] &= sc_bit((int)(j % 64)) - 1;
-        for (int32_t a = 0, n = sc_list_members(row, near.words, j, thirds); a < n; a++)
-            count += sc_in_both(lower, near.matrix + thirds[a] * near.words, words);
+    uint64_t count = 0;
+    for (int64_t i = 0; i < near.size && !sc_note_work(worker, near.size * near.words); i++) {
+        const uint64_t *row = near.matrix + i * near.words;
+        for (int64_t w = near.words > 1 ? i / 64 : 0; w < near.words; w++)
+            SC_EACH_BIT(bit, row[w]) {
+                const uint64_t *second = near.matrix + (64 * w + (int64_t)bit) * near.words;
+                count += sc_in_both(row + w, second + w, near.words - w);
+            }
     }
     return count;
 }
@@ -92,8 +93,11 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
         in_triangles += c->triangles[k] != 0;
     if (c->triangles && in_triangles < 2) return;
     bool with_tips = c->triangles && counters->per_vertex;
-    sc_neighbourhood near = with_tips ? sc_neighbourhood_of(g, s, c->triangles, worker)
-                                      : sc_neighbourhood_of(g, s, NULL, worker);
+    bool symmetric = counters->per_vertex || c->order == 5;
+    /* With constant arguments, the compiler drops their tests from the inner loop. */
+    sc_neighbourhood near = with_tips   ? sc_neighbourhood_of(g, s, true, c->triangles, worker)
+                            : symmetric ? sc_neighbourhood_of(g, s, true, NULL, worker)
+                                        : sc_neighbourhood_of(g, s, false, NULL, worker);
     if (!near.n_edges) return;
     const uint64_t *tips = worker->scratch[SC_TIPS];
     if (with_tips) sc_add_at(counters, worker, s, DIAMOND_TIP, tips[near.size]);
@@ -107,7 +111,11 @@ SC_COUNTS_BITS static void visit_cliques(void *context, int32_t s, sc_worker *wo
     }
     if (c->order < 4 || near.n_edges < 3) return;
 
-    if (c->order == 4 && !counters->per_vertex) {
+    if (c->order == 4 && sc_is_dense(near)) {
+        sc_dense_cliques(counters, s, near, NULL, worker->scratch[DENSE], worker);
+        return;
+    }
+    if (!symmetric) {
         const uint64_t fours = near.words == 1 ? count_triangles((near.words = 1, near), worker)
                                                : count_triangles(near, worker);
         sc_add_at(counters, worker, s, CLIQUE_4, fours);
@@ -148,7 +156,11 @@ static void visit_directed(void *context, int32_t s, sc_worker *worker) {
     sc_counters *counters = c->counters;
     const sc_adjacency *g = counters->graph;
     if (g->start[s + 1] - g->higher[s] < 3) return;
-    sc_neighbourhood near = sc_neighbourhood_of(g, s, NULL, worker);
+    sc_neighbourhood near = sc_neighbourhood_of(g, s, false, NULL, worker);
+    if (sc_is_dense(near)) {
+        sc_dense_cliques(counters, s, near, c->column, worker->scratch[DENSE], worker);
+        return;
+    }
     const sc_link *from_s = g->link + g->higher[s];
     int32_t *seconds = worker->scratch[SC_HITS], *thirds = worker->scratch[THIRDS];
     for (int64_t i = 0; near.n_edges >= 3 && i < near.size; i++) {
@@ -182,6 +194,7 @@ static void run_visits(cliques c, sc_visit visit) {
         [THIRDS] = size * sizeof(int32_t),
         [COMMON] = words * sizeof(uint64_t),
         [SUMS] = size * sizeof(sums),
+        [DENSE] = c.order == 4 ? sc_dense_cliques_bytes(c.counters, c.column) : 0,
     };
     sc_neighbourhood_bytes(g, c.column, bytes);
     sc_visit_vertices(c.counters->run, g, bytes, visit, &c);

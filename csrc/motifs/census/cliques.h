@@ -4,7 +4,8 @@
  * neighbours (see graph/neighbourhood.h). In an undirected graph, the last vertex of a clique is
  * not listed: the bits in the intersection of the others' rows are counted. So the 4-cliques
  * cost one intersection for each triangle, and the 5-cliques one for each 4-clique. In a
- * directed graph every 4-clique is listed, because its motif depends on all six links. */
+ * directed graph every 4-clique is listed, because its motif depends on all six links. Where
+ * a neighbourhood is dense, motifs/census/dense_cliques.h counts the 4-cliques instead. */
 #ifndef SC_MOTIFS_CENSUS_CLIQUES_H
 #define SC_MOTIFS_CENSUS_CLIQUES_H
 

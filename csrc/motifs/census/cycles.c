@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "motifs/census/core.h"
 #include "motifs/census/terms.h"
 
 /* A worker's scratch arrays, for the wedges from the visited vertex h. */
@@ -18,6 +19,7 @@ typedef struct {
     sc_counters *counters;
     sc_edge_counts *edges;
     uint64_t *cycle_counts;
+    sc_core core; /* Only for the 4-cycles. */
 } cycles;
 
 /* Clearing WEDGES after every visit would take as long as filling it. Instead, each visit counts
@@ -38,6 +40,7 @@ static uint32_t next_baseline(const sc_adjacency *g, int64_t wedges_to_one_end, 
 SC_INLINE void count_4_cycles(const cycles *c, int32_t h, bool per_vertex, sc_worker *worker) {
     sc_counters *counters = c->counters;
     const sc_adjacency *g = counters->graph;
+    const sc_core *core = &c->core;
     const int32_t *to = g->to;
     const int64_t *start = g->start, first = start[h], split = g->higher[h], last = start[h + 1];
     if (first == split) return;
@@ -57,7 +60,7 @@ SC_INLINE void count_4_cycles(const cycles *c, int32_t h, bool per_vertex, sc_wo
         const int32_t *list = to + start[to[k]];
         int32_t below = 0;
         uint32_t triangles = 0;
-        for (int32_t j = 0, degree = sc_degree(g, to[k]); j < degree; j++) {
+        for (int32_t j = 0, listed = sc_entries_without_row(core, g, to[k]); j < listed; j++) {
             int32_t x = list[j];
             uint32_t before = SC_MAX(seen[x], baseline), lower = x < h;
             seen[x] = before + 2 * lower;
@@ -67,6 +70,11 @@ SC_INLINE void count_4_cycles(const cycles *c, int32_t h, bool per_vertex, sc_wo
             /* An end is in a cycle once a second wedge reaches it. */
             if (per_vertex && (before - baseline) / 2 == 1) ends[n_ends++] = x;
         }
+        if (to[k] >= core->first) {
+            triangles +=
+                sc_common_below(core, sc_core_row(core, h), sc_core_row(core, to[k]), g->n);
+            below = (int32_t)(sc_edge_entry(g, to[k], h) - start[to[k]]);
+        }
         if (per_vertex) lengths[k - first] = below;
         if (!triangles && !c->edges->back) continue;
         int64_t mirror = start[to[k]] + below;
@@ -74,6 +82,14 @@ SC_INLINE void count_4_cycles(const cycles *c, int32_t h, bool per_vertex, sc_wo
         if (!c->edges->back) continue;
         c->edges->back[mirror] = (int32_t)(k - first);
         c->edges->back[k] = below;
+    }
+    /* The wedges that lie wholly in the core were left out above. */
+    for (int32_t x = core->first; x < h; x++) {
+        const uint32_t before = SC_MAX(seen[x], baseline), earlier = (before - baseline) / 2,
+                       more = sc_common_below(core, sc_core_row(core, h), sc_core_row(core, x), h);
+        seen[x] = before + 2 * more;
+        cycles_4 += sc_pairs(earlier + more) - sc_pairs(earlier);
+        if (per_vertex && earlier < 2 && earlier + more >= 2) ends[n_ends++] = x;
     }
     if (!cycles_4) return;
     sc_add_at(counters, worker, h, CYCLE_4, cycles_4);
@@ -89,7 +105,7 @@ SC_INLINE void count_4_cycles(const cycles *c, int32_t h, bool per_vertex, sc_wo
         sc_add_word(counters, &c->cycle_counts[ends[i]], sc_pairs((seen[ends[i]] - baseline) / 2));
 }
 
-static void visit_4_cycles(void *context, int32_t h, sc_worker *worker) {
+SC_COUNTS_BITS static void visit_4_cycles(void *context, int32_t h, sc_worker *worker) {
     const cycles *c = context;
     if (c->counters->per_vertex)
         count_4_cycles(c, h, true, worker);
@@ -233,11 +249,14 @@ static void run_visits(cycles c, sc_visit visit, bool weighted) {
 }
 
 void sc_4_cycle_terms(sc_counters *counters, sc_edge_counts *edges, uint64_t *cycle_counts) {
-    run_visits((cycles){counters, edges, cycle_counts}, visit_4_cycles, false);
+    sc_core core =
+        sc_core_of(counters->run, counters->graph, SC_CORE_FOR_WEDGES, SC_ALL_NEIGHBOURS);
+    run_visits((cycles){counters, edges, cycle_counts, core}, visit_4_cycles, false);
+    free(core.rows);
 }
 
 void sc_5_cycle_terms(sc_counters *counters, sc_edge_counts *edges) {
-    cycles c = {counters, edges, NULL};
+    cycles c = {.counters = counters, .edges = edges};
     run_visits(c, visit_5_cycles, counters->per_vertex);
     sc_visit_vertices(counters->run, counters->graph, NULL, sum_both_ends, &c);
 }

@@ -7,7 +7,8 @@
  * motifs, as motifs/census/terms.h explains. The cycles themselves are never listed.
  *
  * There are O(m^1.5) such wedges in a graph with m edges (see graph/adjacency.h), and that is
- * the cost of the 4-cycles. The 5-cycles also scan the higher neighbours of each end. Each
+ * the cost of the 4-cycles, except that wedges within the core (motifs/census/core.h) are counted
+ * a word at a time. The 5-cycles also scan the higher neighbours of each end. Each
  * thread needs memory linear in the number of vertices. */
 #ifndef SC_MOTIFS_CENSUS_CYCLES_H
 #define SC_MOTIFS_CENSUS_CYCLES_H

@@ -1,6 +1,7 @@
 #include "motifs/census/directed.h"
 
 #include "motifs/census/cliques.h"
+#include "motifs/census/core.h"
 
 /* A worker's scratch arrays, for the visited vertex h. */
 enum {
@@ -19,6 +20,7 @@ typedef struct {
     int n_rooted;
     const int16_t (*column)[4];
     uint32_t (*degrees)[4]; /* For each vertex, its number of neighbours by each link. */
+    sc_core core;           /* It is empty if the middles of the wedges must be known. */
     /* For each orbit of order stage - 1, a code that has that orbit at position 0. */
     unsigned rooted[MAX_ROOTED];
 } census;
@@ -28,7 +30,7 @@ typedef struct {
  * `kinds` has a bit set for each kind that occurs. */
 typedef struct {
     int32_t end;
-    uint32_t total, kinds, count[12];
+    uint32_t kinds, count[12];
 } wedges;
 
 SC_INLINE unsigned kind_of(sc_link first, sc_link second) { return (first - 1) << 2 | second; }
@@ -43,10 +45,21 @@ SC_INLINE unsigned wedge_code(unsigned kind, int middle) {
          rest_##kind && (kind = (unsigned)sc_trailing_zeros(rest_##kind), true);                   \
          rest_##kind &= rest_##kind - 1)
 
-SC_INLINE void add_wedge(wedges *w, unsigned kind) {
-    w->total++;
-    w->kinds |= 1u << kind;
-    w->count[kind]++;
+SC_INLINE void add_wedges(wedges *w, unsigned kind, uint32_t count) {
+    w->kinds |= (unsigned)(count != 0) << kind;
+    w->count[kind] += count;
+}
+
+/* Adds the wedges between h and w->end whose middles are in the core and below `limit`. */
+SC_COUNTS_BITS static void add_core_wedges(const census *c, int32_t h, int32_t limit, wedges *w) {
+    const sc_core *core = &c->core;
+    for (sc_link first = 1; first <= SC_BOTH; first++)
+        for (sc_link second = 1; c->degrees[h][first] && second <= SC_BOTH; second++) {
+            if (!c->degrees[w->end][second]) continue;
+            const uint64_t *from_h = sc_core_row(core, h) + (first - 1) * core->words,
+                           *from_end = sc_core_row(core, w->end) + (second - 1) * core->words;
+            add_wedges(w, kind_of(first, second), sc_common_below(core, from_h, from_end, limit));
+        }
 }
 
 /* Returns the first entry of v after its lower neighbours of degree 1. These leaves come first
@@ -92,14 +105,15 @@ static void count_triangles(const census *c, int32_t h, int64_t entry, sc_worker
     int32_t a = g->to[entry], *hits = worker->scratch[HITS], n_hits = 0;
     const int32_t *list = g->to + g->start[a];
     const sc_link *links = g->link + g->start[a];
-    for (int32_t j = 0, degree = sc_degree(g, a); j < degree; j++) {
+    for (int32_t j = 0, listed = sc_entries_without_row(&c->core, g, a); j < listed; j++) {
         hits[n_hits] = j;
         n_hits += from_h[list[j]] != 0;
     }
-    if (!n_hits) return;
+    if (!n_hits && a < c->core.first) return;
     wedges w = {.end = a};
     for (int32_t i = 0; i < n_hits; i++)
-        add_wedge(&w, kind_of(from_h[list[hits[i]]], links[hits[i]]));
+        add_wedges(&w, kind_of(from_h[list[hits[i]]], links[hits[i]]), 1);
+    if (a >= c->core.first) add_core_wedges(c, h, g->n, &w);
     unsigned base = sc_dyad(0, 1, g->link[entry]);
     EACH_KIND(s, w.kinds) {
         unsigned code = base | wedge_code(s, 2);
@@ -112,7 +126,7 @@ static void count_triangles(const census *c, int32_t h, int64_t entry, sc_worker
             sc_add_at(c->counters, worker, a, at_h, n * c->degrees[h][tail]);
         }
     }
-    if (c->order < 4 || n_hits < 2) return;
+    if (c->order < 4 || (n_hits < 2 && a < c->core.first)) return;
     add_wedge_pairs(c, worker, h, &w, base);
     for (int32_t i = 0; c->counters->per_vertex && i < n_hits; i++) {
         int32_t y = list[hits[i]];
@@ -127,10 +141,16 @@ static void count_4_cycles(const census *c, int32_t h, int64_t first, sc_worker 
     int32_t *slot = worker->scratch[SLOT], *reached = worker->scratch[REACHED];
     int32_t n = 0, n_reached = 0;
     wedges *ends = worker->scratch[ENDS];
-    /* Most ends are reached by only one wedge, so the first is kept in the slot itself, as -1 -
-     * kind. A second wedge moves the end to `ends`, and its slot becomes the index there. */
-    for (int64_t k = first; k < g->higher[h]; k++)
-        for (int64_t j = g->start[to[k]]; to[j] < h; j++) {
+    /* The ends in the core have records from the start, with the wedges through the core. */
+    for (int32_t x = c->core.first; x < h; x++) {
+        ends[slot[x] = ++n] = (wedges){.end = reached[n_reached++] = x};
+        add_core_wedges(c, h, h, &ends[n]);
+    }
+    /* Most other ends are reached by only one wedge, so the first is kept in the slot itself, as -1
+     * - kind. A second wedge moves the end to `ends`, and its slot becomes the index there. */
+    for (int64_t k = first; k < g->higher[h]; k++) {
+        const int32_t limit = to[k] < c->core.first ? h : c->core.first;
+        for (int64_t j = g->start[to[k]]; to[j] < limit; j++) {
             unsigned kind = kind_of(g->link[k], sc_reversed(g->link[j]));
             int32_t *at = &slot[to[j]];
             if (!*at) {
@@ -140,11 +160,12 @@ static void count_4_cycles(const census *c, int32_t h, int64_t first, sc_worker 
             }
             if (*at < 0) {
                 ends[++n] = (wedges){.end = to[j]};
-                add_wedge(&ends[n], (unsigned)(-1 - *at));
+                add_wedges(&ends[n], (unsigned)(-1 - *at), 1);
                 *at = n;
             }
-            add_wedge(&ends[*at], kind);
+            add_wedges(&ends[*at], kind, 1);
         }
+    }
     for (int32_t i = 1; i <= n; i++) add_wedge_pairs(c, worker, h, &ends[i], 0);
     for (int64_t k = first; n && c->counters->per_vertex && k < g->higher[h]; k++)
         for (int64_t j = g->start[to[k]]; to[j] < h; j++) {
@@ -256,6 +277,9 @@ void sc_directed_terms(sc_counters *counters, int order, const int16_t (*column)
     const sc_adjacency *g = counters->graph;
     census c = {.counters = counters, .order = order, .column = column};
     c.degrees = sc_zeros(run, g->n, sizeof *c.degrees);
+    c.core = order == 3 || (order == 4 && !counters->per_vertex)
+                 ? sc_core_of(run, g, SC_CORE_FOR_WEDGES, SC_NEIGHBOURS_BY_LINK)
+                 : (sc_core){.first = g->n};
     size_t n = (size_t)g->n, bytes[SC_SCRATCHES] = {
                                  [FROM_H] = n,
                                  [SLOT] = n * sizeof(int32_t),
@@ -272,4 +296,5 @@ void sc_directed_terms(sc_counters *counters, int order, const int16_t (*column)
         sc_visit_vertices(run, g, NULL, add_leaves, &c);
     }
     free(c.degrees);
+    free(c.core.rows);
 }

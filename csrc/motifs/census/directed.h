@@ -4,7 +4,7 @@
  * The formulas are those of the undirected census, with each kind of link (out, in or both)
  * treated as a colour of the edge. Stars, paths, paws, 4-cycles and diamonds are counted from
  * the degrees and the wedges (paths of two edges) of each colouring, in O(m^1.5) time for m
- * edges. The 4-cliques are listed.
+ * edges. The 4-cliques are left to motifs/census/cliques.h.
  *
  * There are too many terms to name, so they are looked up in a table. The "code" of a graph on the
  * positions 0 to 3 has 12 bits: the two bits of the link between each pair of positions, which

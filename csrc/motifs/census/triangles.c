@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/bitset.h"
+#include "motifs/census/core.h"
 #include "motifs/census/terms.h"
 
 /* A worker's scratch arrays. */
@@ -12,48 +12,21 @@ enum {
 };
 enum { BLOCK = 16 }; /* Entries copied at once: one cache line. It must not exceed SC_PADDING. */
 
-/* The highest vertices are densely connected, and are called the core. Each of them also has its
- * higher neighbours as a row of bits, so that two such sets are intersected a word at a time. For
- * counts per vertex, the row has its lower neighbours in the core as well. */
 typedef struct {
     sc_counters *counters;
-    int32_t core; /* The lowest vertex of the core. */
-    int64_t words;
-    uint64_t *rows;
+    sc_core core; /* Its rows hold the higher neighbours, or per vertex all neighbours. */
     struct {
         uint64_t paths, twice; /* The term PATH_3_END, and twice the term TRIANGLE. */
     } *sums;                   /* For each vertex; NULL for totals. */
 } triangles;
 
-/* Grows the core by 64 vertices at a time, for as long as its rows take no more words than its
- * lists have entries. Returns its lowest vertex. */
-static int32_t core_of(const sc_adjacency *g) {
-    int32_t size = 0;
-    while (size < g->n) {
-        int32_t wider = (int32_t)SC_MIN((int64_t)size + 64, g->n);
-        if (wider * sc_words(wider) > g->higher[g->n] - g->higher[g->n - wider]) break;
-        size = wider;
-    }
-    return g->n - size;
-}
-
-static void fill_rows(const triangles *t) {
-    const sc_adjacency *g = t->counters->graph;
-    for (int32_t u = t->core; u < g->n && !sc_stopped_every(t->counters->run, u + 1, 256); u++)
-        for (int64_t k = g->higher[u]; k < g->higher[u + 1]; k++) {
-            sc_set_bit(t->rows + (u - t->core) * t->words, g->to[k] - t->core);
-            if (t->sums) sc_set_bit(t->rows + (g->to[k] - t->core) * t->words, u - t->core);
-        }
-}
-
 SC_INLINE uint64_t count_by_rows(const triangles *t, int32_t u) {
     const sc_adjacency *g = t->counters->graph;
-    const uint64_t *own = t->rows + (u - t->core) * t->words;
+    const int64_t skipped = (u - t->core.first) / 64, words = t->core.words - skipped;
+    const uint64_t *own = sc_core_row(&t->core, u) + skipped;
     uint64_t count = 0;
-    for (int64_t k = g->higher[u], skipped = (u - t->core) / 64; k < g->higher[u + 1]; k++) {
-        const uint64_t *other = t->rows + (g->to[k] - t->core) * t->words;
-        count += sc_in_both(own + skipped, other + skipped, t->words - skipped);
-    }
+    for (int64_t k = g->higher[u]; k < g->higher[u + 1]; k++)
+        count += sc_in_both(own, sc_core_row(&t->core, g->to[k]) + skipped, words);
     return count;
 }
 
@@ -83,7 +56,7 @@ SC_COUNTS_BITS static void visit_lowest(void *context, int32_t u, sc_worker *wor
     const triangles *t = context;
     const sc_adjacency *g = t->counters->graph;
     if (g->higher[u + 1] - g->higher[u] < 2) return;
-    uint64_t count = u >= t->core ? count_by_rows(t, u) : count_by_marks(g, u, worker);
+    uint64_t count = u >= t->core.first ? count_by_rows(t, u) : count_by_marks(g, u, worker);
     sc_add_at(t->counters, worker, u, TRIANGLE, count);
 }
 
@@ -103,9 +76,8 @@ SC_COUNTS_BITS static void visit_for_vertices(void *context, int32_t u, sc_worke
         SC_PREFETCH_WRITE(t->sums + to[k + SC_PADDING / 2]);
         const int32_t v = to[k];
         uint64_t own = 0;
-        if (u >= t->core) {
-            const uint64_t *row = t->rows + (u - t->core) * t->words;
-            own = sc_in_both(row, row + (v - u) * t->words, t->words);
+        if (u >= t->core.first) {
+            own = sc_in_both(sc_core_row(&t->core, u), sc_core_row(&t->core, v), t->core.words);
         } else if (last - first > 1) {
             int32_t n = 0;
             for (int64_t j = higher[v]; j < higher[v + 1]; j++)
@@ -123,21 +95,19 @@ SC_COUNTS_BITS static void visit_for_vertices(void *context, int32_t u, sc_worke
 
 void sc_triangle_terms(sc_counters *counters) {
     const sc_adjacency *g = counters->graph;
-    triangles t = {.counters = counters, .core = core_of(g)};
-    t.words = sc_words(g->n - t.core);
-    t.rows = sc_zeros(counters->run, (g->n - t.core) * t.words, sizeof *t.rows);
+    const sc_core_rows held = counters->per_vertex ? SC_ALL_NEIGHBOURS : SC_HIGHER_NEIGHBOURS;
+    triangles t = {counters, sc_core_of(counters->run, g, SC_CORE_FOR_TRIANGLES, held), NULL};
     int64_t ends = SC_MIN((int64_t)g->max_higher * g->max_higher, g->higher[g->n]) + BLOCK;
     size_t bytes[SC_SCRATCHES] = {
         [MARKS] = (size_t)g->n * sizeof(int32_t),
         [ENDS] = (size_t)ends * sizeof(int32_t),
     };
     if (counters->per_vertex) t.sums = sc_zeros(counters->run, g->n, sizeof *t.sums);
-    if (!sc_outcome(counters->run)) fill_rows(&t);
     sc_visit_vertices(counters->run, g, bytes, t.sums ? visit_for_vertices : visit_lowest, &t);
     for (int32_t v = 0; t.sums && v < g->n; v++) {
         sc_row(counters, v)[PATH_3_END] = t.sums[v].paths;
         sc_row(counters, v)[TRIANGLE] = t.sums[v].twice / 2;
     }
-    free(t.rows);
+    free(t.core.rows);
     free(t.sums);
 }
