@@ -18,15 +18,6 @@ typedef struct {
     int64_t work;
 } greedy;
 
-SC_INLINE bool has(const uint64_t *set, int v) { return set[v >> 6] >> (v & 63) & 1; }
-SC_INLINE void drop(uint64_t *set, int v) { set[v >> 6] &= ~sc_bit(v & 63); }
-
-SC_INLINE int shared(const uint64_t *a, const uint64_t *b, int words) {
-    int count = 0;
-    for (int i = 0; i < words; i++) count += sc_size(a[i] & b[i]);
-    return count;
-}
-
 /* Adds a vertex to a side, and returns the open links that it brings. */
 SC_INLINE int join(greedy *g, sc_dense_copy *copy, int side, int v) {
     const sc_dense_task *t = g->task;
@@ -34,8 +25,8 @@ SC_INLINE int join(greedy *g, sc_dense_copy *copy, int side, int v) {
     const int64_t row = (int64_t)v * t->words;
     copy->members[side][copy->sizes[side]++] = v;
     for (int i = 0; i < t->words; i++) g->fitting[other][i] &= t->links[side][row + i];
-    drop(g->fitting[side], v), g->inside[side][v >> 6] |= sc_bit(v & 63);
-    return shared(t->open[side] + row, g->inside[other], t->words);
+    sc_clear_bit(g->fitting[side], v), sc_set_bit(g->inside[side], v);
+    return (int)sc_in_both(t->open[side] + row, g->inside[other], t->words);
 }
 
 /* Returns the vertex for a side that brings most open links and leaves most vertices that could
@@ -49,9 +40,9 @@ SC_INLINE int most_promising(greedy *g, int side) {
         SC_EACH_BIT(bit, g->fitting[side][i]) {
             const int64_t row = (int64_t)(64 * i + bit) * words;
             double score = sc_uniform(&g->rng) +
-                           shared(t->links[side] + row, g->fitting[other], words) +
-                           shared(t->open[side] + row, g->fitting[other], words) +
-                           shared(t->open[side] + row, g->inside[other], words);
+                           (int)sc_in_both(t->links[side] + row, g->fitting[other], words) +
+                           (int)sc_in_both(t->open[side] + row, g->fitting[other], words) +
+                           (int)sc_in_both(t->open[side] + row, g->inside[other], words);
             if (score > most) best = 64 * i + bit, most = score;
             g->work += 4 + 2 * words;
         }
@@ -59,14 +50,14 @@ SC_INLINE int most_promising(greedy *g, int side) {
 }
 
 /* Grows a copy from a random open link, and returns the nats that it saves at its best size. */
-static double grow(greedy *g, sc_dense_copy *copy) {
+SC_COUNTS_BITS static double grow(greedy *g, sc_dense_copy *copy) {
     const sc_dense_task *t = g->task;
     const int n = t->n_vertices, last = t->sides - 1;
     int tail, head;
     do {
         tail = (int)sc_below(&g->rng, (uint64_t)n), head = (int)sc_below(&g->rng, (uint64_t)n);
         g->work += 5;
-    } while (!has(t->open[0] + (int64_t)tail * t->words, head));
+    } while (!sc_has_bit(t->open[0] + (int64_t)tail * t->words, head));
     for (int side = 0; side < 2; side++) {
         memset(g->fitting[side], 0xff, sizeof(uint64_t) * t->words);
         memset(g->inside[side], 0, sizeof(uint64_t) * t->words);
@@ -96,8 +87,8 @@ static int64_t take(const sc_dense_task *t, const sc_dense_copy *copy) {
         for (int j = 0; j < copy->sizes[last]; j++) {
             const int u = copy->members[0][i], v = copy->members[last][j];
             uint64_t *heads = t->open[0] + (int64_t)u * t->words;
-            closed += has(heads, v) * (1 + (t->open[0] == t->open[1]));
-            drop(heads, v), drop(t->open[1] + (int64_t)v * t->words, u);
+            closed += sc_has_bit(heads, v) * (1 + (t->open[0] == t->open[1]));
+            sc_clear_bit(heads, v), sc_clear_bit(t->open[1] + (int64_t)v * t->words, u);
         }
     return closed;
 }

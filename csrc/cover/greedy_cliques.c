@@ -70,14 +70,13 @@ static void store_row(packing *p, int32_t i) {
 }
 
 /* Compares the first candidates, and returns the one that is joined to most others, or -1. */
-static int32_t best_candidate(packing *p) {
+SC_INLINE int32_t best_candidate(packing *p) {
     int32_t best = -1, most = -1, compared = 0;
     for (int32_t w = 0; w < p->words && compared < MOST_COMPARED; w++)
         SC_EACH_BIT(bit, p->candidates[w]) {
             if (p->work_left < 0) return 64 * w + bit;
             const uint64_t *links = row(p, 64 * w + bit);
-            int32_t count = 0;
-            for (int32_t x = 0; x < p->words; x++) count += sc_size(links[x] & p->candidates[x]);
+            const int32_t count = (int32_t)sc_in_both(links, p->candidates, p->words);
             if (count > most) most = count, best = 64 * w + bit;
             compared++, p->work_left -= p->words;
         }
@@ -85,7 +84,7 @@ static int32_t best_candidate(packing *p) {
 }
 
 /* Grows a clique of unused members from `first`, and returns how many it holds. */
-static int32_t grow(packing *p, int32_t first) {
+SC_COUNTS_BITS static int32_t grow(packing *p, int32_t first) {
     int32_t size = 0;
     memcpy(p->candidates, p->unused, sizeof(uint64_t) * p->words);
     for (int32_t i = first; i >= 0 && size < p->max_order - 1; i = best_candidate(p)) {

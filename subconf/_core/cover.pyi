@@ -4,6 +4,15 @@ from numpy.typing import NDArray
 LARGEST_SHAPE: int
 MOST_LAYERS: int
 
+def list_neighbours(
+    edges: NDArray[np.int32],
+    layers: NDArray[np.uint8],
+    n_layers: int,
+    directed: bool,
+    n_vertices: int,
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Return the arguments `start` and `neighbours` of `search_cover`."""
+
 def search_cover(
     edges: NDArray[np.int32],
     layers: NDArray[np.uint8],

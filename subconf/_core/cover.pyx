@@ -44,6 +44,9 @@ cdef extern from "cover/annealing.h" nogil:
     sc_list sc_search_cover(sc_run *, const sc_cover_task *, const sc_schedule *, uint64_t,
                             const int64_t *, int64_t, int32_t *, double *)
 
+cdef extern from "cover/neighbours.h" nogil:
+    void sc_list_neighbours(sc_run *, const sc_cover_task *, int64_t *, sc_neighbour *)
+
 cdef extern from "cover/dense_cores.h" nogil:
     enum: SC_MOST_MEMBERS
     ctypedef struct sc_dense_copy:
@@ -71,6 +74,21 @@ cdef extern from "cover/large_bicliques.h" nogil:
 LARGEST_SHAPE, MOST_LAYERS = SC_LARGEST_SHAPE, SC_MOST_LAYERS
 _POOLINGS = {"orbit": SC_BY_ORBIT, "atom": SC_BY_ATOM, "total": SC_IN_TOTAL,
              "directed": SC_BY_ROLE, "counts": SC_BY_COUNTS}
+
+
+def list_neighbours(const int32_t[:, ::1] edges, const uint8_t[::1] layers, int n_layers,
+                    bint directed, int32_t n_vertices):
+    cdef int64_t[::1] start = np.zeros(n_vertices + 1, np.int64)
+    cdef int32_t[:, ::1] neighbours = np.empty((2 * edges.shape[0], 3), np.int32)
+    cdef sc_cover_task task
+    cdef sc_run run
+    task.n_vertices, task.n_edges, task.directed = n_vertices, edges.shape[0], directed
+    task.ends, task.layers, task.n_layers = &edges[0, 0], &layers[0], n_layers
+    begin(&run, 1)
+    with nogil:
+        sc_list_neighbours(&run, &task, &start[0], <sc_neighbour *> &neighbours[0, 0])
+    finish(&run)
+    return np.asarray(start), np.asarray(neighbours)[:start[n_vertices]]
 
 
 def search_cover(const int32_t[:, ::1] edges, const uint8_t[::1] layers, int n_layers,

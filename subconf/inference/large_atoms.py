@@ -125,7 +125,11 @@ def _extended(graph: Graph, cliques: Sequence[Copies], max_order: int) -> Iterat
     ]
     if not larger:
         return
-    links, seen = graph.to_scipy().astype(np.int32), set()
+    # Only vertices with enough neighbours can be in such a clique.
+    degrees = count_per_vertex(graph.edges.ravel(), graph.n_vertices)
+    tails, heads = (degrees >= LARGEST_SHAPE).take(graph.edges).T
+    among = Graph._trusted(graph.edges[tails & heads], graph.n_vertices, graph.directed)
+    links, seen = among.to_scipy().astype(np.int32), set()
     links = (links.multiply(links.T) if graph.directed else links).tocsr()
     for rows in larger:
         for row in rows:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.cover import list_neighbours
 from subconf.inference.covers import Copies, Layer, Rows, inverse, layer_codes
-from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.grouping import sorting
@@ -69,29 +69,17 @@ class KernelGraph:
     """A graph with at most `MOST_LAYERS` layers, in the arrays of `sc_cover_task`."""
 
     def __init__(self, graph: Graph) -> None:
-        n, m = graph.n_vertices, graph.n_edges
         self.directed = graph.directed
         self.layers, codes = layer_codes(graph)
         self.layer_of = codes.astype(np.uint8)
-        self.degrees = count_per_vertex(graph.edges.ravel(), n)
+        self.degrees = count_per_vertex(graph.edges.ravel(), graph.n_vertices)
         self.by_degree = sorting(self.degrees).astype(np.int32)
         self._rank = inverse(self.by_degree)
         self.ends = self._rank.take(graph.edges)
         self._atoms: dict[tuple[int, bytes], Atom] = {}  # So that symmetries are found only once.
-        # Each row of `neighbours` is an `sc_neighbour`: a vertex and the edges to and from it.
-        owners, others = self.ends.T.ravel(), self.ends.T[::-1].ravel()
-        order = sorting(others.astype(np.int64) * len(self.layers) + np.tile(self.layer_of, 2))
-        order = order[sorting(owners[order])]
-        first = np.zeros(2 * m, bool)
-        for column in (owners, others, np.tile(self.layer_of, 2)):
-            first |= np.diff(column[order], prepend=np.int32(-1)) != 0
-        self.start = starts(count_per_vertex(owners[order[first]], n))
-        self.neighbours = np.full((self.start[-1], 3), -1, np.int32)
-        self.neighbours[:, 0] = others[order[first]]
-        if graph.directed:
-            self.neighbours[first.cumsum() - 1, 1 + order // m] = order % m
-        else:
-            self.neighbours[:, 1:] = (order % m)[:, None]
+        self.start, self.neighbours = list_neighbours(
+            self.ends, self.layer_of, len(self.layers), graph.directed, graph.n_vertices
+        )
 
     def records(self, copies: Iterable[Copies]) -> NDArray[np.int64]:
         """Return the records of copies whose atoms lie in this graph's layers."""
