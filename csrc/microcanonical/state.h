@@ -78,6 +78,19 @@ SC_INLINE sc_place sc_place_in_segment(const sc_state *state, int64_t segment, i
     return sc_place_in(state, at.atom, copy, at.position);
 }
 
+/* For a loop over the pool's segments that is at this one. Among many blocks a segment has a few
+ * slots, far from those of the one before, so each would otherwise wait for memory twice. */
+SC_INLINE void sc_prefetch_segments(const sc_state *state, const sc_pool *pool, int64_t segment) {
+    if (segment + SC_LOOK_AHEAD >= pool->first_segment + pool->n_segments) return;
+    const sc_atoms *atoms = state->plan->model.atoms;
+    const int32_t far = state->plan->segments[segment + SC_LOOK_AHEAD].atom,
+                  near = state->plan->segments[segment + SC_LOOK_AHEAD / 2].atom;
+    SC_PREFETCH(atoms->slot_start + far);
+    SC_PREFETCH(atoms->shape + far);
+    SC_PREFETCH(state->slots + atoms->slot_start[near]);
+    SC_PREFETCH(state->slots + atoms->slot_start[near + 1] - 1);
+}
+
 /* Which of n consecutive pools holds a stub. */
 SC_INLINE const sc_pool *sc_pool_of_stub(const sc_pool *pools, int64_t n, int64_t stub) {
     return pools + SC_LAST_WHERE(i, n, pools[i].first_stub <= stub);

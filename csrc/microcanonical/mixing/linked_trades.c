@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "microcanonical/key_numbers.h"
 #include "microcanonical/mixing/vertex_places.h"
 
 /* One place of the two trading vertices, which are called sides 0 and 1. */

@@ -113,6 +113,7 @@ static void enter_pool(sc_edge_store *store, const sc_pool *pool) {
     for (int32_t c = 0; c < columns; c++) m->vertices[pool->vertices[c] - m->least].column = c;
     int32_t i = 0, next_row = columns, inside_rows = -1;
     for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
+        sc_prefetch_segments(state, pool, s);
         const sc_place at = sc_place_in_segment(state, s, 0);
         const int32_t copies = (int32_t)sc_segment_size(state->plan, s);
         const bool inside = is_inside(state->plan, pool, s);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "microcanonical/key_numbers.h"
 #include "microcanonical/mixing/vertex_places.h"
 
 /* An offer is a key that one or both of the two trading vertices have with a third vertex. Its kind

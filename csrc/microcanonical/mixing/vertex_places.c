@@ -15,13 +15,15 @@ static sc_numbering number_traders(const sc_state *state, const sc_schedule *sch
 /* Adds the places of the numbered vertices in one pool. `next` is where each one's next goes. */
 static void list_pool(const sc_state *state, const sc_pool *pool, sc_vertex_places *lists,
                       int64_t *next) {
-    for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++)
+    for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++) {
+        sc_prefetch_segments(state, pool, s);
         for (int64_t copy = 0; copy < sc_segment_size(state->plan, s); copy++) {
             if (sc_stopped_every(state->run, copy + 1, SC_POLL_LIGHT)) return;
             const sc_place at = sc_place_in_segment(state, s, copy);
             const int32_t number = sc_number_of(&lists->numbering, *sc_slot(at));
             if (number >= 0) lists->places[next[number]++] = at;
         }
+    }
 }
 
 sc_vertex_places sc_list_vertex_places(const sc_state *state, const sc_schedule *schedule) {

@@ -5,8 +5,8 @@
 #include "base/algorithms.h"
 #include "base/bitset.h"
 
-/* A feature is known by a hash. Either of its groups may be -1. In a table, the key 0 marks an
- * empty cell. */
+/* A feature is known by a hash. Either of its groups may be -1. In a step's list, the key 0
+ * marks the end of a pool. */
 typedef struct {
     uint32_t key;
     int32_t d, group, atom_group;
@@ -14,13 +14,11 @@ typedef struct {
 
 void sc_free_differences(sc_differences *differences) {
     for (int i = 0; i <= SC_LAGS; i++) free(differences->at[i].items);
-    free(differences->features.items);
     free(differences->group_of);
 }
 
-/* Ages everything by one step, and gives the present `count` zeroed items of `size` bytes. */
-static void *begin_step(sc_run *run, sc_watch *watch, sc_differences *differences, int64_t count,
-                        size_t size) {
+/* Ages everything by one step. Returns the present list, which is the oldest one emptied. */
+static sc_list *begin_step(sc_watch *watch, sc_differences *differences) {
     for (sc_group *g = sc_group_at(watch, 0); g < sc_group_at(watch, watch->groups.count); g++) {
         g->steps += !g->settled && differences->at[0].count > 0;
         for (int lag = SC_LAGS; lag--;) {
@@ -29,10 +27,10 @@ static void *begin_step(sc_run *run, sc_watch *watch, sc_differences *difference
         }
         g->size[0] = 0;
     }
-    free(differences->at[SC_LAGS].items);
+    const sc_list oldest = differences->at[SC_LAGS];
     memmove(differences->at + 1, differences->at, SC_LAGS * sizeof *differences->at);
-    differences->at[0] = (sc_list){sc_zeros(run, count, size), count, count};
-    return differences->at[0].items;
+    differences->at[0] = (sc_list){oldest.items, 0, oldest.capacity};
+    return differences->at;
 }
 
 static void end_step(sc_watch *watch, const sc_differences *differences) {
@@ -79,10 +77,8 @@ static void list_segment(sc_state *state, sc_watch *watch, sc_differences *diffe
                          int64_t segment, bool with_orbits, int32_t d) {
     const sc_plan *plan = state->plan;
     sc_place at = sc_place_in_segment(state, segment, 0);
-    const sc_group *atoms = sc_group_at(watch, 0);
     const int64_t copies = sc_segment_size(plan, segment);
-    const int32_t atom_group =
-        watch->share ? (int32_t)SC_LAST_WHERE(i, watch->n_atoms, atoms[i].atom <= at.atom) : -1;
+    const int32_t atom_group = watch->atom_group[segment - watch->first_segment];
     const bool listed = sc_pool_of(plan, at.atom, at.position)->vertices;
     /* The watched vertices may miss a rare atom. */
     const bool whole = (!listed || copies <= SC_WATCHED_STUBS) && sc_is_in_share(watch, at.atom);
@@ -96,11 +92,11 @@ static void list_segment(sc_state *state, sc_watch *watch, sc_differences *diffe
         if ((group < 0 && !whole) || (atom_settled && (group < 0 || is_settled(watch, group))))
             continue;
         const uint64_t role = sc_hash(orbit + (uint64_t)vertex);
-        const int32_t n = list_partners(state->run, &differences->features, at, role,
+        const int32_t n = list_partners(state->run, differences->at, at, role,
                                         (feature){0, d, group, atom_group});
         /* If copies cover nearly all pairs, it is only the whole copies that can differ. */
         if (at.form->order > 2 && copies > 1)
-            add_feature(state->run, &differences->features, sc_hash(role + sc_copy_key(at, -1, 0)),
+            add_feature(state->run, differences->at, sc_hash(role + sc_copy_key(at, -1, 0)),
                         (feature){0, d, group, atom_group});
         if (atom_group >= 0 && sc_group_at(watch, atom_group)->together < 4 * n)
             sc_group_at(watch, atom_group)->together = 4 * n;
@@ -108,89 +104,118 @@ static void list_segment(sc_state *state, sc_watch *watch, sc_differences *diffe
         sc_group *own = sc_group_at(watch, group);
         own->together = SC_MAX(own->together, 2 * n);
         if (with_orbits)
-            add_feature(state->run, &differences->features, role, (feature){0, d, group + 1, -1});
+            add_feature(state->run, differences->at, role, (feature){0, d, group + 1, -1});
     }
 }
 
-static void list_features(sc_state states[2], sc_watch *watch, sc_differences *differences) {
-    const sc_plan *plan = states->plan;
-    differences->features.count = 0;
-    for (int64_t p = 0; p < states->part->n_pools && !sc_outcome(states->run); p++) {
-        if (!sc_watches_pool(watch, p)) continue;
-        const sc_pool *pool = sc_pools_of(plan, states->part) + p;
-        const int32_t *group_of = watch->group_of + watch->first_entry[p];
-        for (int64_t i = 0; i < watch->first_entry[p + 1] - watch->first_entry[p]; i++)
-            differences->group_of[sc_number_of(&watch->numbering, pool->vertices[i])] = group_of[i];
-        const bool with_orbits = pool->n_stubs && !(pool->degrees && sc_is_one_orbit(plan, pool));
-        for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++)
-            for (int chain = 0; chain < 2; chain++)
-                list_segment(&states[chain], watch, differences, s, with_orbits, 1 - 2 * chain);
+static void list_features(sc_state states[2], sc_watch *watch, sc_differences *differences,
+                          int64_t p) {
+    const sc_pool *pool = sc_pools_of(states->plan, states->part) + p;
+    const int32_t *group_of = watch->group_of + watch->first_entry[p];
+    for (int64_t i = 0; i < watch->first_entry[p + 1] - watch->first_entry[p]; i++)
+        differences->group_of[sc_number_of(&watch->numbering, pool->vertices[i])] = group_of[i];
+    const bool with_orbits =
+        pool->n_stubs && !(pool->degrees && sc_is_one_orbit(states->plan, pool));
+    for (int64_t s = pool->first_segment; s < pool->first_segment + pool->n_segments; s++)
+        for (int chain = 0; chain < 2; chain++) {
+            sc_prefetch_segments(&states[chain], pool, s);
+            list_segment(&states[chain], watch, differences, s, with_orbits, 1 - 2 * chain);
+        }
+}
+
+/* A hash table that finds features in an array. A cell has one more than an index, or 0. */
+typedef struct {
+    feature *features;
+    uint32_t *cells;
+    int64_t n_cells;
+} feature_index;
+
+SC_INLINE int64_t home_of(const feature_index *index, const feature *wanted) {
+    return (int64_t)sc_high_product((uint64_t)wanted->key << 32, (uint64_t)index->n_cells);
+}
+
+/* The feature's cell, or the empty cell where it would go. Hashes of 32 bits are equal too often,
+ * so the groups must match as well. */
+SC_INLINE uint32_t *cell_of(const feature_index *index, const feature *wanted) {
+    int64_t at = home_of(index, wanted);
+    for (; index->cells[at]; at = at + 1 < index->n_cells ? at + 1 : 0) {
+        const feature *held = &index->features[index->cells[at] - 1];
+        if (held->key == wanted->key && held->group == wanted->group) break;
     }
+    return &index->cells[at];
 }
 
-SC_INLINE int64_t home_of(const sc_list *table, const feature *wanted) {
-    return (int64_t)sc_high_product((uint64_t)wanted->key << 32, (uint64_t)table->count);
-}
-
-/* The feature's cell in a table, or the empty cell where it would go. Hashes of 32 bits are equal
- * too often, so the groups must match as well. */
-SC_INLINE feature *cell_of(const sc_list *table, const feature *wanted) {
-    feature *cells = table->items;
-    int64_t at = home_of(table, wanted);
-    while (cells[at].key && (cells[at].key != wanted->key || cells[at].group != wanted->group))
-        at = at + 1 < table->count ? at + 1 : 0;
-    return &cells[at];
-}
-
-SC_INLINE void prefetch_group(const sc_watch *watch, int32_t number) {
-    const sc_group *group = sc_group_at(watch, SC_MAX(number, 0));
-    SC_PREFETCH_WRITE(group->size);
-    SC_PREFETCH_WRITE(&group->steps);
-}
-
-static void add_to_groups(sc_watch *watch, const sc_differences *differences, const feature *now) {
-    double products[SC_LAGS];
-    for (int lag = 0; lag < SC_LAGS; lag++) {
-        const sc_list *earlier = &differences->at[lag + 1];
-        products[lag] = earlier->count ? (double)now->d * cell_of(earlier, now)->d : 0;
+/* Indexes the features of the list from `first` on, and merges those that are listed twice. */
+static feature_index merge_features(sc_run *run, sc_list *list, int64_t first) {
+    const int64_t n = list->count - first;
+    feature *listed = (feature *)list->items + first;
+    const feature_index index = {listed, sc_zeros(run, 4 * n + 1, sizeof(uint32_t)), 4 * n + 1};
+    uint32_t n_distinct = 0;
+    for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++) {
+        SC_PREFETCH_WRITE(index.cells + home_of(&index, &listed[SC_MIN(i + SC_LOOK_AHEAD, n - 1)]));
+        uint32_t *cell = cell_of(&index, &listed[i]);
+        if (*cell) {
+            listed[*cell - 1].d += listed[i].d;
+        } else {
+            listed[n_distinct] = listed[i];
+            *cell = ++n_distinct;
+        }
     }
-    for (int both = 0; both < 2; both++) {
-        const int32_t number = both ? now->atom_group : now->group;
-        if (number < 0) continue;
-        sc_group *group = sc_group_at(watch, number);
-        group->size[0] += (double)now->d * now->d;
-        for (int lag = 0; lag < SC_LAGS; lag++) sc_add_products(group, lag, products[lag], 1);
-    }
+    list->count = first + n_distinct;
+    return index;
 }
 
+/* Adds the products with the pool's features at a lag. They come next in that step's list. */
+static void add_products(sc_run *run, sc_watch *watch, const feature_index *index, int lag,
+                         const feature **next) {
+    const feature *earlier = *next;
+    for (int64_t i = 1; earlier->key && !sc_failed_or_stopped(run, i, SC_POLL_LIGHT);
+         i++, earlier++) {
+        const uint32_t cell = *cell_of(index, earlier);
+        if (!cell) continue;
+        const feature *now = &index->features[cell - 1];
+        const double product = (double)earlier->d * now->d;
+        if (now->group >= 0) sc_add_products(sc_group_at(watch, now->group), lag, product, 1);
+        if (now->atom_group >= 0)
+            sc_add_products(sc_group_at(watch, now->atom_group), lag, product, 1);
+    }
+    *next = earlier + 1;
+}
+
+/* Adds the squares of the features from `first` on, and keeps those that are not 0. */
+static void add_squares(sc_watch *watch, sc_list *list, int64_t first) {
+    feature *features = list->items;
+    int64_t kept = first;
+    for (int64_t i = first; i < list->count; i++) {
+        const feature now = features[kept] = features[i];
+        const double square = (double)now.d * now.d;
+        if (now.group >= 0) sc_group_at(watch, now.group)->size[0] += square;
+        if (now.atom_group >= 0) sc_group_at(watch, now.atom_group)->size[0] += square;
+        kept += now.d != 0;
+    }
+    list->count = kept;
+}
+
+/* A feature belongs to one pool. Taking the pools one at a time keeps the work in the cache. */
 void sc_compare_slots(sc_state states[2], sc_watch *watch, sc_differences *differences) {
     sc_run *run = states->run;
     if (!differences->group_of)
         differences->group_of = sc_alloc(run, watch->numbering.count, sizeof(int32_t));
-    list_features(states, watch, differences);
-    feature *listed = differences->features.items;
-    const int64_t n = differences->features.count, n_cells = 2 * n + 1;
-    if (sc_outcome(run)) return;
-    const feature *cells = begin_step(run, watch, differences, n_cells, sizeof *cells);
-    for (int64_t i = 0; i < n && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++) {
-        SC_PREFETCH_WRITE(cells +
-                          home_of(differences->at, &listed[SC_MIN(i + SC_LOOK_AHEAD, n - 1)]));
-        feature *cell = cell_of(differences->at, &listed[i]);
-        const int32_t before = cell->d;
-        *cell = listed[i];
-        cell->d += before;
-    }
-    int64_t n_differing = 0;
-    for (int64_t i = 0; i < n_cells && n_differing < n && cells; i++) {
-        listed[n_differing] = cells[i];
-        n_differing += cells[i].d != 0;
-    }
-    /* All tables are in the order of their keys, so this reads them from end to end. */
-    for (int64_t i = 0; i < n_differing && !sc_failed_or_stopped(run, i + 1, SC_POLL_LIGHT); i++) {
-        const feature *ahead = &listed[SC_MIN(i + SC_LOOK_AHEAD, n_differing - 1)];
-        prefetch_group(watch, ahead->group);
-        prefetch_group(watch, ahead->atom_group);
-        add_to_groups(watch, differences, &listed[i]);
+    sc_list *now = begin_step(watch, differences);
+    const feature *earlier[SC_LAGS];
+    for (int lag = 0; lag < SC_LAGS; lag++) earlier[lag] = differences->at[lag + 1].items;
+    for (int64_t p = 0; p < states->part->n_pools && !sc_outcome(run); p++) {
+        if (!sc_watches_pool(watch, p)) continue;
+        const int64_t first = now->count;
+        list_features(states, watch, differences, p);
+        if (!sc_append(run, now, sizeof(feature))) return;
+        now->count--; /* That made room for the mark at the pool's end. */
+        const feature_index index = merge_features(run, now, first);
+        for (int lag = 0; lag < SC_LAGS && earlier[lag] && !sc_outcome(run); lag++)
+            add_products(run, watch, &index, lag, &earlier[lag]);
+        free(index.cells);
+        add_squares(watch, now, first);
+        ((feature *)now->items)[now->count++] = (feature){0};
     }
     end_step(watch, differences);
 }
@@ -239,7 +264,9 @@ void sc_compare_matrices(const sc_curveball matrices[2], sc_watch *watch,
     const int32_t *row_group = watch->group_of + watch->first_entry[m->rows - pools];
     const int32_t *column_group = watch->group_of + watch->first_entry[m->columns - pools];
     const int64_t n_columns = m->rows == m->columns ? 0 : m->columns->n_entries;
-    begin_step(run, watch, differences, m->rows->n_entries * m->words, sizeof(signs));
+    sc_list *now = begin_step(watch, differences);
+    now->count = m->rows->n_entries * m->words;
+    if (!now->items) now->items = sc_alloc(run, now->count, sizeof(signs));
     uint64_t *watched = sc_zeros(run, m->words, sizeof *watched);
     int64_t (*of_columns)[N_COUNTS] = sc_zeros(run, n_columns, sizeof *of_columns);
     for (int64_t c = 0; watched && c < n_columns; c++)

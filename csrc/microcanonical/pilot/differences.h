@@ -9,7 +9,6 @@
 /* The values of d: now, one step ago and two. It starts as {0}. */
 typedef struct {
     sc_list at[SC_LAGS + 1];
-    sc_list features;  /* Scratch space. */
     int32_t *group_of; /* Scratch space, for each numbered vertex. */
 } sc_differences;
 

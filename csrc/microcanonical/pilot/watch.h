@@ -41,7 +41,10 @@ typedef struct {
 typedef struct {
     const sc_role *roles;
     sc_list groups; /* Those of the atoms that use a watched pool come first, in order. */
-    int64_t n_atoms;
+    /* For each segment of a watched pool, the group of its atom, or -1 if atoms are not watched.
+     * The part's segments are counted from `first_segment`. */
+    int32_t *atom_group;
+    int64_t first_segment;
     bool shared_start; /* Whether the chains began alike, so that their agreement shows nothing. */
     /* For each entry of each pool in turn, the first group of its class. A few vertices can stand
      * for a large class. The others have the complement of that number, which is negative. */
