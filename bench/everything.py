@@ -4,10 +4,12 @@
 
 Each case runs in a process of its own, with a time limit. A line gives our time; the memory that
 the call added at its peak, or all that a whole program held; the time over that at a tenth of the
-edges; and how many times faster we are than the peer. It ends with a remark if the call was deaf
-to Ctrl-C for over a second, or showed no progress for over two. The worst gaps are repeated at the
-end. A case is left out where its time on a smaller input shows that it would pass the limit.
-`--csv` adds the figures to a table that bench/plot.py draws.
+edges; and how many times faster we are than the peer. It ends with a remark if the call was deaf to
+Ctrl-C for over a second, or showed no progress for over two. The worst gaps are repeated at the
+end. Growth leaves out the time in the operating system, most of which goes to supplying fresh
+memory, and varies tenfold on a virtual machine. A case is left out where its time on a smaller
+input shows that it would pass the limit. `--csv` adds the figures to a table that bench/plot.py
+draws.
 """
 
 import argparse
@@ -60,6 +62,7 @@ class Timing(NamedTuple):
     deaf: float = 0.0  # These two are the results of a `Watch`.
     silent: float = 0.0
     refusal: str = ""
+    own_seconds: float = 0.0  # Those outside the operating system.
 
 
 class Row(NamedTuple):
@@ -85,6 +88,10 @@ def cpu_time(who: int = resource.RUSAGE_SELF) -> float:
     return used.ru_utime + used.ru_stime
 
 
+def own_time(who: int = resource.RUSAGE_SELF) -> float:
+    return resource.getrusage(who).ru_utime
+
+
 def limit_cpu(limit: int) -> None:
     """End this process, or a program that it starts, after so many more seconds."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -97,21 +104,25 @@ def time_call(call, ours: bool) -> Timing:
     ctypes.CDLL(None).malloc_trim(0)  # Else the call could reuse freed memory unseen.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = peak(status.read_text())
-    watch, started = Watch() if ours else None, cpu_time()
+    watch, started, own_start = Watch() if ours else None, cpu_time(), own_time()
     try:
-        call()
+        result = call()  # It is held, since the time to free it is not the call's.
     except subconf.SubconfError as error:
         return Timing(cpu_time() - started, 0, refusal=str(error))
-    first = cpu_time() - started
+    first, own = cpu_time() - started, own_time() - own_start
     waits = watch.stop() if watch else ()
     added = peak(status.read_text()) - before
-    repeats = min(int(0.3 / max(first, 1e-6)), 200)
-    best = min(first, seconds(call, repeats, cpu_time)) if repeats else first
-    return Timing(best, added, *waits)
+    del result
+    if not (repeats := min(int(0.3 / max(first, 1e-6)), 200)):
+        return Timing(first, added, *waits, own_seconds=own)
+    started, own_start = cpu_time(), own_time()
+    best = min(first, seconds(call, repeats, cpu_time))
+    own = best * (own_time() - own_start) / (cpu_time() - started)
+    return Timing(best, added, *waits, own_seconds=own)
 
 
 def time_program(code: str, ours: bool) -> Timing | str:
-    before = cpu_time(resource.RUSAGE_CHILDREN)
+    before, own_before = cpu_time(resource.RUSAGE_CHILDREN), own_time(resource.RUSAGE_CHILDREN)
     words = [sys.executable, "-c", PRINT_STATUS + WATCH_PROGRAM * ours + code]
     done = subprocess.run(words, capture_output=True, text=True)
     spent = cpu_time(resource.RUSAGE_CHILDREN) - before
@@ -122,12 +133,12 @@ def time_program(code: str, ours: bool) -> Timing | str:
     if done.returncode:
         return f"failed: {done.stderr[-80:]!r}"
     waits = re.findall(r"Watched: (.*)", done.stdout)[-1].split() if ours else ()
-    return Timing(spent, peak(done.stdout), *map(float, waits))
+    own = own_time(resource.RUSAGE_CHILDREN) - own_before
+    return Timing(spent, peak(done.stdout), *map(float, waits), own_seconds=own)
 
 
 def work(case, data: Input, limit: int, ours: bool, pipe) -> None:
     os.setpgrp()
-    multiprocessing.process._parent_process = None  # Else the call would show no progress.
     for stream in (1, 2):  # Some peers print from C.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     try:
@@ -137,25 +148,24 @@ def work(case, data: Input, limit: int, ours: bool, pipe) -> None:
         pipe.send((time_program if isinstance(call, str) else time_call)(call, ours))
     except Exception as error:
         pipe.send(f"{type(error).__name__}: {error}"[:90])
+    finally:
+        os._exit(0)
 
 
 def measure(case, data: Input, limit: int, ours: bool) -> Timing | str:
     """The timing of a case, or the reason that there is none."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(
-        target=work, args=(case, data, limit, ours, sender)
-    )
-    child.start()
+    if not (child := os.fork()):  # A process of `multiprocessing` would show no progress.
+        work(case, data, limit, ours, sender)
     sender.close()
     try:
-        return receiver.recv() if receiver.poll(30 * limit) else "hung"
+        got = receiver.recv() if receiver.poll(30 * limit) else "hung"
     except EOFError:
-        child.join()
-        return TOO_SLOW if child.exitcode == -signal.SIGXCPU else f"died ({child.exitcode})"
+        got = None
     finally:
-        if child.is_alive():
-            os.killpg(child.pid, signal.SIGKILL)
-        child.join()
+        os.killpg(child, signal.SIGKILL)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return got or (TOO_SLOW if code == -signal.SIGXCPU else f"died ({code})")
 
 
 class Bench:
@@ -191,15 +201,17 @@ class Bench:
             )
             return Row(ours + known, 0.0)
         if ours.refusal:
-            return Row(f"{duration(ours.seconds):>9} refused: {ours.refusal:.200}", None, "", *ours)
-        grew = isinstance(smaller, Timing) and not smaller.refusal
-        growth = ours.seconds / smaller.seconds if grew else None
+            return Row(
+                f"{duration(ours.seconds):>9} refused: {ours.refusal:.200}", None, "", *ours[:-1]
+            )
+        grew = isinstance(smaller, Timing) and smaller.own_seconds
+        growth = ours.own_seconds / smaller.own_seconds if grew else None
         text = f"{duration(ours.seconds):>9} {ours.memory / 1e6:7.0f} MB "
         text += f"{f'x{growth:.1f}' if growth else '':>7}"
         ratio, best, versus = self.race(name, peers if self.with_peers else {}, data, limit, ours)
         remarks = f"   DEAF for {duration(ours.deaf)}" * (ours.deaf > 1)
         remarks += f"   SILENT for {duration(ours.silent)}" * (ours.silent > 2)
-        return Row(text + versus + remarks, ratio, best, *ours, growth)
+        return Row(text + versus + remarks, ratio, best, *ours[:-1], growth)
 
     def race(self, name: str, peers, data: Input, limit: int, ours: Timing):
         """Our ratio to the fastest peer, its label, and both as text."""
