@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from subconf._core.progress import progress_bar
 from subconf.cli.generate.arguments import check, is_sharded, options
-from subconf.cli.generate.sizes import first_scale, sample_of_size, scaled
+from subconf.cli.generate.sizes import Drawn, first_scale, sample_of_size, scaled
 from subconf.cli.generate.sources import Source, naming_overlap, source_of
 from subconf.cli.generate.summary import summarise, summarise_shards
 from subconf.cli.options import chosen_seed, cluster
@@ -39,18 +40,20 @@ _HOLD_NO_NETWORK = Canonical | LookAlike | HypergraphLookAlike
 def run(given: Namespace) -> None:
     check(given)
     seed = chosen_seed(given.seed)
-    source = source_of(given, seed)
-    (_write_shards if is_sharded(given) else _write_file)(given, source, seed)
+    source = (_write_shards if is_sharded(given) else _write_file)(given, seed)
     if given.save_model is not None:
         save(source.model, given.save_model)
         if source.network is not None and not isinstance(source.model, _HOLD_NO_NETWORK):
             say(f"warning: {given.save_model} holds the real network, so it is as private as that")
 
 
-def _write_file(given: Namespace, source: Source, seed: int) -> None:
+def _write_file(given: Namespace, seed: int) -> Source:
     keeps_copies = writable_format(given.output, given.to).hyperedges
-    with naming_overlap(given):
-        drawn = sample_of_size(source, given, seed, keeps_copies)
+    # One bar covers the steps, as each alone may end too soon to show its own.
+    with progress_bar("Generating", 0):
+        source = source_of(given, seed)
+        with naming_overlap(given):
+            drawn = sample_of_size(source, given, seed, keeps_copies)
     graph = drawn.graph
     result = drawn.sample if drawn.sample is not None and keeps_copies else graph
     if given.numbered:
@@ -58,9 +61,14 @@ def _write_file(given: Namespace, source: Source, seed: int) -> None:
     vertices: Any = False if given.no_vertices else given.write_vertices
     write(result, given.output, format=given.to, threads=given.threads, vertices=vertices)
     summarise(given, source, drawn, seed)
-    if given.quiet:
-        return
-    if vertices is None and has_ground_truth(graph):
+    if not given.quiet:
+        _say_notes(given, drawn, seed)
+    return source
+
+
+def _say_notes(given: Namespace, drawn: Drawn, seed: int) -> None:
+    graph = drawn.graph
+    if not given.no_vertices and given.write_vertices is None and has_ground_truth(graph):
         if beside := vertex_file(graph, given.output, given.to):
             say(f"the vertices' labels are in {beside}")
         elif not writable_format(given.output, given.to).attributes:
@@ -74,9 +82,10 @@ def _write_file(given: Namespace, source: Source, seed: int) -> None:
     say(f"seed {seed}{method}{merged}")
 
 
-def _write_shards(given: Namespace, source: Source, seed: int) -> None:
+def _write_shards(given: Namespace, seed: int) -> Source:
     from subconf.ensembles.shards import write_shards
 
+    source = source_of(given, seed)
     if not isinstance(source.model, Ensemble):
         raise SubconfError("a hypergraph's look-alike is drawn whole, so it takes no --shards")
     scale = first_scale(source.model, given)
@@ -93,6 +102,7 @@ def _write_shards(given: Namespace, source: Source, seed: int) -> None:
         if done.mixing is not None:
             say(str(done.mixing))
         say(f"seed {seed}")
+    return source
 
 
 def _copy_vertices(folder: str, n_vertices: int, path: str) -> None:
