@@ -1,5 +1,6 @@
 """Loops over the edges of Python objects and of arrays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,14 @@ def neighbour_edges(
     """The edges in a dict for each of the nodes, whose keys are its neighbours, and their values.
 
     An undirected edge is taken at its lower end. If all the values are empty, none is returned.
+    """
+
+def incident_edges(
+    incident: Callable[..., list[int]], n_vertices: int, n_edges: int, directed: bool
+) -> NDArray[np.int32]:
+    """The ends of each edge, from igraph's method that lists the numbers of a vertex's edges.
+
+    An undirected edge has its lower end first.
     """
 
 def loop_rows(edges: NDArray[np.int32]) -> NDArray[np.int64]:

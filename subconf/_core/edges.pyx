@@ -1,5 +1,6 @@
 """Loops over the edges of Python objects and of arrays. edges.pyi documents what Python sees."""
 
+cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
@@ -10,6 +11,13 @@ cdef object new_array = np.empty, INT32 = np.dtype(np.int32), INT64 = np.dtype(n
 
 cdef enum:
     POLL = 1 << 16  # Steps between the turns that Ctrl-C gets.
+
+
+cdef int give_way() except -1:
+    """Give Ctrl-C a turn, and also the thread that draws the progress bar."""
+    with nogil:
+        pass
+    return PyErr_CheckSignals()
 
 
 cdef inline int32_t vertex_of(object value) except -2:
@@ -60,9 +68,31 @@ def neighbour_edges(list nodes not None, list rows not None, bint directed):
                 count += 1
             steps += 1
             if steps % POLL == 0:
-                PyErr_CheckSignals()
+                give_way()
         tail += 1
     return edges[:count].copy(), values
+
+
+def incident_edges(incident, int32_t n_vertices, Py_ssize_t n_edges, bint directed):
+    edges = np.full((n_edges, 2), -1, INT32)
+    cdef int32_t[:, ::1] out = edges
+    cdef Py_ssize_t edge, steps = 0
+    cdef int32_t vertex
+    cdef list leaving, entering
+    for vertex in range(n_vertices):
+        leaving = incident(vertex)
+        entering = incident(vertex, "in") if directed else leaving
+        with cython.boundscheck(True):
+            for edge in leaving:
+                if out[edge, 0] < 0:
+                    out[edge, 0] = vertex
+            for edge in entering:
+                out[edge, 1] = vertex
+        steps += 1 + len(leaving) + len(entering)
+        if steps >= POLL:
+            steps = 0
+            give_way()
+    return edges
 
 
 def loop_rows(const int32_t[:, :] edges not None):

@@ -6,11 +6,9 @@ cannot be one of them.
 
 from __future__ import annotations
 
-import gc
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, islice
 from operator import itemgetter, methodcaller
 from types import NoneType
@@ -19,7 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.edges import loop_rows, neighbour_edges, pair_array
+from subconf._core.edges import incident_edges, loop_rows, neighbour_edges
 from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError, SubconfWarning, counted
 from subconf.structure.arrays import encode, value_array, vertex_count
@@ -38,7 +36,6 @@ GraphLike: TypeAlias = Any
 """A Graph, a NetworkX, igraph or NetworKit graph, or a matrix: SciPy's, NumPy's or pandas'."""
 
 _VALUES = methodcaller("values")
-_SLICE = 1 << 16  # So many Python objects are converted between the turns that Ctrl-C gets.
 
 
 def is_graph(value: object) -> bool:
@@ -242,7 +239,8 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
     names = attributes.get("name")
     distinct = names is not None and len(encode(names)[0]) == len(names)
     n_vertices = vertex_count(graph.vcount())
-    edges = _igraph_edges(graph)
+    # `get_edgelist` would take 150 bytes an edge, in one call that Ctrl-C cannot stop.
+    edges = incident_edges(graph.incident, n_vertices, graph.ecount(), graph.is_directed())
     listed = Graph._trusted(
         edges,
         n_vertices,
@@ -258,34 +256,11 @@ def _igraph_records(graph: Any, weight: str | None) -> Graph:
     return listed
 
 
-def _igraph_edges(graph: Any) -> NDArray[np.int32]:
-    """The edges in their order. igraph gives them all at once, as a tuple each."""
-    with _without_garbage_collection():
-        pairs = graph.get_edgelist()
-        edges = np.empty((len(pairs), 2), np.int32)
-        for first in reversed(range(0, len(pairs), _SLICE)):  # Freeing the tuples takes long too.
-            edges[first : len(pairs)] = pair_array(pairs[first:])
-            del pairs[first:]
-    return edges
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Millions of new containers would set off many collections, which could free nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def _networkit_records(graph: Any) -> Graph:
     """The edges of a NetworKit graph. If vertices were removed, their ids become the names."""
     ids = np.fromiter(graph.iterNodes(), np.int64)
     pairs = graph.iterEdges()
-    slices = iter(lambda: list(chain.from_iterable(islice(pairs, _SLICE))), [])
+    slices = iter(lambda: list(chain.from_iterable(islice(pairs, 1 << 16))), [])  # For Ctrl-C.
     ends = np.concatenate([np.array(part, np.int64) for part in chain([[]], slices)])
     has_gaps = len(ids) < graph.upperNodeIdBound()
     edges = (np.searchsorted(ids, ends) if has_gaps else ends).astype(np.int32).reshape(-1, 2)

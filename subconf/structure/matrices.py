@@ -160,13 +160,3 @@ def _without_nan(entries: NDArray[Any]) -> NDArray[Any]:
             "does"
         )
     return entries
-
-
-def pattern_of(matrix: Any) -> Any:
-    """A sparse matrix with True at each entry other than 0."""
-    return matrix.tocsr() != 0
-
-
-def is_symmetric(pattern: Any) -> bool:
-    """Whether a matrix has entries where its transpose has."""
-    return entries_of(pattern).opposites() is not None

@@ -11,6 +11,7 @@ from scipy import sparse
 
 import subconf as sc
 from subconf.structure.catalogue import as_atom
+from subconf.structure.convert import with_parallel_edges
 
 
 def edge_counts(edges, directed):
@@ -224,3 +225,13 @@ def test_networkx_edges_may_lack_attributes_and_spell_their_nodes_otherwise():
     theirs.add_edges_from([(0, True), (1, np.int64(2)), (2, 3.0, {"weight": 5})])
     graph = sc.as_graph(theirs)
     assert graph.edges.tolist() == [[0, 1], [1, 2], [2, 3]] and graph.weights.tolist() == [1, 1, 5]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_igraph_edges_keep_their_order_with_loops_and_repeats(directed):
+    pairs = np.random.default_rng(0).integers(6, size=(40, 2)).tolist()
+    theirs = igraph.Graph(8, pairs, directed)
+    with pytest.warns(sc.SubconfWarning):
+        listed, graph = with_parallel_edges(theirs), sc.as_graph(theirs)
+    assert listed.edges.tolist() == [[u, v] for u, v in theirs.get_edgelist() if u != v]
+    assert graph.loops.tolist() == sorted({u for u, v in pairs if u == v}) != []
