@@ -158,30 +158,39 @@ static void leave_pool(sc_edge_store *store) {
     }
 }
 
-/* Proposes a swap for every second stub, from `first` on. Whether a swap is refused cannot be
- * predicted, so every write is made either way, and changes nothing after a refusal. */
-static void run_round(pool_matrix *m, int32_t first) {
-    const int32_t n = m->n_stubs, width = m->width;
-    matrix_stub *stubs = m->stubs;
-    int32_t *ends = m->ends;
-    uint64_t *cells = m->cells;
-    sc_rng rng = m->state->rng;
-    for (int32_t i = first; i < n; i += 2) {
-        const int32_t j = (int32_t)sc_below(&rng, (uint64_t)n);
-        const matrix_stub *a = &stubs[i], *b = &stubs[j];
-        const int32_t u = ends[i], x = ends[a->other], v = ends[j], y = ends[b->other];
-        const uint64_t changed[] = {cell_of(a, width, v, x), cell_of(b, width, u, y),
-                                    cell_of(a, width, u, x), cell_of(b, width, v, y)};
-        const uint64_t made =
-            !(sc_has_bit(cells, (int64_t)changed[0]) + sc_has_bit(cells, (int64_t)changed[1]));
-        for (int k = 0; k < 4; k++) cells[changed[k] >> 6] ^= made << (changed[k] & 63);
-        const int32_t change = (u ^ v) & -(int32_t)made;
-        ends[i] = u ^ change;
-        ends[j] = v ^ change;
-        stubs[i].accepted += made;
+/* Whether a swap is refused cannot be predicted, so every write is made either way, and changes
+ * nothing after a refusal. */
+SC_INLINE void propose(const pool_matrix *m, int32_t i, int32_t j) {
+    const matrix_stub *a = &m->stubs[i], *b = &m->stubs[j];
+    const int32_t u = m->ends[i], x = m->ends[a->other], v = m->ends[j], y = m->ends[b->other];
+    const uint64_t changed[] = {cell_of(a, m->width, v, x), cell_of(b, m->width, u, y),
+                                cell_of(a, m->width, u, x), cell_of(b, m->width, v, y)};
+    const uint64_t made =
+        !(sc_has_bit(m->cells, (int64_t)changed[0]) + sc_has_bit(m->cells, (int64_t)changed[1]));
+    for (int k = 0; k < 4; k++) m->cells[changed[k] >> 6] ^= made << (changed[k] & 63);
+    const int32_t change = (u ^ v) & -(int32_t)made;
+    m->ends[i] = u ^ change;
+    m->ends[j] = v ^ change;
+    m->stubs[i].accepted += made;
+}
+
+/* Proposes a swap for every second stub, from `first` on. The partners are drawn in batches, so
+ * that in a large pool their waits for memory overlap. */
+static void run_round(pool_matrix *matrix, int32_t first) {
+    const pool_matrix m = *matrix; /* The compiler can keep a local copy's fields in registers. */
+    sc_rng rng = m.state->rng;
+    int32_t partners[SC_BATCH];
+    for (int32_t i = first; i < m.n_stubs; i += 2 * SC_BATCH) {
+        const int32_t n = SC_MIN(SC_BATCH, (m.n_stubs - i + 1) / 2);
+        for (int32_t k = 0; k < n; k++) partners[k] = (int32_t)sc_below(&rng, (uint64_t)m.n_stubs);
+        for (int32_t k = 0; m.n_stubs > SC_LISTED_STUBS && k < n; k++) {
+            SC_PREFETCH_WRITE(m.ends + partners[k]);
+            SC_PREFETCH(m.ends + m.stubs[partners[k]].other);
+        }
+        for (int32_t k = 0; k < n; k++) propose(&m, i + 2 * k, partners[k]);
     }
-    m->state->rng = rng;
-    m->rounds[first]++;
+    m.state->rng = rng;
+    matrix->rounds[first]++;
 }
 
 static void run_rounds(sc_edge_store *store, int64_t first, int64_t last) {
