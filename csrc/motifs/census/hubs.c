@@ -1,5 +1,6 @@
 #include "motifs/census/hubs.h"
 
+#include "base/bitset.h"
 #include "motifs/census/terms.h"
 
 enum {
@@ -9,10 +10,10 @@ enum {
 
 typedef struct {
     sc_counters *counters;
-    int32_t first, count;      /* The lowest hub, and the number of hubs. */
-    uint64_t joined[MAX_HUBS]; /* Each hub's neighbours among the hubs. */
-    uint64_t *common;          /* For each triple of hubs, their number of common neighbours. */
-    bool complete;             /* Whether `common` has its final values. */
+    int32_t first, count;    /* The lowest hub, and the number of hubs. */
+    const uint64_t *hubs_of; /* See sc_hubs_by_vertex. */
+    uint64_t *common;        /* For each triple of hubs, their number of common neighbours. */
+    bool complete;           /* Whether `common` has its final values. */
 } hubs;
 
 int32_t sc_first_hub(const sc_adjacency *g) {
@@ -21,17 +22,18 @@ int32_t sc_first_hub(const sc_adjacency *g) {
     return count < 3 ? g->n : g->n - count;
 }
 
-/* Lists the hubs that v is joined to, in rising order, and returns their number. */
-static int32_t hubs_of(const hubs *h, int32_t v, int32_t *near) {
-    const sc_adjacency *g = h->counters->graph;
-    int32_t n = 0;
-    int64_t last = g->start[v + 1];
-    for (int64_t k = sc_lower_bound(g->to, g->start[v], last, h->first); k < last; k++)
-        near[n++] = g->to[k] - h->first;
-    return n;
+uint64_t *sc_hubs_by_vertex(sc_run *run, const sc_adjacency *g) {
+    const int32_t first = sc_first_hub(g);
+    uint64_t *hubs_of = first < g->n ? sc_zeros(run, g->n, sizeof *hubs_of) : NULL;
+    for (int32_t hub = first; hub < g->n && !sc_stopped(run); hub++)
+        for (int64_t k = g->start[hub]; k < g->start[hub + 1]; k++)
+            hubs_of[g->to[k]] |= sc_bit(hub - first);
+    return hubs_of;
 }
 
-SC_INLINE uint64_t edge(const hubs *h, int32_t x, int32_t y) { return h->joined[x] >> y & 1; }
+SC_INLINE uint64_t edge(const hubs *h, int32_t x, int32_t y) {
+    return h->hubs_of[h->first + x] >> y & 1;
+}
 
 /* The counter of the triple of hubs x < y < z. */
 SC_INLINE uint64_t *common_to(const hubs *h, int32_t x, int32_t y, int32_t z) {
@@ -45,7 +47,7 @@ SC_INLINE uint64_t *common_to(const hubs *h, int32_t x, int32_t y, int32_t z) {
  * to fill `common`, and a second pass pairs v with all the others. */
 static void visit_end(void *context, int32_t v, sc_worker *worker) {
     const hubs *h = context;
-    int32_t near[MAX_HUBS], n = hubs_of(h, v, near);
+    int32_t near[MAX_HUBS], n = sc_list_members(h->hubs_of + v, 1, 0, near);
     if (n < 3 || sc_note_work(worker, n * n * n)) return;
     /* The partners of v, summed over the triples that have 0, 1, 2 and 3 edges. */
     uint64_t by_edges[4] = {0};
@@ -73,13 +75,10 @@ static void add_hub_terms(const hubs *h, int32_t x, int32_t y, int32_t z, sc_cou
     sc_add(h->counters, row + WHEEL_HUB, pairs * edge(h, x, y) * edge(h, x, z));
 }
 
-void sc_hub_terms(sc_counters *counters) {
+void sc_hub_terms(sc_counters *counters, const uint64_t *hubs_of) {
     const sc_adjacency *g = counters->graph;
-    hubs h = {.counters = counters, .first = sc_first_hub(g)};
+    hubs h = {.counters = counters, .first = sc_first_hub(g), .hubs_of = hubs_of};
     if (!(h.count = g->n - h.first)) return;
-    for (int32_t x = 0, near[MAX_HUBS]; x < h.count; x++)
-        for (int32_t n = hubs_of(&h, h.first + x, near); n--;)
-            h.joined[x] |= UINT64_C(1) << near[n];
     h.common = sc_zeros(counters->run, (int64_t)sc_binomial(h.count, 3), sizeof *h.common);
     sc_visit_vertices(counters->run, g, NULL, visit_end, &h);
     if ((h.complete = counters->per_vertex))

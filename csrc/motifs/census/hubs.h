@@ -16,8 +16,12 @@
  * else none, and then it returns the number of vertices. */
 int32_t sc_first_hub(const sc_adjacency *graph);
 
+/* Returns a word for each vertex, whose bit i says whether it is joined to hub i, counted from the
+ * lowest. It is NULL if there are no hubs, or if the run has failed. The caller frees it. */
+uint64_t *sc_hubs_by_vertex(sc_run *run, const sc_adjacency *graph);
+
 /* Adds that part of the terms of the biclique, the bridged diamond and the wheel. The capped clique
  * and the bipyramid require the pair to be adjacent, and pairs.c counts them in full. */
-void sc_hub_terms(sc_counters *counters);
+void sc_hub_terms(sc_counters *counters, const uint64_t *hubs_of);
 
 #endif

@@ -19,11 +19,13 @@ enum {
     APEXES,    /* For each neighbour of a, its term BIPYRAMID_APEX so far. */
 };
 enum { SEARCH_COST = 12 }; /* One binary search costs about as much as reading so many entries. */
+enum { AHEAD = 16 };       /* How many partners early their hubs are prefetched. */
 
 typedef struct {
     sc_counters *counters;
     const sc_edge_counts *edges;
     int32_t first_hub;
+    const uint64_t *hubs_of; /* See sc_hubs_by_vertex. */
 } pairs;
 
 /* One non-zero word of a sparse set of bits, and its index in the set. */
@@ -32,7 +34,9 @@ typedef struct {
     int64_t word;
 } piece;
 
-SC_INLINE bool adjacent(const sc_adjacency *g, int32_t u, int32_t v) {
+SC_INLINE bool adjacent(const pairs *p, int32_t u, int32_t v) {
+    if (v >= p->first_hub) return p->hubs_of[u] >> (v - p->first_hub) & 1;
+    const sc_adjacency *g = p->counters->graph;
     int64_t k = sc_lower_bound(g->to, g->start[u], g->start[u + 1], v);
     return k < g->start[u + 1] && g->to[k] == v;
 }
@@ -46,16 +50,18 @@ SC_INLINE bool adjacent(const sc_adjacency *g, int32_t u, int32_t v) {
  * not know which pairs are adjacent, so with three hubs or more, every higher neighbour of a is
  * listed too. The neighbours that were left out are then added to the sets of the partners that
  * were found. */
-SC_INLINE int32_t find_partners(const sc_adjacency *g, int32_t a, int32_t hubs, sc_worker *worker) {
+SC_INLINE int32_t find_partners(const pairs *p, int32_t a, int32_t hubs, sc_worker *worker) {
+    const sc_adjacency *g = p->counters->graph;
     const int32_t *to = g->to, *near = to + g->start[a], degree = sc_degree(g, a);
     int32_t *slot = worker->scratch[SLOT], *partners = worker->scratch[PARTNERS], n = 0;
     uint64_t *sets = worker->scratch[SETS]; /* Slot 0 absorbs the bits of other vertices. */
     int64_t words = sc_words(degree);
     for (int64_t k = g->higher[a]; hubs > 2 && k < g->start[a + 1]; k++)
         partners[n] = to[k], slot[to[k]] = ++n;
-    for (int32_t i = 0; i < degree; i++) {
+    for (int32_t i = 0; i < degree - hubs; i++) {
+        sc_prefetch_lists(g, g->start[a] + i, g->start + 1);
         int64_t last = g->start[near[i] + 1] - 1;
-        if (i < degree - SC_MAX(hubs, 2)) {
+        if (i < degree - 2) {
             for (int64_t k = last; to[k] > a; k--) {
                 bool fresh = !slot[to[k]];
                 partners[n] = to[k];
@@ -65,15 +71,26 @@ SC_INLINE int32_t find_partners(const sc_adjacency *g, int32_t a, int32_t hubs, 
         } else if (sc_degree(g, near[i]) / SEARCH_COST < n) {
             for (int64_t k = last; to[k] > a; k--) sc_set_bit(sets + slot[to[k]] * words, i);
         } else {
-            for (int32_t p = 0; p < n; p++)
-                if (adjacent(g, partners[p], near[i])) sc_set_bit(sets + (p + 1) * words, i);
+            for (int32_t s = 0; s < n; s++) {
+                uint64_t *set = sets + (s + 1) * words;
+                /* The last neighbour matters only to a partner that has two others. */
+                if (i == degree - 1 && sc_in_both(set, set, words) < 2) continue;
+                if (adjacent(p, partners[s], near[i])) sc_set_bit(set, i);
+            }
         }
+    }
+    for (int32_t s = 0; hubs && s < n; s++) {
+        if (s + AHEAD < n) SC_PREFETCH(p->hubs_of + partners[s + AHEAD]);
+        const uint64_t own = p->hubs_of[a];
+        SC_EACH_BIT(hub, own & p->hubs_of[partners[s]])
+            sc_set_bit(sets + (s + 1) * words, degree - sc_popcount(own >> hub));
     }
     return n;
 }
 
 /* Builds the sparse adjacency matrix among the neighbours of a. The row of a neighbour x has one
- * bit for each triangle on the edge a-x, so the search for them stops when all are found. */
+ * bit for each triangle on the edge a-x, so the search for them stops when all are found. It starts
+ * from the highest vertices, which are in most triangles. */
 SC_INLINE void find_rows(const pairs *p, int32_t a, sc_worker *worker) {
     const sc_adjacency *g = p->counters->graph;
     const int32_t *near = g->to + g->start[a], degree = sc_degree(g, a);
@@ -82,13 +99,14 @@ SC_INLINE void find_rows(const pairs *p, int32_t a, sc_worker *worker) {
     int64_t *row_start = worker->scratch[ROW_START], n = 0;
     piece *pieces = worker->scratch[PIECES];
     for (int32_t i = 0; i < degree; row_start[++i] = n) {
-        int32_t x = near[i], n_hits = 0, wanted = (int32_t)p->edges->triangles[g->start[a] + i];
-        if (sc_degree(g, x) / SEARCH_COST < degree)
-            for (int64_t k = g->start[x]; n_hits < wanted; k++)
-                n_hits += (hits[n_hits] = place[g->to[k]] - 1) >= 0;
+        const int32_t x = near[i], n_hits = (int32_t)p->edges->triangles[g->start[a] + i];
+        int32_t missing = n_hits;
+        if (x < p->first_hub && sc_degree(g, x) / SEARCH_COST < degree)
+            for (int64_t k = g->start[x + 1] - 1; missing; k--)
+                missing -= (hits[missing - 1] = place[g->to[k]] - 1) >= 0;
         else
-            for (int32_t j = 0; n_hits < wanted; j++)
-                n_hits += adjacent(g, near[hits[n_hits] = j], x);
+            for (int32_t j = degree - 1; missing; j--)
+                missing -= adjacent(p, near[hits[missing - 1] = j], x);
         for (int32_t h = 0; h < n_hits; h++) {
             if (!h || pieces[n - 1].word != hits[h] >> 6) pieces[n++] = (piece){0, hits[h] >> 6};
             sc_set_bit(&pieces[n - 1].bits, hits[h] & 63);
@@ -167,7 +185,7 @@ SC_COUNTS_BITS static void visit_pairs(void *context, int32_t a, sc_worker *work
     int32_t *place = worker->scratch[PLACE], *slot = worker->scratch[SLOT];
     const int32_t ordinary = (int32_t)sc_lower_bound(near, 0, degree, p->first_hub),
                   hubs = degree - ordinary;
-    const int32_t *partners = worker->scratch[PARTNERS], n = find_partners(g, a, hubs, worker);
+    const int32_t *partners = worker->scratch[PARTNERS], n = find_partners(p, a, hubs, worker);
     uint64_t *sets = worker->scratch[SETS], *apexes = worker->scratch[APEXES];
     int64_t words = sc_words(degree);
     bool prepared = false;
@@ -214,7 +232,9 @@ void sc_pair_terms(sc_counters *counters, const sc_edge_counts *edges) {
         [MEMBERS] = degree * sizeof(int32_t),   [INSIDE] = degree * sizeof(uint32_t),
         [APEXES] = degree * sizeof(uint64_t),
     };
+    uint64_t *hubs_of = sc_hubs_by_vertex(counters->run, g);
     sc_visit_vertices(counters->run, g, bytes, visit_pairs,
-                      &(pairs){counters, edges, sc_first_hub(g)});
-    sc_hub_terms(counters);
+                      &(pairs){counters, edges, sc_first_hub(g), hubs_of});
+    if (!sc_outcome(counters->run)) sc_hub_terms(counters, hubs_of);
+    free(hubs_of);
 }
