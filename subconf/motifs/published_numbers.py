@@ -1,4 +1,4 @@
-"""Translate between our atoms and the numbers that mfinder, ORCA and bmotif give to motifs.
+"""Find the numbers that mfinder, ORCA and bmotif give to motifs.
 
 mfinder reads a motif's adjacency matrix as a binary number, and takes the least such number over
 all orders of the vertices. ORCA numbers the orbits of the *graphlets*, which are the connected
@@ -7,7 +7,8 @@ vertices and their orbits, which it calls positions. It tells the rows of a web 
 its motifs are atoms with two labels, and `sides` says which label is that of the rows and which
 that of the columns.
 
-A function that starts from an atom returns None if that program has no number for it.
+A function returns None if that program has no number for the atom. The way back, from a number to
+its atom, is in `structure.number_names`.
 """
 
 from __future__ import annotations
@@ -29,9 +30,6 @@ from subconf.structure.published_numbers import (
     GRAPHLETS,
     MAX_MFINDER_SIZE,
     bmotif_outline,
-    checked_number,
-    graphlet_name,
-    mfinder_outline,
 )
 
 # For each motif: its number, the motif as it is listed, and the number of each position's orbit.
@@ -51,19 +49,9 @@ def mfinder_number(atom: Atom) -> int | None:
     return int(arcs.sum(axis=0).min())
 
 
-def mfinder_atom(number: int, size: int, directed: bool = True) -> Atom:
-    """The motif of `size` vertices that has this number in mfinder."""
-    return standard_form(atom_of(mfinder_outline(number, size, directed)))
-
-
 def orca_number(atom: Atom) -> int | None:
     """The number of a graphlet, from 0 to 29."""
     return _number_in(_graphlets(), atom)
-
-
-def orca_atom(number: int) -> Atom:
-    """The graphlet that has this number."""
-    return as_atom(graphlet_name(number))
 
 
 def orca_orbit_numbers(atom: Atom) -> tuple[int, ...] | None:
@@ -71,29 +59,14 @@ def orca_orbit_numbers(atom: Atom) -> tuple[int, ...] | None:
     return _orbit_numbers_in(_graphlets(), atom)
 
 
-def orca_orbit(number: int) -> tuple[Atom, int]:
-    """The graphlet that has one of ORCA's orbits, and the index of that orbit in its `orbits`."""
-    return _orbit_in(_graphlets(), number, "an orbit in ORCA")
-
-
 def bmotif_number(atom: Atom, sides: Sequence[Label]) -> int | None:
     """bmotif's number for a motif, from 1 to 44."""
     return _number_in(_bmotifs(tuple(sides)), atom)
 
 
-def bmotif_atom(number: int, sides: Sequence[Label]) -> Atom:
-    """The motif that has this number in bmotif."""
-    return standard_form(atom_of(bmotif_outline(number, sides)))
-
-
 def bmotif_position_numbers(atom: Atom, sides: Sequence[Label]) -> tuple[int, ...] | None:
     """bmotif's position number, from 1 to 148, for each orbit in ``atom.orbits``."""
     return _orbit_numbers_in(_bmotifs(tuple(sides)), atom)
-
-
-def bmotif_position(number: int, sides: Sequence[Label]) -> tuple[Atom, int]:
-    """The motif that has one of bmotif's positions, and the index of that orbit in its `orbits`."""
-    return _orbit_in(_bmotifs(tuple(sides)), number, "a position in bmotif")
 
 
 def bipartite_motifs(size: int, sides: Sequence[Label]) -> list[Atom]:
@@ -134,12 +107,3 @@ def _orbit_numbers_in(dictionary: _Dictionary, atom: Atom) -> tuple[int, ...] | 
     _, listed, numbers = dictionary[atom]
     positions = atom.positions_in(listed)
     return tuple(numbers[positions[orbit[0]]] for orbit in atom.orbits)
-
-
-def _orbit_in(dictionary: _Dictionary, number: int, what: str) -> tuple[Atom, int]:
-    orbits = {
-        own: (atom, atom.orbit_of[position])
-        for _, atom, numbers in dictionary.values()
-        for position, own in enumerate(numbers)
-    }
-    return orbits[checked_number(number, what, min(orbits), max(orbits))]

@@ -7,9 +7,10 @@ import subconf as sc
 from subconf.motifs import published_numbers as numbers
 from subconf.motifs.decomposition import count_by_decomposition
 from subconf.motifs.host import Host
+from subconf.motifs.numbers import meant_atom, meant_orbit
 
 as_atom = sc.atoms.as_atom
-SIDES = ("bee", "plant")
+SIDES = (0, 1)
 
 
 def reversed_positions(atom):
@@ -18,20 +19,23 @@ def reversed_positions(atom):
     return sc.Atom(edges, atom.directed, atom.vertex_labels and atom.vertex_labels[::-1])
 
 
+def orbit_named(name):
+    return as_atom(name), meant_orbit(name)
+
+
 def test_mfinder_numbers_are_the_published_ones():
     triads = sorted(map(numbers.mfinder_number, sc.atoms.connected(3, True)))
     assert triads == [6, 12, 14, 36, 38, 46, 74, 78, 98, 102, 108, 110, 238]
     known = {"021D": 6, "021U": 36, "030T": 38, "030C": 98, "bi-fan": 204, "bi-parallel": 904}
     known |= {"path-3": 78, "triangle": 238}
     assert {name: numbers.mfinder_number(as_atom(name)) for name in known} == known
-    assert numbers.mfinder_atom(38, 3).name == numbers.mfinder_atom(200, 3).name
-    assert numbers.mfinder_atom(38, 3).name == "feed-forward-loop"
+    assert as_atom("mfinder-3-38").name == "feed-forward-loop"
 
 
 @pytest.mark.parametrize(("size", "directed"), [(2, True), (4, True), (5, False)])
 def test_mfinder_numbers_read_back(size, directed):
     for atom in sc.atoms.connected(size, directed):
-        assert numbers.mfinder_atom(numbers.mfinder_number(atom), size, directed) == atom
+        assert meant_atom(f"mfinder-{numbers.mfinder_number(atom)}", size, directed) == atom
 
 
 def test_the_largest_mfinder_number_is_exact():
@@ -49,8 +53,8 @@ def test_orbit_numbers_equal_orca():
 
 
 def test_graphlets_and_their_orbits_read_back():
-    assert [numbers.orca_number(numbers.orca_atom(i)) for i in range(30)] == list(range(30))
-    found = [numbers.orca_orbit(i) for i in range(73)]
+    assert [numbers.orca_number(as_atom(f"graphlet-{i}")) for i in range(30)] == list(range(30))
+    found = [orbit_named(f"orca-{i}") for i in range(73)]
     assert [numbers.orca_orbit_numbers(atom)[orbit] for atom, orbit in found] == list(range(73))
     graphlets = [numbers.orca_number(atom) for atom, _ in found]
     assert graphlets == sorted(graphlets)
@@ -70,14 +74,14 @@ def test_bmotif_has_every_bipartite_motif_once():
 
 def test_bmotif_numbers_read_back():
     for number in range(1, 45):
-        atom = reversed_positions(numbers.bmotif_atom(number, SIDES))
+        atom = reversed_positions(as_atom(f"bmotif-{number}"))
         assert numbers.bmotif_number(atom, SIDES) == number
         for orbit, position in zip(
             atom.orbits, numbers.bmotif_position_numbers(atom, SIDES), strict=True
         ):
-            listed, index = numbers.bmotif_position(position, SIDES)
+            listed, index = orbit_named(f"bmotif-position-{position}")
             assert atom.positions_in(listed)[orbit[0]] in listed.orbits[index]
-    motifs = [numbers.bmotif_position(position, SIDES)[0] for position in range(1, 149)]
+    motifs = [as_atom(f"bmotif-position-{position}") for position in range(1, 149)]
     order = [numbers.bmotif_number(atom, SIDES) for atom in motifs]
     assert order == sorted(order)
 
@@ -88,7 +92,7 @@ def test_positions_equal_those_in_the_tests_of_bmotif():
     published = ["0012", "2100", "0011", "1000", "0001", "1100"]
     published += ["0000", "0000", "0010", "0001", "0100", "1000"]
     for position, expected in enumerate(published, 1):
-        atom, orbit = numbers.bmotif_position(position, SIDES)
+        atom, orbit = orbit_named(f"bmotif-position-{position}")
         counts = count_by_decomposition(Host(graph), [atom], True, True, labels, 1)
         assert "".join(map(str, counts[:, orbit])) == expected
 
@@ -103,24 +107,20 @@ def test_other_atoms_have_no_number():
 
 
 @pytest.mark.parametrize(
-    ("function", "arguments", "message"),
+    ("name", "message"),
     [
-        (numbers.mfinder_atom, (38, 4), "has a loop"),
-        (numbers.mfinder_atom, (6, 4), "not connected"),
-        (numbers.mfinder_atom, (904, 3), "from 1 to 511"),
-        (numbers.mfinder_atom, (38, 3, False), "is directed"),
-        (numbers.mfinder_atom, (38, 9), "from 2 to 8"),
-        (numbers.orca_atom, (30,), "from 0 to 29"),
-        (numbers.orca_orbit, (73,), "from 0 to 72"),
-        (numbers.orca_orbit, (-1,), "at least 0"),
-        (numbers.bmotif_atom, (0, SIDES), "at least 1"),
-        (numbers.bmotif_atom, (1, "aa"), "two different labels"),
-        (numbers.bmotif_position, (149, SIDES), "from 1 to 148"),
+        ("mfinder-4-38", "no motif of 4 vertices"),  # It has a loop.
+        ("mfinder-4-6", "no motif of 4 vertices"),  # It is not connected.
+        ("mfinder-3-904", "no motif of 3 vertices"),
+        ("graphlet-30", "from 0 to 29"),
+        ("orca-73", "from 0 to 72"),
+        ("bmotif-0", "at least 1"),
+        ("bmotif-position-149", "from 1 to 148"),
     ],
 )
-def test_a_wrong_number_is_refused(function, arguments, message):
+def test_a_wrong_number_is_refused(name, message):
     with pytest.raises(sc.SubconfError, match=message):
-        function(*arguments)
+        as_atom(name)
 
 
 WEB = (np.random.default_rng(3).random((7, 9)) < 0.5).astype(int)
