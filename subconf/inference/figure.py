@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from subconf.io.streams import PathLike
 from subconf.io.tables.text import printable
-from subconf.motifs.drawing import RADIUS, STROKE, picture, save_figure
+from subconf.motifs.drawing import RADIUS, STROKE, new_figure, picture, save_figure
 from subconf.structure.atom import Atom
 
 _COLUMNS, _CELL = 8, 1.15  # The cells in a row, and the side of a cell in inches.
@@ -22,12 +22,7 @@ def draw(captioned: Sequence[tuple[Atom, str]], path: PathLike | None) -> Figure
     """Draw the atoms, and save the figure to `path`. Without a path, pyplot manages the figure."""
     columns = max(1, min(len(captioned), _COLUMNS))
     rows = max(1, math.ceil(len(captioned) / columns))
-    if path is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=(_CELL * columns, _CELL * rows))
-    else:
-        figure = Figure((_CELL * columns, _CELL * rows))
+    figure = new_figure(_CELL * columns, _CELL * rows, path)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 3 * columns), ylim=(-3 * rows, 0))
     axes.set_axis_off()
     layers = sorted({e[2] for atom, _ in captioned if atom.layered for e in atom.edges}, key=repr)

@@ -211,6 +211,21 @@ def figure_format(path: PathLike) -> str:
     return name
 
 
+def new_figure(width: float, height: float, path: PathLike | None) -> Figure:
+    """An empty figure of this size in inches, which pyplot manages if there is no path for it."""
+    from matplotlib.figure import Figure
+
+    if path is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(width, height))
+    else:
+        figure_format(path)
+        figure = Figure((width, height))
+    figure.set_layout_engine("none")
+    return figure
+
+
 def save_figure(figure: Figure, path: PathLike, dpi: float) -> None:
     """Save a figure in the format that the path's suffix names.
 

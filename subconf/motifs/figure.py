@@ -17,7 +17,7 @@ from subconf.motifs.drawing import (
     STROKE,
     colour_key,
     colour_of,
-    figure_format,
+    new_figure,
     picture,
     save_figure,
 )
@@ -99,14 +99,10 @@ def gallery(
 
     Without a path, the figure is pyplot's.
     """
-    from matplotlib.figure import Figure
-
     if not 0 < len(atoms) <= MAX_PANELS:
         raise SubconfError(
             f"a figure has 1 to {MAX_PANELS} panels, not {len(atoms):,}; choose them with motifs="
         )
-    if path is not None:
-        figure_format(path)
     labels, layers = colour_key(atoms)
     names = [
         [number] * bool(number) + _wrapped(printable(atom.name))
@@ -120,13 +116,7 @@ def gallery(
     panel = _PICTURE + _LINE * (2.5 + max(map(len, names)))
     height = footer + 1.5 * _LINE * math.ceil(len(handles) / key_columns)
     height += panel * math.ceil(len(atoms) / n_columns) + _MARGIN
-    if path is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=(width, height))
-    else:
-        figure = Figure((width, height))
-    figure.set_layout_engine("none")
+    figure = new_figure(width, height, path)
 
     def write(x: float, y: float, text: str, **style: Any) -> None:
         figure.text(x / width, y / height, text, parse_math=False, usetex=False, **style)
