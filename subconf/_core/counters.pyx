@@ -1,5 +1,6 @@
 """Wraps csrc/graph/adjacency and csrc/motifs/counters. counters.pyi documents what Python sees."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from cython.view cimport array
 from libc.stdlib cimport free
 
@@ -17,6 +18,10 @@ cdef extern from "motifs/counters.h" nogil:
     uint64_t *sc_combine(sc_counters *, const sc_combination *, uint64_t *)
 
 
+cdef enum:
+    SLICE = 1 << 20  # About so many counts are converted between checks for Ctrl-C.
+    INTEGER_BYTES = 48  # For a count's low half, its Python integer and the pointer to that.
+
 cdef object empty = np.empty, INT64 = np.dtype(np.int64)
 
 
@@ -26,6 +31,19 @@ cdef object array_owning(void *memory, int64_t rows, int64_t columns, dtype):
     cdef array owner = array((rows, columns), dtype.itemsize, dtype.char, allocate_buffer=False)
     owner.data, owner.callback_free_data = <char *> memory, free
     return np.asarray(owner)
+
+
+cdef object as_python_integers(low, high):
+    """Join the halves of counts, some of which are 2^63 or more, a few rows at a time."""
+    from subconf._core.runtime import require_memory
+    require_memory(INTEGER_BYTES * low.size, "holding counts that do not fit in 64 bits")
+    exact, step = empty(low.shape, object), SLICE // low.shape[1] + 1
+    for first in range(0, len(low), step):
+        rows, upper = exact[first:first + step], high[first:first + step]
+        rows[:] = low[first:first + step]
+        rows[upper > 0] += upper[upper > 0].astype(object) << 64
+        PyErr_CheckSignals()
+    return exact
 
 
 cdef class Adjacency:
@@ -81,8 +99,5 @@ cdef class Counter:
             return None
         if not high_halves:
             return low
-        # Some count is 2^63 or more, so join the two halves into Python integers.
         high = array_owning(high_halves, rows, self.combination.n_results, np.uint64)
-        exact, large = low.view(np.uint64).astype(object), np.nonzero(high)
-        exact[large] += high[large].astype(object) << 64
-        return exact
+        return as_python_integers(low.view(np.uint64), high)

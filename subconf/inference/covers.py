@@ -66,6 +66,11 @@ def edge_keys(ends: Rows, directed: bool) -> NDArray[np.int64]:
     return pack_pair(u, v) if directed else pack_pair(np.minimum(u, v), np.maximum(u, v))
 
 
+def edges_among(edges: Rows, chosen: NDArray[np.bool_]) -> Rows:
+    """Return the edges both of whose ends are chosen vertices."""
+    return edges.compress(chosen[edges[:, 0]] & chosen[edges[:, 1]], axis=0)
+
+
 def inverse(permutation: NDArray[Any]) -> NDArray[np.int32]:
     """Return the place of each number in a permutation."""
     places = np.empty(len(permutation), np.int32)

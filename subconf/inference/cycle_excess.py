@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.inference.covers import Rows, edge_keys
+from subconf.inference.covers import Rows, edge_keys, edges_among
 from subconf.inference.crowding import crowding
 from subconf.structure.arrays import starts
 from subconf.structure.graph import count_per_vertex
@@ -54,7 +54,7 @@ def has_excess_in_core(edges: Rows, n_vertices: int, directed: bool) -> bool:
         return False
     place, core = np.full(n_vertices, -1), np.argsort(-all_degrees, kind="stable")[:n]
     place[core] = np.arange(n)
-    ends = place[edges][(place[edges] >= 0).all(axis=1)]
+    ends = place[edges_among(edges, place >= 0)]
     if not len(ends):
         return False
     joined = np.zeros((n, n), np.int64)
@@ -85,10 +85,8 @@ def has_excess_cycles(edges: Rows, n_vertices: int, rng: np.random.Generator) ->
     Non-backtracking walks start from both ends of some edges, and two that meet close a cycle. The
     number of meetings is compared with its expectation in the configuration model.
     """
-    edges = edges[
-        (count_per_vertex(edges.ravel(), n_vertices)[edges] <= _HIGHEST_DEGREE).all(axis=1)
-    ]
-    edges = edges[groups(edge_keys(edges, False)).first]  # A mutual pair is one edge.
+    edges = edges_among(edges, count_per_vertex(edges.ravel(), n_vertices) <= _HIGHEST_DEGREE)
+    edges = edges.take(groups(edge_keys(edges, False)).first, axis=0)  # A mutual pair is one edge.
     if not len(edges):
         return False
     # A stub is an index into `ends`. A walk is stored as its probed edge and the stub that it has

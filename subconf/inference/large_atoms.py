@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from subconf._core.cover import LARGEST_SHAPE, large_bicliques
 from subconf.inference import priors
-from subconf.inference.covers import Copies, Rows, edge_keys, edges_of, gather
+from subconf.inference.covers import Copies, Rows, edge_keys, edges_among, edges_of, gather
 from subconf.inference.dense_cores import dense_core
 from subconf.inference.description_length import cover_length
 from subconf.inference.dissolve import is_uncovered
@@ -127,8 +127,8 @@ def _extended(graph: Graph, cliques: Sequence[Copies], max_order: int) -> Iterat
         return
     # Only vertices with enough neighbours can be in such a clique.
     degrees = count_per_vertex(graph.edges.ravel(), graph.n_vertices)
-    tails, heads = (degrees >= LARGEST_SHAPE).take(graph.edges).T
-    among = Graph._trusted(graph.edges[tails & heads], graph.n_vertices, graph.directed)
+    edges = edges_among(graph.edges, degrees >= LARGEST_SHAPE)
+    among = Graph._trusted(edges, graph.n_vertices, graph.directed)
     links, seen = among.to_scipy().astype(np.int32), set()
     links = (links.multiply(links.T) if graph.directed else links).tocsr()
     for rows in larger:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.sorting import sorting
 from subconf.errors import SubconfError
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.grouping import row_groups
 from subconf.structure.hypergraph_motif import HypergraphMotif, hyperedges_of
 
 SIZES = (3, 4)
@@ -59,14 +59,7 @@ def small_hyperedges(config: Configuration) -> Hypergraph:
 
 def _distinct(rows: NDArray[np.int32]) -> NDArray[np.int32]:
     rows = np.sort(rows, axis=1)
-    if len(rows) < 2:
-        return rows
-    for first in reversed(range(0, rows.shape[1], 2)):  # Two columns fit in one key.
-        high, low = rows[:, first].astype(np.int64), rows[:, min(first + 1, rows.shape[1] - 1)]
-        rows = rows.take(sorting(high * (int(low.max()) + 1) + low), axis=0)
-    is_new = np.ones(len(rows), bool)
-    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
-    return rows[is_new]
+    return rows.take(row_groups(rows).first, axis=0) if len(rows) > 1 else rows
 
 
 def by_size(hypergraph: Hypergraph, motif: Atom) -> tuple[Graph, Atom]:

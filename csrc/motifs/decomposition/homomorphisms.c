@@ -30,7 +30,7 @@ static sc_shared shared_of(sc_run *run, const sc_adjacency *g, const sc_program 
                    .stored = sc_zeros(run, program->n_instructions, sizeof *s.stored),
                    .first_hub = g->n - n_hubs,
                    .hub_bits = sc_zeros(run, n_hubs * words, sizeof *s.hub_bits)};
-    for (int32_t v = s.first_hub; s.hub_bits && v < g->n; v++)
+    for (int32_t v = s.first_hub; v < g->n && !sc_failed_or_stopped(run, v + 1, 16); v++)
         for (int64_t k = g->start[v]; k < g->start[v + 1]; k++)
             sc_set_bit(s.hub_bits + (v - s.first_hub) * words, g->to[k]);
     return s;
@@ -144,11 +144,11 @@ static double steps_from(const sc_shared *s, sc_machine *machine, int32_t v) {
 /* Fills in the cumulative probabilities with which vertices are sampled. They should follow the
  * work at each vertex, so they mix its degree, the square of that, and the degrees of its
  * neighbours. */
-static void weigh_vertices(const sc_adjacency *g, double *cumulative) {
+static void weigh_vertices(sc_run *run, const sc_adjacency *g, double *cumulative) {
     double squares = 0;
     for (int32_t v = 0; v < g->n; v++) squares += (double)sc_degree(g, v) * sc_degree(g, v);
     cumulative[0] = 0;
-    for (int32_t v = 0; v < g->n; v++) {
+    for (int32_t v = 0; v < g->n && !sc_stopped_every(run, v + 1, 1024); v++) {
         const double degree = sc_degree(g, v);
         double nearby = degree * degree;
         for (int64_t k = g->start[v]; k < g->start[v + 1]; k++) nearby += sc_degree(g, g->to[k]);
@@ -162,7 +162,8 @@ static void weigh_vertices(const sc_adjacency *g, double *cumulative) {
 static double sample_vertices(const sc_shared *s, sc_machine *machine, double *cumulative) {
     const sc_adjacency *g = s->graph;
     double sum = 0;
-    weigh_vertices(g, cumulative);
+    weigh_vertices(s->run, g, cumulative);
+    if (sc_outcome(s->run)) return 0;
     for (int n = 1;; n++) {
         const double point = (double)((uint64_t)n * SC_GOLDEN >> 11) * 0x1p-53;
         const int32_t v = (int32_t)SC_LAST_WHERE(u, g->n, cumulative[u] <= point);
