@@ -52,24 +52,41 @@ def settle_names(
     if refusal and all(map(_WHOLE.fullmatch, texts)):  # A column that held NaN has 2.0 for 2.
         if options.ignore_case is not False:
             _merge_numbers(records, texts, None if options.ignore_case else refusal)
-    elif options.ignore_case or (refusal and options.ignore_case is None and not options.bipartite):
-        joined = "\0".join(texts)
-        folded = unicodedata.normalize("NFC", joined).casefold()
-        keys = folded.split("\0") if folded != joined else texts
-        if len(keys) != len(texts) or keys is texts or not (merged := len(keys) - len(set(keys))):
-            return
-        firsts = dict(zip(reversed(keys), reversed(texts), strict=True))
-        spellings = [firsts[key] for key in keys]
-        example = next(apart(a, b) for a, b in zip(spellings, texts, strict=True) if a != b)
-        if options.ignore_case:
-            _rename(records, spellings)
-        elif refusal and not case_matters and merged > MAX_CASE_VARIANTS * len(texts):
-            raise refusal(
-                f"{merged:,} of its {len(texts):,} names differ from another only in case or in "
-                f"the encoding of an accent, such as {example}",
-                "give ignore_case=True (--ignore-case) to merge them, or ignore_case=False "
-                "(--keep-case)",
-            )
+    elif options.ignore_case:
+        if keys := _caseless(texts):
+            firsts = dict(zip(reversed(keys), reversed(texts), strict=True))
+            _rename(records, [firsts[key] for key in keys])
+    elif refusal and options.ignore_case is None and not case_matters:
+        _check_case(records, texts, bool(options.bipartite), refusal)
+
+
+def _caseless(texts: list[str]) -> list[str] | None:
+    """The names without their case and the encoding of accents, if that makes any two equal."""
+    joined = "\0".join(texts)
+    folded = unicodedata.normalize("NFC", joined).casefold()
+    if folded == joined:
+        return None
+    keys = folded.split("\0")
+    return keys if len(set(keys)) < len(keys) == len(texts) else None
+
+
+def _check_case(records: Records, texts: list[str], two_sides: bool, refusal: Refusal) -> None:
+    """Refuse many names that differ only in case. On different sides, they are different anyway."""
+    if not (keys := _caseless(texts)):
+        return
+    variants = []
+    for ends in records.edges.T if two_sides else [records.edges.ravel()]:
+        firsts: dict[str, int] = {}
+        for vertex in np.bincount(ends).nonzero()[0].tolist():
+            if (first := firsts.setdefault(keys[vertex], vertex)) != vertex:
+                variants.append((texts[first], texts[vertex]))
+    if len(variants) > MAX_CASE_VARIANTS * len(texts):
+        raise refusal(
+            f"{len(variants):,} of its {len(texts):,} names differ from another only in case or in "
+            f"the encoding of an accent, such as {apart(*variants[0])}",
+            "give ignore_case=True (--ignore-case) to merge them, or ignore_case=False "
+            "(--keep-case)",
+        )
 
 
 def _merge_numbers(records: Records, texts: list[str], refusal: Refusal | None) -> None:
