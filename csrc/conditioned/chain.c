@@ -2,16 +2,9 @@
 
 #include <math.h>
 
-#include "base/random.h"
-#include "conditioned/forest.h"
+#include "conditioned/proposals.h"
 
-enum { STEPS_BETWEEN_CHECKS = 1 << 10, LEAST_REACH_BITS = 3 };
-enum { LOOK_AHEAD = 8, CACHED_STUBS = 1 << 14 };
-
-/* A stub, and either the stub whose edge it takes or, if it is free, the vertex that it goes to. */
-typedef struct {
-    int32_t stub, target;
-} move;
+enum { STEPS_BETWEEN_CHECKS = 1 << 10 };
 
 /* The n edges that a move takes away, and those that it makes. */
 typedef struct {
@@ -33,34 +26,8 @@ typedef struct {
     sc_list way_back;         /* The moves that undo the present excursion, last first. */
 } chain;
 
-/* A place among n, at a distance from `from` that is about equally likely to be of any order of
- * magnitude. */
-SC_INLINE int32_t place_near(sc_rng *rng, int32_t from, int32_t n) {
-    const int most_bits = 64 - sc_leading_zeros((uint64_t)n);
-    if (most_bits <= LEAST_REACH_BITS) return (int32_t)sc_below(rng, (uint64_t)n);
-    const uint64_t bits = LEAST_REACH_BITS + sc_below(rng, (uint64_t)most_bits - LEAST_REACH_BITS);
-    const int64_t reach = INT64_C(1) << bits;
-    const int64_t place = from - reach + (int64_t)sc_below(rng, 2 * (uint64_t)reach + 1);
-    return (int32_t)(place < 0 ? place + n : place >= n ? place - n : place);
-}
-
-/* A move for the stub at this place in the sweep. Its chance does not depend on the graph. */
-SC_INLINE move propose(chain *c, int32_t place) {
-    const sc_conditioned *model = c->model;
-    const int32_t stub = model->order[place], pool = model->roles[c->graph.stubs[stub].role].pool;
-    if (stub >= model->n_fixed) {
-        const int64_t first = model->member_start[pool], n = model->member_start[pool + 1] - first;
-        if (!n) return (move){stub, (int32_t)sc_below(&c->rng, (uint64_t)model->n_vertices)};
-        return (move){stub, model->members[first + (int64_t)sc_below(&c->rng, (uint64_t)n)]};
-    }
-    const int32_t first = model->pool_start[pool], n = model->pool_start[pool + 1] - first;
-    const int32_t other = model->conditions.n_ranges ? place_near(&c->rng, place - first, n)
-                                                     : (int32_t)sc_below(&c->rng, (uint64_t)n);
-    return (move){stub, model->order[first + other]};
-}
-
 /* Works out a move's edges. Returns false if it would give the same graph again. */
-SC_INLINE bool spell_out(const sc_stub_graph *graph, move m, rewiring *r) {
+SC_INLINE bool spell_out(const sc_stub_graph *graph, sc_move m, rewiring *r) {
     const sc_link a = r->gone[0] = r->come[0] = sc_link_at(graph, m.stub);
     r->n = 1;
     if (m.stub >= graph->n_fixed) {
@@ -158,8 +125,7 @@ SC_INLINE double shift(chain *c, int32_t tally, int by) {
 SC_INLINE double length_cost(const chain *c, sc_link link) {
     const sc_conditions *conditions = &c->model->conditions;
     const double square = sc_square_length(conditions, link);
-    const int64_t kind = c->graph.roles[link.role].kind;
-    const int64_t cell = kind * conditions->n_ranges + sc_range_of_length(conditions, square);
+    const int64_t cell = sc_cell_of_length(conditions, c->graph.roles[link.role].kind, square);
     return c->walk->length_costs[2 * cell] + c->walk->length_costs[2 * cell + 1] * sqrt(square);
 }
 
@@ -278,18 +244,18 @@ SC_INLINE bool tries(chain *c, const rewiring *r) {
     return accepted;
 }
 
-SC_INLINE void step(chain *c, move m) {
+SC_INLINE void step(chain *c, sc_move m) {
     rewiring r;
     if (!spell_out(&c->graph, m, &r)) return;
     const bool accepted = tries(c, &r);
     settle(c, accepted);
     if (!accepted || !c->n_off) return;
-    move *back = sc_append(c->run, &c->way_back, sizeof *back);
-    if (back) *back = (move){m.stub, m.stub < c->graph.n_fixed ? m.target : r.gone[0].u};
+    sc_move *back = sc_append(c->run, &c->way_back, sizeof *back);
+    if (back) *back = (sc_move){m.stub, m.stub < c->graph.n_fixed ? m.target : r.gone[0].u};
 }
 
 static void take_back_excursion(chain *c) {
-    const move *moves = c->way_back.items;
+    const sc_move *moves = c->way_back.items;
     while (c->way_back.count) {
         rewiring r;
         spell_out(&c->graph, moves[--c->way_back.count], &r);
@@ -300,72 +266,26 @@ static void take_back_excursion(chain *c) {
     if (c->model->conditions.most_components) sc_forest_build(&c->forest);
 }
 
-SC_INLINE int32_t next_place(const chain *c, int32_t place) {
-    place += c->walk->direction;
-    return place < 0 ? c->graph.n_stubs - 1 : place == c->graph.n_stubs ? 0 : place;
-}
-
-/* Moves are drawn some steps early, so that what they read can be fetched into the cache. */
-typedef struct {
-    move moves[LOOK_AHEAD];
-    int32_t place; /* That of the next move to be drawn. */
-} pipeline;
-
-static void fill(chain *c, pipeline *ahead) {
-    ahead->place = c->walk->place;
-    for (int i = 1; i <= LOOK_AHEAD; i++, ahead->place = next_place(c, ahead->place))
-        ahead->moves[(c->walk->steps + i) % LOOK_AHEAD] = propose(c, ahead->place);
-}
-
-/* The move of the present step. Another is drawn in its place. */
-SC_INLINE move take(chain *c, pipeline *ahead) {
-    const sc_stub_graph *graph = &c->graph;
-    const sc_conditions *conditions = &c->model->conditions;
-    const uint64_t now = (uint64_t)c->walk->steps;
-    const move taken = ahead->moves[now % LOOK_AHEAD];
-    const move last = ahead->moves[now % LOOK_AHEAD] = propose(c, ahead->place);
-    ahead->place = next_place(c, ahead->place);
-    if (graph->n_stubs < CACHED_STUBS || graph->head) return taken;
-    SC_PREFETCH_WRITE(graph->stubs + last.target);
-    SC_PREFETCH_WRITE(graph->neighbour + last.target);
-    const move soon = ahead->moves[(now + LOOK_AHEAD / 2) % LOOK_AHEAD];
-    for (int i = 0; i < 2; i++) {
-        const sc_link link = sc_link_at(graph, i ? soon.target : soon.stub);
-        SC_PREFETCH_WRITE(graph->stubs + link.t);
-        SC_PREFETCH_WRITE(graph->neighbour + link.t);
-        SC_PREFETCH(graph->first + link.u);
-        SC_PREFETCH(graph->first + link.v);
-        if (conditions->forbidden_start) {
-            SC_PREFETCH(conditions->forbidden_start + link.u);
-            SC_PREFETCH(conditions->forbidden_start + link.v);
-        }
-        if (!c->forest.nodes) continue;
-        SC_PREFETCH(c->forest.nodes + link.u);
-        SC_PREFETCH(c->forest.nodes + link.v);
-    }
-    return taken;
-}
-
 static void sweep(chain *c) {
     sc_walk *walk = c->walk;
     if (!walk->direction) {
         walk->place = (int32_t)sc_below(&c->rng, (uint64_t)c->graph.n_stubs);
         walk->direction = sc_bits(&c->rng) & 1 ? 1 : -1;
     }
-    pipeline ahead;
-    fill(c, &ahead);
+    sc_proposals ahead = {.model = c->model, .rng = sc_stream(walk->seed, 1)};
+    sc_start_sweep(&ahead, walk->place, walk->direction);
     int32_t last_valid_place = walk->place;
     int64_t away = 0; /* The steps since the last visit. */
     while (walk->visited < walk->visits && walk->steps < walk->most_steps) {
         if (sc_failed_or_stopped(c->run, ++walk->steps, STEPS_BETWEEN_CHECKS)) return;
-        step(c, take(c, &ahead));
-        walk->place = next_place(c, walk->place);
+        step(c, sc_take_move(&ahead, &c->graph, &c->forest));
+        walk->place = sc_next_place(c->model, walk->place, walk->direction);
         if (c->n_off) {
             if (++away < walk->longest_excursion && walk->steps < walk->most_steps) continue;
             take_back_excursion(c);
             walk->direction = -walk->direction;
-            walk->place = next_place(c, last_valid_place);
-            fill(c, &ahead);
+            walk->place = sc_next_place(c->model, last_valid_place, walk->direction);
+            sc_start_sweep(&ahead, walk->place, walk->direction);
         }
         walk->visited++;
         last_valid_place = walk->place;
@@ -373,19 +293,10 @@ static void sweep(chain *c) {
     }
 }
 
-static sc_stub_graph graph_of(const sc_conditioned *model, sc_stub *stubs) {
-    return (sc_stub_graph){.n_vertices = model->n_vertices,
-                           .n_stubs = model->n_stubs,
-                           .n_fixed = model->n_fixed,
-                           .roles = model->roles,
-                           .first = model->first,
-                           .stubs = stubs};
-}
-
 void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs, sc_walk *walk) {
     const sc_conditions *conditions = &model->conditions;
     const int32_t n_tallies = conditions->n_tallies;
-    chain c = {.run = run, .model = model, .walk = walk, .graph = graph_of(model, stubs)};
+    chain c = {.run = run, .model = model, .walk = walk, .graph = sc_graph_of(model, stubs)};
     c.rng = sc_stream(walk->seed, 0);
     c.tallies = sc_zeros(run, n_tallies, sizeof *c.tallies);
     c.since = sc_zeros(run, n_tallies, sizeof *c.since);
@@ -393,7 +304,7 @@ void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs
     c.changes.listed = sc_zeros(run, n_tallies, sizeof *c.changes.listed);
     c.changes.tallies = sc_alloc(run, n_tallies, sizeof *c.changes.tallies);
     if (conditions->n_colours)
-        c.marks = sc_zeros(run, (int64_t)model->n_vertices + 1, sizeof *c.marks);
+        c.marks = sc_zeros(run, 2 * (int64_t)model->n_vertices + 2, sizeof *c.marks);
     walk->steps = walk->visited = 0;
     if (model->n_stubs && sc_stub_graph_index(run, &c.graph) &&
         sc_stub_graph_add_rows(run, &c.graph, conditions->n_colours) &&
@@ -408,40 +319,4 @@ void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs
     free(c.changes.tallies);
     free(c.marks);
     free(c.way_back.items);
-}
-
-int32_t sc_count_components(sc_run *run, const sc_conditioned *model, sc_stub *stubs) {
-    sc_stub_graph graph = graph_of(model, stubs);
-    sc_forest forest = {0};
-    if (model->n_vertices && sc_stub_graph_index(run, &graph)) sc_forest_init(run, &forest, &graph);
-    sc_forest_free(&forest);
-    sc_stub_graph_free(&graph);
-    return forest.outline.n_trees;
-}
-
-void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_stub *stubs,
-                  uint8_t *kept) {
-    sc_stub_graph then = graph_of(model, start), now = graph_of(model, stubs);
-    /* The present stubs of one vertex, in a linked list for each neighbour. Each is its number + 1.
-     */
-    int32_t *first = sc_zeros(run, model->n_vertices, sizeof *first);
-    int32_t *next = sc_alloc(run, model->n_stubs, sizeof *next);
-    const bool indexed = sc_stub_graph_index(run, &then) && sc_stub_graph_index(run, &now);
-    for (int32_t v = 0; indexed && v < model->n_vertices; v++) {
-        if (sc_stopped_every(run, v + 1, STEPS_BETWEEN_CHECKS)) break;
-        SC_EACH_STUB(s, &now, v) {
-            next[s] = first[now.neighbour[s]];
-            first[now.neighbour[s]] = s + 1;
-        }
-        SC_EACH_STUB(s, &then, v) {
-            int32_t same = first[then.neighbour[s]];
-            while (same && stubs[same - 1].role != start[s].role) same = next[same - 1];
-            kept[s] = same != 0;
-        }
-        SC_EACH_STUB(s, &now, v) { first[now.neighbour[s]] = 0; }
-    }
-    sc_stub_graph_free(&then);
-    sc_stub_graph_free(&now);
-    free(first);
-    free(next);
 }

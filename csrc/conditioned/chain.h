@@ -34,6 +34,15 @@ typedef struct {
     sc_conditions conditions;
 } sc_conditioned;
 
+SC_INLINE sc_stub_graph sc_graph_of(const sc_conditioned *model, sc_stub *stubs) {
+    return (sc_stub_graph){.n_vertices = model->n_vertices,
+                           .n_stubs = model->n_stubs,
+                           .n_fixed = model->n_fixed,
+                           .roles = model->roles,
+                           .first = model->first,
+                           .stubs = stubs};
+}
+
 /* The flags that a run sets for each stub. */
 enum { SC_MOVED = 1, SC_HELD_BACK = 2 };
 
@@ -59,13 +68,5 @@ typedef struct {
 
 /* Runs the chain from the valid graph in `stubs`, and leaves the valid graph that it ends at. */
 void sc_run_conditioned(sc_run *run, const sc_conditioned *model, sc_stub *stubs, sc_walk *walk);
-
-/* The number of components of the graph in `stubs`, which it does not change. */
-int32_t sc_count_components(sc_run *run, const sc_conditioned *model, sc_stub *stubs);
-
-/* Sets for each stub of `start` whether the graph in `stubs` has its edge too, in the same role.
- * It changes neither graph. */
-void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_stub *stubs,
-                  uint8_t *kept);
 
 #endif

@@ -29,23 +29,31 @@ typedef struct {
     int32_t n_tallies;
 } sc_conditions;
 
-/* False only if no fixed stub joins u and v. It reads whole blocks of neighbours, which needs few
+/* False only if no fixed stub of u leads to v. It reads whole blocks of neighbours, which needs few
  * branches, so it may also find an edge of the next vertex. */
 SC_INLINE bool sc_may_be_joined(const sc_stub_graph *graph, int32_t u, int32_t v) {
-    const int32_t from = sc_fixed_degree(graph, v) < sc_fixed_degree(graph, u) ? v : u;
-    const int32_t to = u ^ v ^ from, *end = graph->neighbour + graph->first[from + 1];
+    const int32_t *end = graph->neighbour + graph->first[u + 1];
     int32_t found = 0;
-    for (const int32_t *at = graph->neighbour + graph->first[from]; at < end; at += SC_SCAN)
-        for (int i = 0; i < SC_SCAN; i++) found += at[i] == to;
+    for (const int32_t *at = graph->neighbour + graph->first[u]; at < end; at += SC_SCAN)
+        for (int i = 0; i < SC_SCAN; i++) found += at[i] == v;
     return found;
 }
 
-/* The number of edges in the graph that this one would repeat. */
+/* Whether the stub is fixed, and one block holds all fixed stubs of its vertex. */
+SC_INLINE bool sc_in_short_list(const sc_stub_graph *graph, int32_t stub, int32_t vertex) {
+    return stub < graph->n_fixed && sc_fixed_degree(graph, vertex) <= SC_SCAN;
+}
+
+/* The number of edges in the graph that this one would repeat. They are sought from u if its list
+ * is short, so that nothing about v need be fetched from memory. */
 SC_INLINE int32_t sc_repeats_of(const sc_stub_graph *graph, sc_link link) {
     const uint16_t *row = sc_joins_of(graph, link.u);
     if (row && !row[link.v]) return 0;
-    if (!graph->head && !sc_may_be_joined(graph, link.u, link.v)) return 0;
-    link = sc_from_smaller_end(graph, link);
+    if (!sc_in_short_list(graph, link.s, link.u))
+        link = sc_in_short_list(graph, link.t, link.v) ? sc_turned(graph, link)
+                                                       : sc_from_smaller_end(graph, link);
+    const bool roams = graph->roles[link.role].roams && sc_first_free_stub(graph, link.u) >= 0;
+    if (!roams && !sc_may_be_joined(graph, link.u, link.v)) return 0;
     int32_t repeats = 0;
     const int32_t channel = graph->roles[link.role].channel;
     SC_EACH_STUB(s, graph, link.u) {
@@ -88,6 +96,12 @@ SC_INLINE int32_t sc_range_of_length(const sc_conditions *conditions, double squ
     return (int32_t)SC_LAST_WHERE(i, conditions->n_ranges, start[i] <= square_length);
 }
 
+/* The index of a kind of edge and a range, among the costs of length. */
+SC_INLINE int64_t sc_cell_of_length(const sc_conditions *conditions, int32_t kind,
+                                    double square_length) {
+    return (int64_t)kind * conditions->n_ranges + sc_range_of_length(conditions, square_length);
+}
+
 /* The tally of the range that holds the edge's length. */
 SC_INLINE int32_t sc_range_tally(const sc_conditions *conditions, sc_link link) {
     return SC_FIRST_RANGE + sc_range_of_length(conditions, sc_square_length(conditions, link));
@@ -125,7 +139,7 @@ SC_INLINE int64_t sc_closed_by(const sc_stub_graph *graph, sc_link link) {
 }
 
 /* Adds `sign` for each triangle that this edge would close. Repeated edges each close their own.
- * `marks` is scratch memory: n_vertices + 1 zeros, which it leaves as it found them. */
+ * `marks` is scratch memory: 2 * n_vertices + 2 zeros, which it leaves as it found them. */
 void sc_count_closed(const sc_conditions *conditions, const sc_stub_graph *graph, sc_link link,
                      int sign, int32_t *marks, sc_changes *changes);
 

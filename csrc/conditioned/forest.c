@@ -4,6 +4,7 @@
 
 /* In place of a parent. An orphan has lost its edge, and has not yet looked for another. */
 enum { ROOT = -1, ORPHAN = -2, UNREACHED = -3 };
+enum { VERTICES_BETWEEN_CHECKS = 1 << 14, STAGE = 4 };
 
 typedef struct {
     int32_t vertex;
@@ -21,7 +22,7 @@ bool sc_forest_init(sc_run *run, sc_forest *forest, const sc_stub_graph *graph) 
         if (sc_fixed_degree(graph, v) > sc_fixed_degree(graph, forest->main_root))
             forest->main_root = v;
     sc_forest_build(forest);
-    return true;
+    return !sc_outcome(run);
 }
 
 void sc_forest_free(sc_forest *forest) {
@@ -31,6 +32,16 @@ void sc_forest_free(sc_forest *forest) {
     free(forest->earlier_nodes.items);
 }
 
+/* Fetches, in three stages, what the coming vertices of a queue will read. */
+SC_INLINE void fetch_ahead(const sc_forest *forest, const int32_t *queue, int32_t size) {
+    const sc_stub_graph *graph = forest->graph;
+    if (size <= 3 * STAGE) return;
+    SC_PREFETCH(graph->first + queue[3 * STAGE]);
+    SC_PREFETCH(graph->neighbour + graph->first[queue[2 * STAGE]]);
+    const int32_t *list = graph->neighbour + graph->first[queue[STAGE]];
+    for (int i = 0; i < SC_SCAN / 2; i++) SC_PREFETCH_WRITE(forest->nodes + list[i]);
+}
+
 /* Spans the component of `root` breadth first, with the height of each vertex as its level. */
 static void grow_tree(sc_forest *forest, int32_t root) {
     sc_tree_node *nodes = forest->nodes;
@@ -38,6 +49,8 @@ static void grow_tree(sc_forest *forest, int32_t root) {
     queue[0] = root;
     nodes[root].parent = ROOT;
     for (int32_t i = 0; i < size; i++) {
+        if (sc_stopped_every(forest->run, i + 1, VERTICES_BETWEEN_CHECKS)) return;
+        fetch_ahead(forest, queue + i, size - i);
         const int32_t v = queue[i];
         SC_EACH_STUB(s, forest->graph, v) {
             const int32_t w = forest->graph->neighbour[s];
@@ -62,6 +75,7 @@ void sc_forest_build(sc_forest *forest) {
     nodes[forest->main_root].level = INT32_MAX;
     for (int32_t v = 0; v < forest->graph->n_vertices; v++) {
         if (nodes[v].parent != UNREACHED) continue;
+        if (sc_outcome(forest->run)) return;
         grow_tree(forest, v);
         forest->outline.ceiling = SC_MAX(forest->outline.ceiling, nodes[v].level);
     }

@@ -36,7 +36,7 @@ typedef struct {
 bool sc_forest_init(sc_run *run, sc_forest *forest, const sc_stub_graph *graph);
 void sc_forest_free(sc_forest *forest);
 
-/* Builds the forest of the graph as it is now. */
+/* Builds the forest of the graph as it is now. If the run stops, it may only be freed. */
 void sc_forest_build(sc_forest *forest);
 
 /* Follows a move that the graph has just made, which replaced n edges by as many. n is 1 or 2. If
@@ -48,7 +48,9 @@ void sc_forest_undo(sc_forest *forest);
 
 /* Builds the forest afresh if that is due. The last update can then no longer be taken back. */
 SC_INLINE void sc_forest_tidy(sc_forest *forest) {
-    if (forest->walked > 4 * ((int64_t)forest->graph->n_stubs + forest->graph->n_vertices))
+    const int64_t size = (int64_t)forest->graph->n_stubs + forest->graph->n_vertices;
+    /* In a large graph each step of a walk waits for memory, while a build fetches ahead. */
+    if (forest->walked > (forest->graph->n_vertices > 1 << 17 ? size / 2 : 4 * size))
         sc_forest_build(forest);
 }
 

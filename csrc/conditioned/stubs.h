@@ -11,9 +11,8 @@
 #include "base/run.h"
 
 enum { SC_NO_STUB = -1, SC_SENDS = 1, SC_RECEIVES = 2 };
-enum {
-    SC_SCAN = 16
-}; /* The neighbours that are compared at once, which may reach past the last. */
+/* The neighbours that are compared at once, which may reach past the last. */
+enum { SC_SCAN = 16 };
 
 /* The roles of atom m are 2m and 2m + 1. An atom whose ends are alike uses only the first. */
 typedef struct {
@@ -23,6 +22,7 @@ typedef struct {
     int32_t colour;   /* What the census of triangles sees of the edge from this end. */
     int32_t arcs;     /* SC_SENDS, SC_RECEIVES or both. An undirected edge only sends. */
     int32_t kind;     /* The edges of one kind share their costs of length. */
+    int32_t roams;    /* Whether any stub of its channel is free. */
 } sc_role;
 
 typedef struct {

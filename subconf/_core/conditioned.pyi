@@ -56,8 +56,24 @@ class Walker:
     ) -> tuple[int, int, NDArray[np.int64], tuple[int, int]]:
         """Advance `stubs`. Return the steps, the visits, the steps off, and the sweep's cursor."""
 
+    def total_lengths(self, stubs: NDArray[np.int32], n_kinds: int) -> NDArray[np.float64]:
+        """For each kind of edge and each range, the number of edges and their total length."""
+
     def kept(self, start: NDArray[np.int32], stubs: NDArray[np.int32]) -> NDArray[np.bool_]:
         """For each stub of `start`, whether `stubs` has its edge too."""
 
     def copies(self, stubs: NDArray[np.int32], slot_start: NDArray[np.int64]) -> NDArray[np.int32]:
         """The slots of the configuration that these stubs form."""
+
+def find_cycles(
+    own: NDArray[np.int32],
+    other: NDArray[np.int32],
+    edge: NDArray[np.int32],
+    length: int,
+    n_walks: int,
+    seed: int,
+) -> NDArray[np.int32]:
+    """Cycles that share no edge, as rows of edges. The arrays are those of conditioned/cycles.h."""
+
+def move_weights(weights: NDArray[np.float64], rounds: list[NDArray[np.int32]], seed: int) -> None:
+    """Move a random amount of weight round each cycle of each round, in place."""

@@ -1,5 +1,6 @@
-"""Wraps the Markov chain on graphs that meet further conditions."""
+"""Wraps the Markov chains on graphs that meet further conditions, and on their weights."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from subconf._core.run cimport begin, finish, sc_run
@@ -45,9 +46,23 @@ cdef extern from "conditioned/chain.h" nogil:
         int64_t *steps_off
         uint8_t *flags
     void sc_run_conditioned(sc_run *, const sc_conditioned *, sc_stub *, sc_walk *)
-    int32_t sc_count_components(sc_run *, const sc_conditioned *, sc_stub *)
-    void sc_find_kept(sc_run *, const sc_conditioned *, sc_stub *, sc_stub *, uint8_t *)
     void sc_write_copies(const sc_role *, const sc_stub *, int32_t, int64_t *, int32_t *)
+
+cdef extern from "conditioned/readings.h" nogil:
+    int32_t sc_count_components(sc_run *, const sc_conditioned *, sc_stub *)
+    void sc_total_lengths(sc_run *, const sc_conditioned *, const sc_stub *, double *)
+    void sc_find_kept(sc_run *, const sc_conditioned *, sc_stub *, sc_stub *, uint8_t *)
+
+cdef extern from "conditioned/cycles.h" nogil:
+    ctypedef struct sc_stub_run:
+        pass
+    ctypedef struct sc_walkable:
+        int32_t n_edges
+        const sc_stub_run *own
+        const sc_stub_run *other
+        const int32_t *edge
+    int32_t sc_find_cycles(sc_run *, const sc_walkable *, int, int64_t, uint64_t, int32_t *)
+    void sc_move_weights(const int32_t *, int32_t, int, uint64_t, uint64_t, double *)
 
 SENDS, RECEIVES, FIRST_RANGE = SC_SENDS, SC_RECEIVES, SC_FIRST_RANGE
 MOVED, HELD_BACK = SC_MOVED, SC_HELD_BACK
@@ -125,6 +140,16 @@ cdef class Walker:
         finish(&run)
         return walk.steps, walk.visited, steps_off, (walk.place, walk.direction)
 
+    def total_lengths(self, const int32_t[:, ::1] stubs, n_kinds):
+        totals = np.zeros((n_kinds, self.model.conditions.n_ranges, 2))
+        cdef double[:, :, ::1] out = totals
+        cdef sc_run run
+        begin(&run, 1)
+        with nogil:
+            sc_total_lengths(&run, &self.model, <const sc_stub *> &stubs[0, 0], &out[0, 0, 0])
+        finish(&run)
+        return totals
+
     def kept(self, int32_t[:, ::1] start, int32_t[:, ::1] stubs):
         kept = np.empty(start.shape[0], bool)
         cdef uint8_t[::1] out = kept.view(np.uint8)
@@ -144,3 +169,29 @@ cdef class Walker:
             sc_write_copies(self.model.roles, <const sc_stub *> &stubs[0, 0], self.model.n_stubs,
                             &next_slot[0], &out[0])
         return slots
+
+
+def find_cycles(const int32_t[:, ::1] own, const int32_t[:, ::1] other, const int32_t[::1] edge,
+                int length, int64_t n_walks, uint64_t seed):
+    cdef sc_walkable graph = sc_walkable(edge.shape[0] // 2, <const sc_stub_run *> &own[0, 0],
+                                         <const sc_stub_run *> &other[0, 0], &edge[0])
+    cycles = np.empty(graph.n_edges, np.int32)
+    cdef int32_t[::1] out = cycles
+    cdef int32_t n_cycles
+    cdef sc_run run
+    begin(&run, 1)
+    with nogil:
+        n_cycles = sc_find_cycles(&run, &graph, length, n_walks, seed, &out[0])
+    finish(&run)
+    return cycles[:n_cycles * length].reshape(-1, length).copy()
+
+
+def move_weights(double[::1] weights, rounds, uint64_t seed):
+    cdef const int32_t[:, ::1] cycles
+    cdef uint64_t stream = 0
+    for cycles in rounds:
+        with nogil:
+            sc_move_weights(&cycles[0, 0], cycles.shape[0], cycles.shape[1], seed, stream,
+                            &weights[0])
+        stream += 1
+        PyErr_CheckSignals()

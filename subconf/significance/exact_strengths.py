@@ -7,63 +7,46 @@ has that law. It adds an amount to every other edge of an even cycle, and takes 
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.conditioned import find_cycles, move_weights
+from subconf._core.runtime import draw_seed
+from subconf._core.sorting import sorting
+from subconf.errors import SubconfError
 from subconf.models.weighted import ends_of
-from subconf.structure.arrays import starts
+from subconf.structure.arrays import MAX_VERTICES, starts
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair
+
+Rounds: TypeAlias = list[NDArray[np.int32]]
 
 _LENGTHS = (4, 4, 4, 6) * 24  # Each round moves the weights on many cycles of one length.
 _LEAST_WALKS = 1024
 
 
-def rounds_of_cycles(graph: Graph, rng: np.random.Generator) -> list[NDArray[np.intp]]:
-    """For each round, cycles that share no edge: each is a column of the edges' indices.
+def rounds_of_cycles(graph: Graph, rng: np.random.Generator) -> Rounds:
+    """For each round, cycles that share no edge: each is a row of the edges' indices.
 
     They are the random walks that one more edge closes, so they do not depend on the weights.
     """
     ends, m = ends_of(graph), graph.n_edges
+    if 2 * m > MAX_VERTICES:
+        raise SubconfError("the test of strengths is limited to 2^30 edges")
     if not m:
         return []
-    keys = pack_pair(ends.ravel(), ends[::-1].ravel())
-    order = np.argsort(keys)
-    keys, edge, neighbour = keys[order], order % m, ends[::-1].ravel()[order]
-    degrees = np.bincount(ends.ravel())
-    first, rounds = starts(degrees), []
-    for length in _LENGTHS:
-        start = at = neighbour[rng.integers(2 * m, size=max(m, _LEAST_WALKS))]
-        steps = []
-        for _ in range(length - 1):
-            steps.append(first[at] + rng.integers(degrees[at]))
-            at = neighbour[steps[-1]]
-        closing = keys.searchsorted(wanted := pack_pair(at, start)).clip(max=2 * m - 1)
-        cycles = edge[np.array([*steps, closing])[:, keys[closing] == wanted]]
-        cycles = cycles[:, np.diff(np.sort(cycles, axis=0), axis=0).all(axis=0)]
-        if cycles.size:
-            rounds.append(_disjoint(cycles, m))
-    return rounds
+    own, other = ends.ravel(), ends[::-1].ravel()
+    degrees = np.bincount(own)
+    runs = np.column_stack([starts(degrees)[:-1], degrees]).astype(np.int32)
+    order = sorting(own * len(degrees) + other)
+    stubs = runs.repeat(degrees, 0), runs.take(other[order], 0), (order % m).astype(np.int32)
+    found = (find_cycles(*stubs, k, max(m, _LEAST_WALKS), draw_seed(rng)) for k in _LENGTHS)
+    return [cycles for cycles in found if len(cycles)]
 
 
-def _disjoint(cycles: NDArray[np.intp], n_edges: int) -> NDArray[np.intp]:
-    """The cycles that share no edge with an earlier one."""
-    numbers = np.broadcast_to(np.arange(cycles.shape[1]), cycles.shape)
-    owner = np.full(n_edges, cycles.shape[1])
-    np.minimum.at(owner, cycles.ravel(), numbers.ravel())
-    return cycles[:, (owner[cycles] == numbers).all(axis=0)]
-
-
-def moved_weights(
-    weights: NDArray[np.float64], rounds: list[NDArray[np.intp]], seed: int
-) -> NDArray[np.float64]:
+def moved_weights(weights: NDArray[np.float64], rounds: Rounds, seed: int) -> NDArray[np.float64]:
     """The weights after these rounds. In the opposite order, the rounds run the chain backwards."""
-    random, weights = np.random.default_rng([seed, 2]), weights.copy()
-    for cycles in rounds:
-        own = weights[cycles]
-        below, above = own[::2].min(axis=0), own[1::2].min(axis=0)
-        amount = random.random(len(below)) * (below + above) - below
-        own[::2] += amount
-        own[1::2] -= amount
-        weights[cycles] = own
+    weights = weights.copy()
+    move_weights(weights, rounds, draw_seed(seed))
     return weights

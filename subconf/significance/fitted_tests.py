@@ -18,7 +18,7 @@ from subconf.ensembles.base import Model
 from subconf.models.weighted import Weighted, strengths_of
 from subconf.significance.calibration import Test, calibrated_values
 from subconf.significance.columns import Measured
-from subconf.significance.exact_strengths import moved_weights, rounds_of_cycles
+from subconf.significance.exact_strengths import Rounds, moved_weights, rounds_of_cycles
 from subconf.significance.probabilities import Probabilities
 from subconf.significance.sampling import Chains, Measure, Sampling
 from subconf.structure.configuration import merge_layers
@@ -91,7 +91,7 @@ def _measured_flat(measure: Measure, weight: float, graph: Graph, threads: int) 
 
 
 def _reweighed(
-    graph: Graph, start: NDArray[np.float64], rounds: list[NDArray[np.intp]], seed: int, _: int
+    graph: Graph, start: NDArray[np.float64], rounds: Rounds, seed: int, _: int
 ) -> list[Graph]:
     return [_with_weights(graph, moved_weights(start, rounds, seed))]
 

@@ -16,17 +16,19 @@ from subconf._core.conditioned import RECEIVES, SENDS, Walker
 from subconf._core.runtime import require_memory
 from subconf._core.sorting import sorting
 from subconf.ensembles.conditioned.conditions import Conditions
+from subconf.ensembles.conditioned.space import spatial_order
 from subconf.ensembles.constraints.arrays import FIXED, Constraints
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import SubconfError
-from subconf.structure.arrays import MAX_VERTICES, encode, run_numbers, starts
+from subconf.structure.arrays import MAX_VERTICES, encode, starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
+from subconf.structure.pairs import pack_pair, unpack_pair
 
 Stubs: TypeAlias = NDArray[np.int32]  # A graph: a row for each stub, with these three columns.
 VERTEX, MATE, ROLE = range(3)
-_POOL, _OPPOSITE, _CHANNEL, _COLOUR, _ARCS, _KIND = range(6)  # The columns of the table of roles.
+_POOL, _OPPOSITE, _CHANNEL, _COLOUR, _ARCS, _KIND, _ROAMS = range(7)  # The columns of the roles.
 _MOST_COLOURS = 64
 _BYTES_PER_STUB = 100
 # How long an excursion may be. A defect lasts until the sweep comes round to it. Many ranges of
@@ -56,18 +58,23 @@ class Chain:
         self.conditions, self.slot_start = conditions, start._slot_start
         self._held, self.observed = held, start
         self.directed = held.atoms.directed
-        self._roles = _roles(held, conditions)
-        self._member_start, self._members = _members(held, conditions.free)
+        self._member_start, members = _members(held, conditions.free)
         free = held.pool_kind != FIXED
         free = free if conditions.free is None else free | conditions.free
-        self.start, n_fixed = _as_stubs(start, self._roles, free)
-        vertex, pool = self.start[:, VERTEX], self._roles[self.start[:, ROLE], _POOL]
-        self.kinds = self._roles[self.start[:, ROLE], _KIND]  # A stub never changes its kind.
+        self._roles = _roles(held, conditions, free)
+        # The kernel numbers the vertices in their order in space, so that near ones are near in the
+        # sweep and in memory. `_vertices` has the model's number of each; `_numbers` undoes that.
+        self._vertices = self._numbers = None
+        if conditions.positions is not None:
+            self._vertices = spatial_order(conditions.positions)
+            self._numbers = sorting(self._vertices).astype(np.int32)
+        self._members = self._in_kernel(members)
+        self.start, n_fixed = self._as_stubs(start, free)
+        pool = self._roles[:, _POOL].take(self.start[:, ROLE])
         self.length_costs: NDArray[np.float64] | None = None  # As `sc_walk` has them.
-        self._first = _starts32(vertex[:n_fixed], self.n_vertices)
+        self._first = _starts32(self.start[:n_fixed, VERTEX], self.n_vertices)
         self._pool_start = _starts32(pool, held.n_pools)
-        near = 0 if conditions.positions is None else _ranks(conditions.positions)[vertex]
-        self._order = sorting(pool * np.int64(self.n_vertices) + near).astype(np.int32)
+        self._order = sorting(pool).astype(np.int32)
         sweeps = _EXCURSION_SWEEPS_WITH_LENGTHS if conditions.n_ranges else _EXCURSION_SWEEPS
         self.longest_excursion = max(sweeps * self.n_stubs, _LEAST_EXCURSION_STEPS)
 
@@ -79,10 +86,12 @@ class Chain:
         if wanted.connected:
             walker.limit_components(self.start.copy(), wanted.equal_components)
         if wanted.forbidden is not None:
-            tails, heads = wanted.forbidden.T
-            walker.forbid(starts(np.bincount(tails, minlength=self.n_vertices)), heads.copy())
+            tails, heads = unpack_pair(np.sort(pack_pair(*self._in_kernel(wanted.forbidden).T)))
+            first = starts(np.bincount(tails, minlength=self.n_vertices))
+            walker.forbid(first, heads.astype(np.int32))
         if wanted.positions is not None and wanted.cuts is not None:
-            walker.keep_lengths(wanted.positions, np.append(0, wanted.cuts**2), wanted.n_ranges > 0)
+            positions = wanted.positions[self._vertices]
+            walker.keep_lengths(positions, np.append(0, wanted.cuts**2), wanted.n_ranges > 0)
         if wanted.triangles and self.n_stubs:
             walker.keep_triangles(_triangle_classes(self._roles))
         return walker
@@ -123,7 +132,38 @@ class Chain:
         return self._walker.kept(self.start, stubs)
 
     def slots(self, stubs: Stubs) -> NDArray[np.int32]:
-        return self._walker.copies(stubs, self.slot_start)
+        return self.in_model(self._walker.copies(stubs, self.slot_start))
+
+    def total_lengths(self, stubs: Stubs) -> NDArray[np.float64]:
+        """For each kind of edge and each range, the number of edges and their total length."""
+        return self._walker.total_lengths(stubs, self._roles[:, _KIND].max() + 1)
+
+    def in_model(self, vertices: Any) -> Any:
+        """The model's numbers of vertices that are numbered as in the stubs."""
+        return vertices if self._vertices is None else self._vertices.take(vertices)
+
+    def _in_kernel(self, vertices: NDArray[np.int32]) -> NDArray[np.int32]:
+        return vertices if self._numbers is None else self._numbers.take(vertices)
+
+    def _as_stubs(self, config: Configuration, free: NDArray[np.bool_]) -> tuple[Stubs, int]:
+        """The stubs of a configuration, and how many of them are fixed.
+
+        A vertex's stubs are put in random order, so that the order of the edges has no effect.
+        """
+        first_roles = 2 * np.arange(len(config.counts), dtype=np.int32)
+        role = np.column_stack([first_roles, self._roles[::2, _OPPOSITE]])
+        role, vertex = role.repeat(config.counts, axis=0).ravel(), self._in_kernel(config.slots)
+        is_free = free[self._roles[:, _POOL]].take(role)
+        keys = np.where(is_free, np.int64(self.n_vertices), vertex) << 16
+        slot = sorting(
+            keys | np.random.default_rng(0).integers(1 << 16, size=len(keys), dtype="u2")
+        )
+        stub, stubs = np.empty(len(slot), np.int32), np.empty((len(slot), 3), np.int32)
+        stub[slot] = np.arange(len(slot), dtype=np.int32)
+        stubs[:, VERTEX] = vertex.take(slot)
+        stubs[:, MATE] = stub.take(slot ^ 1)
+        stubs[:, ROLE] = role.take(slot)
+        return stubs, len(role) - int(np.count_nonzero(is_free))
 
     @cached_property
     def unconditioned(self) -> Stubs | None:
@@ -136,7 +176,7 @@ class Chain:
         disjoint: Disjoint = "dyads" if self.conditions.distinct == "pairs" else False
         model = Microcanonical._trusted(self._held, self.observed, disjoint=disjoint)
         try:
-            return _as_stubs(model.sample(0, 1), self._roles, self._held.pool_kind != FIXED)[0]
+            return self._as_stubs(model.sample(0, 1), self._held.pool_kind != FIXED)[0]
         except SubconfError:
             return None
 
@@ -160,9 +200,9 @@ def _seen_from(shape: Atom, end: int, layers: bool) -> frozenset[tuple[Any, ...]
     )
 
 
-def _roles(held: Constraints, conditions: Conditions) -> NDArray[np.int32]:
+def _roles(held: Constraints, conditions: Conditions, free: NDArray[np.bool_]) -> NDArray[np.int32]:
     """The table of `sc_role`, with a row for each end of each atom."""
-    roles = np.empty((len(held.atoms), 2, 6), np.int32)
+    roles = np.empty((len(held.atoms), 2, 7), np.int32)
     roles[..., _POOL] = held.position_pool.reshape(-1, 2)
     channels: dict[Hashable, int] = {}
     colours: dict[Hashable, int] = {}
@@ -183,7 +223,11 @@ def _roles(held: Constraints, conditions: Conditions) -> NDArray[np.int32]:
             f"apart, and the network has {len(colours):,}; merge its layers"
         )
     roles[..., _KIND] = 0 if conditions.positions is None else _kinds(roles[..., _POOL])[:, None]
-    return roles.reshape(-1, 6)
+    roles = roles.reshape(-1, 7)
+    roles[:, _ROAMS] = (
+        np.bincount(roles[:, _CHANNEL], free[roles[:, _POOL]])[roles[:, _CHANNEL]] > 0
+    )
+    return roles
 
 
 def _kinds(pools: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -208,32 +252,6 @@ def _members(
         for pool in np.flatnonzero(freed).tolist():
             lists[pool] = of_block[block[held.vertices[held.pool_start[pool]]]].astype(np.int32)
     return starts(np.array(list(map(len, lists)), int)), np.concatenate([held.vertices[:0], *lists])
-
-
-def _as_stubs(
-    start: Configuration, roles: NDArray[np.int32], free: NDArray[np.bool_]
-) -> tuple[Stubs, int]:
-    """The stubs of a configuration, and how many of them are fixed.
-
-    A vertex's stubs are put in random order, so that the order of the given edges has no effect.
-    """
-    role = np.repeat(2 * run_numbers(start._slot_start // 2), 2)
-    role[1::2] = roles[role[::2], _OPPOSITE]
-    is_free = free[roles[role, _POOL]]
-    shuffled = np.random.default_rng(0).permutation(len(role))
-    place = np.where(is_free, start.n_vertices, start.slots)
-    slot = shuffled[sorting(place[shuffled])]
-    stub = np.empty_like(slot)
-    stub[slot] = np.arange(len(slot))
-    stubs = np.column_stack([start.slots[slot], stub[slot ^ 1], role[slot]]).astype(np.int32)
-    return stubs, len(role) - int(is_free.sum())
-
-
-def _ranks(positions: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Each vertex's place in an order in which those that are close together are near in space."""
-    from scipy.spatial import KDTree
-
-    return np.argsort(KDTree(positions, leafsize=1).indices)
 
 
 def _triangle_classes(roles: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -9,6 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.arrays import first_invalid
+from subconf.ensembles.conditioned.space import default_cuts
 from subconf.errors import SubconfError
 from subconf.structure.arrays import encode, numbers, vertex_rows
 from subconf.structure.distinct import are_among, distinct
@@ -17,8 +19,6 @@ from subconf.structure.names import describe_vertex
 from subconf.structure.pairs import pack_pair, unpack_pair
 from subconf.structure.sides import declared_sides
 from subconf.structure.vertex_values import vertex_numbers
-
-_RANGES_PER_DOUBLING = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,9 @@ def forbidden_arcs(given: Any, graph: Graph, loops: bool) -> NDArray[np.int32]:
         arcs = arcs[arcs[:, 0] != arcs[:, 1]]
     if not graph.directed:
         arcs = np.concatenate([arcs, arcs[:, ::-1]])
-    keys = distinct(pack_pair(*arcs.T))
-    if (clash := are_among(pack_pair(*own.T), keys)).any():
+    keys, own_keys = distinct(pack_pair(*arcs.T.astype(np.int32))), pack_pair(*own.T)
+    if are_among(np.sort(own_keys), keys).any():  # A search in order is much the quicker.
+        clash = are_among(own_keys, keys)
         u, v = (describe_vertex(end, graph.names) for end in own[clash.argmax()].tolist())
         raise SubconfError(
             f"the network itself joins {u} to {v}, which is forbidden ({clash.sum():,} of its "
@@ -139,6 +140,8 @@ def _listed(given: Any, graph: Graph) -> NDArray[Any]:
     if not isinstance(given, Iterable):
         raise SubconfError(f"forbidden must be pairs of vertices or a mask, not {given!r}")
     if isinstance(given, np.ndarray) and given.shape[1:] == (2,) and given.dtype.kind in "iu":
+        if graph.names is None and first_invalid(given, True, graph.n_vertices - 1) < 0:
+            return given
         keys, codes = encode(given.ravel())
         return _vertex_numbers(keys.tolist(), graph)[codes].reshape(-1, 2)
     rows = np.asarray(given).tolist() if hasattr(given, "__array__") else list(given)
@@ -186,25 +189,12 @@ def coordinates(given: Any, graph: Graph) -> NDArray[np.float64]:
 
 
 def length_cuts(given: Any, positions: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The lengths at which the ranges are cut: those given, or else a geometric series.
-
-    The series depends on the positions alone, so that every sample would choose the same. It starts
-    just above the usual distance to a nearest neighbour, half a step off, so that no cut falls on a
-    length that is common in a square lattice.
-    """
-    if given is not None:
-        cuts = numbers(given, "ranges").astype(np.float64)
-        if cuts.ndim != 1 or not len(cuts) or not (np.diff(cuts, prepend=-1e-300) > 0).all():
-            raise SubconfError(
-                f"ranges must list the lengths at which to cut, in rising order, not {given!r}"
-            )
-        return cuts
-    from scipy.spatial import KDTree
-
-    points = np.unique(positions, axis=0)
-    if len(points) < 2:
-        raise SubconfError("all vertices have the same position, so no edge has a length")
-    nearest = np.median(KDTree(points).query(points, k=[2])[0])
-    widest = np.linalg.norm(np.ptp(points, axis=0))
-    steps = np.arange(0.5, max(1, _RANGES_PER_DOUBLING * np.log2(widest / nearest)))
-    return np.asarray(nearest * 2 ** (steps / _RANGES_PER_DOUBLING))
+    """The lengths at which the ranges are cut: those given, or else the default ones."""
+    if given is None:
+        return default_cuts(positions)
+    cuts = numbers(given, "ranges").astype(np.float64)
+    if cuts.ndim != 1 or not len(cuts) or not (np.diff(cuts, prepend=-1e-300) > 0).all():
+        raise SubconfError(
+            f"ranges must list the lengths at which to cut, in rising order, not {given!r}"
+        )
+    return cuts

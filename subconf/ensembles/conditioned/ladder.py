@@ -87,10 +87,10 @@ class Ladder:
             if not self._add_rung(math.ceil(2 * most_sweeps * self.chain.n_stubs)):
                 return self._unmixed(names)
             spent = self.sweeps >= most_sweeps
-            if not spent and (self.sweeps < least_sweeps or self._lingers()):
-                continue
             # A rung is judged by the top one, which must be at least twice as high.
             rungs = range(1, len(self.kept) - 2)
+            if not spent and (not rungs or self.sweeps < least_sweeps or self._lingers()):
+                continue
             rung = next((rung for rung in rungs if self._has_forgotten(rung)), None)
             settled = self._settled()
             if settled > self.visits[-1] * (1 if spent else 2 / 3):
@@ -103,11 +103,14 @@ class Ladder:
         sweeps = max(settled / per_sweep, self._sweeps_to_forget(rung, per_sweep))
         if (slowest := self._slowest(rung)) is None:
             return Plan(self.penalties, per_sweep, Mixing("pilot", sweeps))
-        mixing = Mixing("pilot", sweeps, slowest[1] / per_sweep, describe_vertex(slowest[0], names))
+        mixing = Mixing("pilot", sweeps, slowest[1] / per_sweep, self._named(slowest[0], names))
         return Plan(self.penalties, per_sweep, mixing)
 
+    def _named(self, vertex: int, names: NDArray[Any] | None) -> str:
+        return describe_vertex(int(self.chain.in_model(vertex)), names)
+
     def _unmixed(self, names: NDArray[Any] | None) -> Plan:
-        slowest = describe_vertex(int(self._at_vertices(self.kept[-1]).argmax()), names)
+        slowest = self._named(int(self._at_vertices(self.kept[-1]).argmax()), names)
         sweeps = float(np.clip(_UNMIXED_STEPS // self.chain.n_stubs, *_UNMIXED_SWEEPS))
         mixing = Mixing("pilot", sweeps, None, slowest, shown=False)
         return Plan(self.penalties, self.visits_per_sweep, mixing)

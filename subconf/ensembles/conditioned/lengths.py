@@ -18,7 +18,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.conditioned.chain import MATE, VERTEX, Chain, Stubs
+from subconf.ensembles.conditioned.chain import Chain, Stubs
+from subconf.ensembles.conditioned.space import pairs_in_ranges
 from subconf.errors import SubconfError
 
 _ROUNDS, _AVERAGED_ROUNDS = 64, 40
@@ -28,7 +29,6 @@ _TRIES, _MOST_MISSED = 4, 2
 _ROUND_SWEEPS, _LEAST_ROUND_STEPS = 3, 1 << 11
 _GAIN = 0.4  # The share of its estimated error by which a round corrects a cost.
 _PRIOR_EDGES = 1 / 8  # The first guess weighs as much as this, which bounds an empty cell's cost.
-_CENTRES = 256  # The first guess counts the pairs around so many vertices.
 _GRID = 1 << 10  # Costs are rounded, as a logarithm's last bits may differ between processors.
 
 
@@ -38,33 +38,19 @@ class _Cells:
     def __init__(self, chain: Chain) -> None:
         positions, cuts = chain.conditions.positions, chain.conditions.cuts
         assert positions is not None and cuts is not None
-        self.positions, self.cuts, self.kinds = positions, cuts, chain.kinds
-        self.shape = int(chain.kinds.max()) + 1, len(cuts) + 1
+        self.chain, self.positions = chain, positions
         self.bounds = np.concatenate([[0], cuts, [1.5 * cuts[-1]]])
         self.middles = (self.bounds[1:] + self.bounds[:-1]) / 2
         self.spreads = np.diff(self.bounds) / 12**0.5  # Of lengths that fill a range evenly.
 
     def totals(self, stubs: Stubs) -> NDArray[np.float64]:
         """The edges in each cell, and the sum of their standardised lengths."""
-        own = np.flatnonzero(stubs[:, MATE] > np.arange(len(stubs)))
-        vertex = stubs[:, VERTEX]
-        apart = self.positions[vertex[own]] - self.positions[vertex[stubs[own, MATE]]]
-        squares = sum(np.square(apart).T)
-        ranges = np.searchsorted(self.cuts**2, squares, side="right")
-        cells, n_cells = self.kinds[own] * self.shape[1] + ranges, self.shape[0] * self.shape[1]
-        counts, lengths = (
-            np.bincount(cells, weights, n_cells).reshape(self.shape)
-            for weights in (None, np.sqrt(squares))
-        )
+        counts, lengths = self.chain.total_lengths(stubs).transpose(2, 0, 1)
         return np.array([counts, (lengths - counts * self.middles) / self.spreads])
 
     def first_guess(self, edges: NDArray[np.float64]) -> NDArray[np.float64]:
         """The costs that the share of joined pairs in each range suggests, for all kinds alike."""
-        from scipy.spatial import KDTree
-
-        centres = np.random.default_rng(0).permutation(self.positions)[:_CENTRES]
-        within = KDTree(centres).count_neighbors(KDTree(self.positions), self.bounds[1:])
-        pairs = np.diff(within, prepend=len(centres)) + 1
+        pairs = pairs_in_ranges(self.positions, self.bounds[1:]) + 1
         means = np.log(pairs / (edges.sum(axis=0) + _PRIOR_EDGES))
         tilts = np.gradient(means, self.middles) * self.spreads
         return _rounded(np.repeat(np.array([means, tilts.clip(-1, 1)])[:, None], len(edges), 1))

@@ -17,7 +17,7 @@ from subconf.ensembles.conditioned.conditions import Conditions
 from subconf.ensembles.conditioned.pilot import planned
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.errors import SubconfError, counted
-from subconf.motifs.counts import count_motifs
+from subconf.motifs.census import count_by_formulas
 from subconf.structure.arrays import run_numbers
 from subconf.structure.atom import Atom
 from subconf.structure.atom_table import AtomTable
@@ -200,7 +200,7 @@ class Conditioned(Model):
 
     def _subgraph_counts(self, stubs: Stubs) -> NDArray[np.float64]:
         graph = self._configuration(self._chain.slots(stubs)).project(layers=False, threads=1)
-        return np.array(list(count_motifs(graph, 4, threads=1).values()), np.float64)
+        return count_by_formulas(graph, 4, True, False, 1)[0].astype(np.float64)
 
     def _configuration(self, slots: NDArray[np.int32]) -> Configuration:
         """The copies in these slots. Those with one vertex at both ends become loops."""
