@@ -33,20 +33,19 @@ enum {
     SC_HYPEREDGE_COUNTS = SC_JOINED_TRIANGLES + 1 + SC_MOST_LAYERS
 };
 
-/* Members are numbered patch after patch, and each has a slot. A patch needs a bit for every two of
- * its members. A hyperedge has at least two slots. */
+/* Members and hyperedges are numbered patch after patch, and each member has a slot. The largest
+ * patch needs a bit for every two of its members. A hyperedge has at least two slots. */
 typedef struct {
     int32_t n_vertices, n_patches, n_hyperedges;
-    const int64_t *member_start; /* For each patch. */
-    const int32_t *vertex;       /* For each member. */
-    const int32_t *block;        /* For each vertex. */
-    const double *score;         /* For each vertex. */
-    const int64_t *slot_start;   /* For each hyperedge. */
-    const int32_t *layer;        /* For each hyperedge. Only those below n_layers are counted. */
+    const int64_t *member_start, *hyperedge_start; /* For each patch. */
+    const int32_t *vertex;                         /* For each member. */
+    const int32_t *block;                          /* For each vertex. */
+    const double *score;                           /* For each vertex. */
+    const int64_t *slot_start;                     /* For each hyperedge. */
+    const int32_t *layer; /* For each hyperedge. Only those below n_layers are counted. */
     int32_t n_layers;
-    const int32_t
-        *role;       /* For each slot: a number for its layer, and whether it is a tail or head. */
-    int32_t *member; /* For each slot. */
+    const int32_t *role; /* For each slot: its layer, and whether it is a tail or a head. */
+    int32_t *member;     /* For each slot. */
 } sc_hyperedges;
 
 typedef struct {

@@ -6,6 +6,7 @@ N_COUNTS: int
 
 def rewire_hyperedges(
     member_start: NDArray[np.int64],
+    hyperedge_start: NDArray[np.int64],
     vertex: NDArray[np.int32],
     block: NDArray[np.int32],
     score: NDArray[np.float64],

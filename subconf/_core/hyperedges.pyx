@@ -13,6 +13,7 @@ cdef extern from "look_alike/hyperedges.h" nogil:
     ctypedef struct sc_hyperedges:
         int32_t n_vertices, n_patches, n_hyperedges
         const int64_t *member_start
+        const int64_t *hyperedge_start
         const int32_t *vertex
         const int32_t *block
         const double *score
@@ -35,8 +36,8 @@ cdef extern from "look_alike/hyperedges.h" nogil:
 MOST_LAYERS, N_COUNTS = SC_MOST_LAYERS, SC_HYPEREDGE_COUNTS
 
 
-def rewire_hyperedges(const int64_t[::1] member_start, const int32_t[::1] vertex,
-                      const int32_t[::1] block, const double[::1] score,
+def rewire_hyperedges(const int64_t[::1] member_start, const int64_t[::1] hyperedge_start,
+                      const int32_t[::1] vertex, const int32_t[::1] block, const double[::1] score,
                       const int64_t[::1] slot_start,
                       const int32_t[::1] layer, int32_t n_layers, const int32_t[::1] role,
                       int32_t[::1] member, const double[::1] target, const double[::1] stiffness,
@@ -44,8 +45,9 @@ def rewire_hyperedges(const int64_t[::1] member_start, const int32_t[::1] vertex
                       uint64_t seed, const int32_t[:, ::1] also_real):
     cdef double[::1] counts = np.empty(SC_HYPEREDGE_COUNTS)
     cdef sc_hyperedges edges = sc_hyperedges(
-        block.shape[0], member_start.shape[0] - 1, layer.shape[0], &member_start[0], &vertex[0],
-        &block[0], &score[0], &slot_start[0], &layer[0], n_layers, &role[0], &member[0])
+        block.shape[0], member_start.shape[0] - 1, layer.shape[0], &member_start[0],
+        &hyperedge_start[0], &vertex[0], &block[0], &score[0], &slot_start[0], &layer[0], n_layers,
+        &role[0], &member[0])
     cdef const int32_t *pairs = NULL
     if also_real.shape[0]:
         pairs = &also_real[0, 0]

@@ -16,7 +16,7 @@ from subconf._core.hyperedges import MOST_LAYERS, N_COUNTS, rewire_hyperedges
 from subconf._core.rewire import LARGEST_PATCH
 from subconf._core.runtime import draw_seed
 from subconf.look_alikes.objective import AIMS, LIMITS, REWIRED
-from subconf.look_alikes.pairs import Network, Rows, classes, pair_keys, roles
+from subconf.look_alikes.pairs import Network, Rows, classes, find_keys, pair_keys, roles
 from subconf.look_alikes.patches import cut
 from subconf.measures.connectivity import plain
 from subconf.measures.mixing import communities
@@ -33,8 +33,8 @@ _AIMS = [AIMS[name] for name in (*_COUNTED, *["triangles of one type"] * MOST_LA
 # A swap costs the size of its hyperedges, so larger ones than this stay as they are.
 _LARGEST_REWIRED = 64
 _FINER, _FINEST = 1.5, 10  # The resolution rises by this factor while one patch holds too much.
-# The most swaps to propose for each slot. A small network gets more, up to so many in all.
-_TRIES, _MOST_TRIES, _TRIES_IN_ALL = 30, 300, 300_000
+# Some numbers of slots, and the most swaps to propose for each slot at those sizes.
+_TRIES = (1000, 3000, 10_000, 100_000, 1_000_000), (300, 100, 30, 30, 8)
 _NO_PAIRS = np.empty((0, 2), np.int32)
 
 
@@ -129,7 +129,7 @@ class HyperedgePatches:
         """
         # What lies across patches survives in about one replica out of `factor`.
         target = self.whole - self.across / factor
-        tries = min(max(_TRIES_IN_ALL / len(self.member), _TRIES), _MOST_TRIES)
+        tries = float(np.interp(len(self.member), *_TRIES))
         tolerance, weight = np.array(_AIMS).T
         if _sets_pairs_apart(self.config):
             tolerance[PAIR_TRIANGLES], weight[PAIR_TRIANGLES] = AIMS["triangles"]
@@ -147,18 +147,22 @@ class HyperedgePatches:
     def _run(self, task: tuple[Any, ...]) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
         """Run the kernel. Return the counts, the members, and the share of hyperedges unchanged."""
         sizes, member = hyperedge_sizes(self.config), self.member.copy()
-        chosen = (sizes > 1) & (sizes <= _LARGEST_REWIRED)
-        if not chosen.any():
+        chosen = np.flatnonzero((sizes > 1) & (sizes <= _LARGEST_REWIRED))
+        if not len(chosen):
             return np.zeros(N_COUNTS), member, 1
-        slots = chosen.repeat(sizes)
+        by_patch = groups(self.hyperedge_patch()[chosen])
+        chosen = chosen[by_patch.order]
+        slot_start = starts(sizes[chosen])
+        slots = (starts(sizes)[chosen] - slot_start[:-1]).repeat(sizes[chosen])
+        slots += np.arange(len(slots))
         used, own = encode(member[slots])
-        member_start = np.unique(used.searchsorted(self.member_start))
+        member_start = starts(groups(self.member_patch()[used]).sizes)
         layer, role = layers_and_roles(self.config)
         n_layers = len(self.config.atoms.layers)
         n_layers *= 1 < n_layers <= MOST_LAYERS
         if _sets_pairs_apart(self.config):
             layer, n_layers = (sizes > 2).astype(np.int32), 1
-        arrays = member_start, self.vertex[used], self.block, self.score, starts(sizes[chosen])
+        arrays = member_start, by_patch.start, self.vertex[used], self.block, self.score, slot_start
         state = layer[chosen], n_layers, role[slots], own
         counts, unchanged = rewire_hyperedges(*arrays, *state, *task)
         member[slots] = used[own]
@@ -231,8 +235,7 @@ def _patches(
         largest = patches.sizes.max() / projection.n_edges
         if not lifted or largest <= LIMITS["largest community"] or resolution > _FINEST:
             keys, wanted = pair_keys(patches.pairs()), pair_keys(ends)
-            order, homes = sorting(keys), patches.homes()[ends[:, 0]]
-            found = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
+            found, homes = find_keys(wanted, keys), patches.homes()[ends[:, 0]]
             at_home = np.where(homes < 0, len(patches) + ends[:, 0], patches.member_patch[homes])
             patch = np.where(keys[found] == wanted, patches.pair_patch[found], at_home)
             break

@@ -26,7 +26,8 @@ from subconf.measures.hypergraphs import is_hyperedge
 from subconf.measures.survey import Survey
 from subconf.structure.arrays import encode, run_numbers, starts
 from subconf.structure.configuration import Configuration
-from subconf.structure.grouping import row_groups
+from subconf.structure.graph import count_per_vertex
+from subconf.structure.grouping import row_groups, sorting
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +87,11 @@ class HypergraphSource:
         turn = rng.permutation(len(patches.member_start) - 1)[patches.member_patch()]
         last_member = np.maximum.reduceat(patches.member, starts(sizes)[:-1])
         kept = np.zeros(len(sizes), bool)
-        kept[np.lexsort([last_member, turn[last_member]])[:n_kept]] = True
+        kept[sorting(turn[last_member] * len(turn) + last_member)[:n_kept]] = True
         slots = config.slots[kept.repeat(sizes)]
-        isolated = np.setdiff1d(np.arange(config.n_vertices), config.slots)
-        origin = np.union1d(slots, isolated[: len(isolated) * n_kept // len(sizes)])
-        slots = origin.searchsorted(slots).astype(np.int32)
+        isolated = np.flatnonzero(count_per_vertex(config.slots, config.n_vertices) == 0)
+        origin, numbers = encode(np.append(slots, isolated[: len(isolated) * n_kept // len(sizes)]))
+        slots = numbers[: len(slots)]
         counts = np.bincount(run_numbers(starts(config.counts))[kept], None, len(config.counts))
         part = Configuration._trusted(config.atoms, counts, slots, len(origin))
         return HyperedgePatches.of(part, self.block[origin], rng), origin.astype(np.int64)

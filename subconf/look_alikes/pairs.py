@@ -92,6 +92,8 @@ class Kinds:
     def expanded(self, pairs: Rows, kind: NDArray[np.int32]) -> tuple[Rows, NDArray[Any] | None]:
         """Return the edges that some pairs stand for, and their layers if they have any."""
         listed = [edge for edges in self.edges for edge in edges]
+        if listed == [(0, 1)]:
+            return pairs.copy(), None
         first, counts = starts(self.sizes)[kind], self.sizes[kind]
         index = np.arange(counts.sum()) + (first - starts(counts)[:-1]).repeat(counts)
         rows = pairs.repeat(counts, axis=0)
@@ -218,6 +220,11 @@ def classes(*columns: NDArray[Any]) -> NDArray[np.int32]:
     return encode(keys)[1] if bound <= len(keys) else groups(keys).numbers()
 
 
+def ranking(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Return the order of some non-negative numbers, to single precision. Their bits rank alike."""
+    return sorting(values.astype(np.float32).view(np.int32))
+
+
 def pair_keys(pairs: Rows) -> NDArray[np.int64]:
     """Return a number for each pair, which does not depend on the order of its ends."""
     return pack_pair(np.minimum(*pairs.T), np.maximum(*pairs.T))
@@ -227,6 +234,22 @@ def sorted_keys(pairs: Rows) -> NDArray[np.int64]:
     keys = pair_keys(pairs)
     keys.sort()
     return keys
+
+
+def find_keys(wanted: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return the index of each wanted key among the keys, or some other index if it is absent.
+
+    Both are sorted first, since a search in a random order would wait for memory at every step.
+    """
+    order, turn, found = sorting(keys), sorting(wanted), np.empty(len(wanted), np.int64)
+    found[turn] = order.take(keys.take(order).searchsorted(wanted.take(turn)), mode="clip")
+    return found
+
+
+def with_keys(ascending: NDArray[np.int64], pairs: Rows) -> NDArray[np.int64]:
+    """Insert the keys of some pairs among those that are sorted already."""
+    keys = sorted_keys(pairs)
+    return np.insert(ascending, ascending.searchsorted(keys), keys)
 
 
 def is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:

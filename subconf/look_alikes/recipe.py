@@ -14,7 +14,7 @@ from subconf.errors import SubconfError
 from subconf.look_alikes.cuts import require_sparse
 from subconf.look_alikes.hyperedges import with_rewired_layers
 from subconf.look_alikes.objective import Figures, Target
-from subconf.look_alikes.pairs import Network, classes, pair_keys
+from subconf.look_alikes.pairs import Network, classes, find_keys, pair_keys
 from subconf.look_alikes.patches import Patches
 from subconf.look_alikes.resize import Base, resized
 from subconf.look_alikes.search import best_candidate
@@ -53,10 +53,9 @@ class Fit(NamedTuple):
         kept_whole: float,
     ) -> Fit:
         """Make a fit from its `fitted_edges`. A new one and a saved one both come this way."""
-        network, keys = Network.of(graph, block), pair_keys(graph.edges)
+        network = Network.of(graph, block)
         if network.pairs is not graph.edges:
-            order = np.argsort(keys)
-            group = group[order[keys.searchsorted(pair_keys(network.pairs), sorter=order)]]
+            group = group[find_keys(pair_keys(network.pairs), pair_keys(graph.edges))]
         return cls(Patches.of(network, group), community, local, kept_whole)
 
 
