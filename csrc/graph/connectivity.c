@@ -107,6 +107,7 @@ static neighbours neighbours_of(sc_run *run, sc_edge_list graph) {
     for (int32_t v = 0; v < graph.n_vertices; v++) lists.start[v + 1] += lists.start[v];
     for (int64_t i = 0; i < n_ends && !sc_failed_or_stopped(run, i + 1, STEPS_PER_POLL); i++) {
         SC_PREFETCH_WRITE(lists.start + graph.ends[SC_MIN(i + 2 * EDGES_AHEAD, n_ends - 1)]);
+        SC_PREFETCH_WRITE(lists.to + lists.start[graph.ends[SC_MIN(i + EDGES_AHEAD, n_ends - 1)]]);
         lists.to[--lists.start[graph.ends[i]]] = graph.ends[i ^ 1];
     }
     return lists;
@@ -140,8 +141,11 @@ void sc_count_distances(sc_run *run, sc_edge_list graph, const int32_t *sources,
             n_next = 0;
             for (int32_t i = 0; i < n_level; i++) {
                 if (sc_stopped_every(run, ++steps, STEPS_PER_POLL)) break;
-                SC_PREFETCH(lists.start + level[SC_MIN(i + 8, n_level - 1)]);
-                SC_PREFETCH(lists.to + lists.start[level[SC_MIN(i + 4, n_level - 1)]]);
+                SC_PREFETCH(lists.start + level[SC_MIN(i + 24, n_level - 1)]);
+                SC_PREFETCH(lists.to + lists.start[level[SC_MIN(i + 16, n_level - 1)]]);
+                const int64_t *soon = lists.start + level[SC_MIN(i + 8, n_level - 1)];
+                for (int64_t k = soon[0]; k < SC_MIN(soon[1], soon[0] + EDGES_AHEAD); k++)
+                    SC_PREFETCH_WRITE(marks + lists.to[k]);
                 for (int64_t k = lists.start[level[i]]; k < lists.start[level[i] + 1]; k++) {
                     int32_t v = lists.to[k];
                     uint64_t news = arrived[i] & ~marks[v].seen;
