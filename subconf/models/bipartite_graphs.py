@@ -29,8 +29,9 @@ from subconf.structure.atom import shared_atom
 from subconf.structure.atom_table import AtomFamily, AtomTable, atom_table
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology
-from subconf.structure.grouping import groups, sorting
+from subconf.structure.grouping import sorting
 from subconf.structure.names import describe_vertex
+from subconf.structure.pairs import pack_pair, unpack_pair
 from subconf.structure.vertex_values import vertex_values
 
 __all__ = ["bipartite", "one_mode"]
@@ -156,10 +157,11 @@ def one_mode(
     # Each side is numbered from 0. Arcs and layers may join the same pair more than once.
     n_kept, before = int(np.count_nonzero(kept)), starts(kept).astype(np.int32)
     member, group = np.where(first_kept, first, second), np.where(first_kept, second, first)
-    member, group = before.take(member), group - before.take(group)
-    pairs = groups(group * np.int64(n_kept) + member).first
-    sizes = np.bincount(group := group.take(pairs))
-    slots = member.take(pairs.take(sorting(sizes.take(group))))
+    pairs = pack_pair(group - before.take(group), before.take(member))
+    pairs.sort()
+    group, member = unpack_pair(pairs[np.diff(pairs, prepend=-1) > 0])
+    sizes = np.bincount(group)
+    slots = member.astype(np.int32, copy=False).take(sorting(sizes.take(group)))
     if distinguishable:
         atoms = distinguishable_hyperedges(sizes)
         counts = np.ones(len(atoms), np.int64)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from subconf._core.progress import shows_progress
 from subconf.ensembles.constraints.arrays import MAX_DEGREE
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.errors import SubconfError
@@ -21,6 +22,7 @@ from subconf.structure.vertex_values import in_one_order
 __all__ = ["block_degrees", "overlapping_sbm", "sbm"]
 
 
+@shows_progress("Building a model")
 def sbm(
     blocks: Iterable[Any],
     edge_counts: Any,
@@ -104,6 +106,7 @@ def sbm(
     return ensemble(canonical, multi, disjoint, constraints=model.constraints(partition.blocks))
 
 
+@shows_progress("Building a model")
 def block_degrees(
     blocks: Iterable[Any],
     degrees: Any,
@@ -192,6 +195,7 @@ def block_degrees(
     return ensemble(canonical, multi, disjoint, constraints=model.constraints(partition.blocks))
 
 
+@shows_progress("Building a model")
 def overlapping_sbm(
     degrees: Any,
     edge_counts: Any,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from subconf._core.progress import shows_progress
 from subconf._core.runtime import whole_number
 from subconf.ensembles.constraints.from_arguments import Pool, stated_constraints
 from subconf.ensembles.constraints.overlaps import Disjoint
@@ -131,6 +132,7 @@ def simplicial(
     return hypergraph(by_size, canonical=canonical, multi=multi, disjoint=disjoint, names=names)
 
 
+@shows_progress("Building a model")
 def hypergraph(
     degrees: ArrayLike | Mapping[int, ArrayLike],
     sizes: ArrayLike | None = None,
@@ -212,6 +214,7 @@ def hypergraph(
     return ensemble(canonical, multi, disjoint, constraints=constraints)
 
 
+@shows_progress("Building a model")
 def directed_hypergraph(
     out_degrees: ArrayLike,
     in_degrees: ArrayLike,

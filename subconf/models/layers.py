@@ -27,6 +27,7 @@ __all__ = ["dyads", "link_communities", "multilayer", "multilayer_sbm"]
 ByLayer = Mapping[Any, ArrayLike]
 
 
+@shows_progress("Building a model")
 def multilayer(
     degrees: ByLayer | ArrayLike,
     counts: Mapping[Any, float] | None = None,
@@ -129,6 +130,7 @@ def dyads(graph: GraphLike) -> Configuration:
     return config
 
 
+@shows_progress("Building a model")
 def multilayer_sbm(
     blocks: Iterable[Any],
     edge_counts: Mapping[Any, Any],
@@ -195,6 +197,7 @@ def multilayer_sbm(
     return ensemble(canonical, multi, disjoint, constraints=constraints)
 
 
+@shows_progress("Building a model")
 def link_communities(
     degrees: ByLayer | ArrayLike,
     blocks: Iterable[Any] | None = None,
