@@ -8,6 +8,7 @@ trials (trial.py) to lower one loss (objective.py). The best patches become atom
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
@@ -113,9 +114,10 @@ class LookAlike(Microcanonical):
         if factor < self._factor:
             model = self._of(recipe, self._size, _factor=factor, _base=self._base, _fit=self._fit)
         rng = recipe.random(0, 0, 0)
-        sample = model.sample(rng, recipe.threads).project(threads=recipe.threads)
-        descent = Descent(model.originals, self._fit.kept_whole, self._shared)
-        return report_on(sample, recipe.real, descent, rng, recipe.threads)
+        sample = model.sample(rng, recipe.threads)
+        descent = Descent(model.originals, self._fit.kept_whole, self._shared_with(sample))
+        graph = sample.project(threads=recipe.threads)
+        return report_on(graph, recipe.real, descent, rng, recipe.threads)
 
     def scaled(self, factor: float) -> Self:
         """Return the model of a network that is `factor` times as large.
@@ -329,12 +331,15 @@ class LookAlike(Microcanonical):
 
     @cached_property
     def _shared(self) -> float:
-        """The share of their pairs that two samples have in common."""
+        return self._shared_with(None)
+
+    def _shared_with(self, sample: Configuration | None) -> float:
+        """The share of its pairs that a sample, or else a new one, has in common with another."""
         if self._factor > 1:  # A vertex is joined to any replica of a neighbour with equal chance.
             return 1 / self._factor
-        rng, threads = self._source.random(0, 0, 2), self._source.threads
-        first, second = (self.sample(rng, threads).slots.reshape(-1, 2) for _ in range(2))
-        return shared_share(first, second)
+        draw = partial(self.sample, self._source.random(0, 0, 2), self._source.threads)
+        first = draw() if sample is None else sample
+        return shared_share(first.slots.reshape(-1, 2), draw().slots.reshape(-1, 2))
 
     def _own_size_sample(
         self, rng: np.random.Generator, sweeps: float | None

@@ -8,9 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.look_alikes.pairs import Rows, classes, is_among, pair_keys, sorted_keys
+from subconf.look_alikes.pairs import (
+    Rows,
+    classes,
+    is_among,
+    pair_keys,
+    ranking,
+    sorted_keys,
+    with_keys,
+)
 from subconf.look_alikes.patches import Patches, lesser_ends, within_limit
-from subconf.structure.grouping import groups, sorting
+from subconf.structure.grouping import groups
 
 _ROUNDS = 12  # Each round pairs the candidates off at random, and makes the swaps that it can.
 _NEGLIGIBLE = 0.001  # Swaps for this share of the pairs are not worth another round.
@@ -37,7 +45,7 @@ def remixed(
     pairs, kind, group = network.pairs, network.kind, patches.group[patches.pair_patch]
     inward = mixing < mixing_of(pairs, community)
     order = rng.permutation(len(pairs))
-    order = order[sorting(worth.astype(np.float32).view(np.int32)[order])]  # The bits rank alike.
+    order = order[ranking(worth[order])]
     order = order[np.minimum(*network.degrees[pairs[order]].T) > 1]
     across, used = np.not_equal(*community[pairs].T), sorted_keys(pairs)
     for attempt in range(_ROUNDS):
@@ -58,8 +66,7 @@ def remixed(
         changed = np.column_stack([first, second])[made].ravel()
         pairs[changed] = new = new.reshape(-1, 4)[made].reshape(-1, 2)
         group[changed] = community[lesser_ends(new, network.degrees)]
-        across[changed], keys_made = not inward, sorted_keys(new)
-        used = np.insert(used, used.searchsorted(keys_made), keys_made)
+        across[changed], used = not inward, with_keys(used, new)
     return within_limit(Patches.of(replace(network, pairs=pairs, kind=kind), group), rng)
 
 

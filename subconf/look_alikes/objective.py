@@ -14,7 +14,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -167,8 +167,9 @@ class Target:
         if len(origin) != n or origin[-1] >= n:
             number = np.full(2 * n, -1, np.int32)
             number[origin] = np.arange(len(origin))
-            real = number[real[:, None] + n * np.array([[0, 0], [0, 1], [1, 0], [1, 1]])]
-            real = real[(real >= 0).all(axis=2)]
+            ends = [number.reshape(2, n).take(end, axis=1) for end in real.T]
+            joined = [np.column_stack(pair) for pair in product(*ends)]
+            real = np.concatenate([own[np.minimum(*own.T) >= 0] for own in joined])
         counts, types = self.counts * (network.n_vertices / n), network.kinds.triangle_types
         if network.kinds is not self.network.kinds:  # Its layers may then have other numbers.
             layered = FIRST_TYPE + len(types.triads)

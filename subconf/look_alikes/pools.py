@@ -20,7 +20,7 @@ from subconf.structure.arrays import encode, starts
 from subconf.structure.atom import Atom
 from subconf.structure.atom_table import AtomFamily, AtomTable
 from subconf.structure.configuration import Configuration
-from subconf.structure.grouping import groups, row_groups
+from subconf.structure.grouping import groups, row_groups, sorting
 
 # The bytes that a lift and its sampler need for each replica of each member.
 _BYTES_PER_STUB = 24
@@ -71,15 +71,15 @@ def _families(patches: Patches, chosen: NDArray[np.intp]) -> list[AtomFamily]:
     kinds = patches.source.kinds
     positions = (patches.ends - patches.member_start[patches.pair_patch, None]).astype(np.int32)
     ends, layers = kinds.expanded(positions, patches.kind)
-    columns = [*ends.T.tolist(), *([] if layers is None else [layers.tolist()])]
-    edges = tuple(zip(*columns, strict=True))
+    # The edges share one Python integer for each position, which halves their memory.
+    numbers = np.arange(ends.max(initial=0) + 1).astype(object)
+    columns = [*numbers.take(ends.T), *([] if layers is None else [layers])]
     edge_start = starts(kinds.sizes[patches.kind])[patches.pair_start].tolist()
     member_start, families = patches.member_start.tolist(), []
     for p in chosen.tolist():
         first, end = member_start[p : p + 2]
-        shape = Atom._numbered(
-            edges[edge_start[p] : edge_start[p + 1]], kinds.directed, end - first
-        )
+        own = (column[edge_start[p] : edge_start[p + 1]].tolist() for column in columns)
+        shape = Atom._numbered(tuple(zip(*own, strict=True)), kinds.directed, end - first)
         families.append(AtomFamily(shape, np.arange(first, end)[None]))
     return families
 
@@ -106,7 +106,7 @@ class Lift:
         homes = patches.homes(community)
         alone = len(patches) + np.arange(len(homes))
         numbers = encode(np.where(homes < 0, alone, patches.member_patch[homes]))[1]
-        home = np.where(homes < 0, -1, np.argsort(members)[homes])
+        home = np.where(homes < 0, -1, sorting(members)[homes])
         return cls(atoms, factor, patches.vertex[members], home, numbers.astype(np.int64))
 
     @property

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.look_alikes.mixing import are_new
-from subconf.look_alikes.pairs import Network, Rows, classes, sorted_keys
+from subconf.look_alikes.pairs import Network, Rows, classes, ranking, sorted_keys, with_keys
 from subconf.measures.mixing import communities
 from subconf.measures.subgraphs import clustering_weights, vertex_triangles
-from subconf.structure.grouping import groups
+from subconf.structure.grouping import groups, sorting
 
 _ORDERS, _ORDERED = 300, 300_000  # The most random orders to try, and communities in all of them.
 _MATCHINGS = 20  # Stubs that make a loop or a repeat are matched again, so many times.
@@ -37,13 +37,14 @@ def resized(real: Network, size: float, rng: np.random.Generator) -> Base:
     wanted = max(round(size * real.n_edges), 1)
     order = _typical_order(real, size % 1, rng)
     reach = _edges_at(real)[order].cumsum()
-    aim = wanted - real.n_edges * (size > 1)
+    aim, attempt = wanted - real.n_edges * (size > 1), 0
     while True:  # Stubs that cannot be matched are lost, and more vertices make up for them.
         taken = min(int(reach.searchsorted(aim)) + 1, len(order))
         network, origin = _with_share(real, np.sort(order[:taken]), size > 1, rng)
         if network.n_edges >= wanted or taken == len(order):
             return Base(_trimmed(network, wanted, rng), origin)
-        aim = reach[taken - 1] + (wanted - network.n_edges) / 2
+        attempt += 1  # The steps grow, so that few attempts are needed.
+        aim = reach[taken - 1] + (wanted - network.n_edges) * attempt / 2
 
 
 def _edges_at(network: Network) -> NDArray[Any]:
@@ -71,7 +72,8 @@ def _typical_order(real: Network, share: float, rng: np.random.Generator) -> NDA
         return float(np.sum((np.array(reached) - share) ** 2))
 
     tried = (rng.permutation(len(held)) for _ in range(min(_ORDERS, 1 + _ORDERED // len(held))))
-    return np.lexsort([rng.random(n), np.argsort(min(tried, key=error))[community]])
+    turn, shuffled = sorting(min(tried, key=error))[community], rng.permutation(n)
+    return shuffled[sorting(turn[shuffled])]
 
 
 def _with_share(real: Network, chosen: NDArray[Any], added: bool, rng: np.random.Generator) -> Base:
@@ -104,8 +106,11 @@ def _matched(
     block, reverse = network.block[vertex], network.kinds.reverse[kind]
     both = np.concatenate([[kind, block, far_block], [reverse, far_block, block]], axis=1)
     offers, seeks = classes(*both).reshape(2, -1).astype(np.int64)
-    pairs, kinds, left = network.pairs, network.kind, np.arange(len(vertex))
+    pairs, kinds, left = [network.pairs], [network.kind], np.arange(len(vertex))
+    used, is_free = sorted_keys(network.pairs), np.ones(len(vertex), bool)
     for _ in range(_MATCHINGS):
+        if len(left) < 2:
+            break
         left = rng.permutation(left)
         # Two stubs can be joined if they have the same class, and opposite ends in it.
         end = np.where(
@@ -117,16 +122,18 @@ def _matched(
         place[queues.order] = np.arange(len(left)) - queues.start[:-1].repeat(queues.sizes)
         met = groups(own * len(left) + place)
         stubs = left[met.order[met.start[:-1][met.sizes == 2, None] + np.arange(2)]]
-        stubs = stubs[are_new(vertex[stubs], sorted_keys(pairs))]
-        pairs, kinds = np.concatenate([pairs, vertex[stubs]]), np.append(kinds, kind[stubs[:, 0]])
-        left = np.setdiff1d(left, stubs)
-    return Network(pairs, kinds, network.kinds, network.block)
+        stubs = stubs[are_new(vertex[stubs], used)]
+        pairs.append(vertex[stubs])
+        kinds.append(kind[stubs[:, 0]])
+        used, is_free[stubs] = with_keys(used, pairs[-1]), False
+        left = np.flatnonzero(is_free)
+    return Network(np.concatenate(pairs), np.concatenate(kinds), network.kinds, network.block)
 
 
 def _trimmed(network: Network, n_edges: int, rng: np.random.Generator) -> Network:
     """Drop the surplus pairs, mostly from between vertices of high degree."""
     pairs: Rows = network.pairs
-    order = np.argsort(rng.random(len(pairs)) * np.minimum(*network.degrees[pairs].T))
+    order = ranking(rng.random(len(pairs)) * np.minimum(*network.degrees[pairs].T))
     kept = np.sort(
         order[: network.kinds.sizes[network.kind[order]].cumsum().searchsorted(n_edges) + 1]
     )

@@ -36,7 +36,7 @@ class LiftShards:
         self._shifts = rng.integers(lift.factor, size=len(lift.vertex))
         # A shift is enough for the home of each vertex, and it is easily undone to find the
         # vertex's community. The other members are scrambled too.
-        self._guests = np.setdiff1d(np.arange(len(lift.vertex)), lift.home)
+        self._guests = np.delete(np.arange(len(lift.vertex)), lift.home[lift.home >= 0])
         shape = _MIXING_ROUNDS, 2, len(self._guests)
         self._keys = rng.integers(1 << 32, size=shape, dtype=np.uint32)
 

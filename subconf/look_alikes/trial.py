@@ -28,6 +28,7 @@ from subconf.measures.mixing import degree_products
 from subconf.structure.graph import Graph
 
 _ROUNDS = 3  # Of rewiring, each of which corrects what the measurements before it showed.
+_LITTLE = 0.1  # A round that lowers the loss by less than this share of it is the last.
 _CUTS = 6  # The most times that a resolution is raised.
 _MORE_PRESSURE = 4  # The cost of a real pair rises so much after a round that left too many.
 # Some numbers of pairs, and the most swaps that a round proposes for each pair at those sizes.
@@ -110,14 +111,17 @@ class Trials:
             patches, community = self._renamed(patches, community)
 
         start = Placement.of(patches, community, parameters.local) if self._factor == 1 else None
-        pressure = 1.0
+        pressure, last = 1.0, math.inf
         for rounds_left in reversed(range(_ROUNDS if len(counts) else 1)):
             found = self._measure(start) if start else self._measure_lift(patches, counts, outside)
             count_gaps = target.count_gaps(found.counts, by_chance=not len(counts))
             copying = objective.over_limit("copied", found.copied)
-            if not rounds_left or not objective.loss(copying, count_gaps):
+            missed, too_real = objective.loss(copying, count_gaps), found.copied > LIMITS["copied"]
+            # Another round is expected to gain no more than this one did.
+            gain, last = last - missed, missed
+            is_futile = not too_real and (gain < _LITTLE * missed or missed - gain >= bound)
+            if not rounds_left or not missed or is_futile:
                 break
-            too_real = found.copied > LIMITS["copied"]
             pressure *= _MORE_PRESSURE if too_real else 1
             outside, share = found.counts - counts.sum(axis=0), 0 if too_real else real_share
             self._rewire(patches, community, counts, outside, share, pressure)
