@@ -124,11 +124,8 @@ def bmotif_outline(number: int, sides: Sequence[Label]) -> Outline:
     return Outline(edges, len(labels), False, labels)
 
 
-def mfinder_outline(number: int, size: int, directed: bool = True) -> Outline:
-    """The motif of `size` vertices that has an arc from i to j if bit ``i * size + j`` is set.
-
-    An undirected edge sets the bits of both its arcs.
-    """
+def mfinder_outline(number: int, size: int) -> Outline:
+    """The motif of `size` vertices that has an arc from i to j if bit ``i * size + j`` is set."""
     size = checked_number(size, "vertices of a motif in mfinder", 2, MAX_MFINDER_SIZE)
     number = checked_number(number, f"a motif of {size} vertices in mfinder", 1, 2**size**2 - 1)
     arcs = [divmod(bit, size) for bit in range(size**2) if number >> bit & 1]
@@ -137,6 +134,4 @@ def mfinder_outline(number: int, size: int, directed: bool = True) -> Outline:
         raise SubconfError(
             f"mfinder has no motif {number} of {size} vertices: that graph {fault}; check the size"
         )
-    if not directed and any((j, i) not in arcs for i, j in arcs):
-        raise SubconfError(f"mfinder's motif {number} of {size} vertices is directed")
-    return Outline(tuple((i, j) for i, j in arcs if directed or i < j), size, directed)
+    return Outline(tuple(arcs), size, True)
