@@ -24,3 +24,11 @@ def pack_pair(first: NDArray[Any], second: NDArray[Any] | int) -> NDArray[np.int
 def unpack_pair(packed: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The first and the second numbers of the pairs that `pack_pair` packed."""
     return packed >> _BITS, packed & ((1 << _BITS) - 1)
+
+
+def edge_keys(edges: NDArray[Any], directed: bool) -> NDArray[np.int64]:
+    """One integer for each edge, which is the same both ways round unless the edges are arcs."""
+    tails, heads = edges.T
+    if directed:
+        return pack_pair(tails, heads)
+    return pack_pair(np.minimum(tails, heads), np.maximum(tails, heads))
