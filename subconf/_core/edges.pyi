@@ -25,6 +25,9 @@ def incident_edges(
     An undirected edge has its lower end first.
     """
 
+def alternating_sides(edges: NDArray[np.int32], n_vertices: int) -> NDArray[np.int64]:
+    """Sides 0 and 1 that alternate along a spanning forest. Each tree's first vertex has 0."""
+
 def loop_rows(edges: NDArray[np.int32]) -> NDArray[np.int64]:
     """The indices of the rows whose two vertices are equal."""
 

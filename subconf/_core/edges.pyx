@@ -95,6 +95,33 @@ def incident_edges(incident, int32_t n_vertices, Py_ssize_t n_edges, bint direct
     return edges
 
 
+cdef inline int64_t root_and_side(int64_t *link, int64_t vertex) noexcept nogil:
+    """A link is twice an earlier vertex of the component, plus 1 if that is on the other side.
+
+    The first vertex links to itself. The result is the link to it, and the path is halved.
+    """
+    cdef int64_t side = 0
+    while link[vertex] >> 1 != vertex:
+        link[vertex] = link[link[vertex] >> 1] ^ (link[vertex] & 1)
+        side, vertex = side ^ (link[vertex] & 1), link[vertex] >> 1
+    return 2 * vertex + side
+
+
+def alternating_sides(const int32_t[:, :] edges not None, Py_ssize_t n_vertices):
+    result = np.arange(0, 2 * n_vertices, 2, INT64)
+    cdef int64_t[::1] link = result
+    cdef int64_t i, one, other
+    for i in range(edges.shape[0]):
+        one, other = root_and_side(&link[0], edges[i, 0]), root_and_side(&link[0], edges[i, 1])
+        if one >> 1 != other >> 1:
+            link[max(one, other) >> 1] = min(one, other) ^ (max(one, other) & 1) ^ 1
+        if i % POLL == POLL - 1:
+            give_way()
+    for i in range(n_vertices):  # The earlier vertices hold their sides by now.
+        link[i] = 0 if link[i] >> 1 == i else link[link[i] >> 1] ^ (link[i] & 1)
+    return result
+
+
 def loop_rows(const int32_t[:, :] edges not None):
     cdef Py_ssize_t count = 0, i
     for i in range(edges.shape[0]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf._core.edges import alternating_sides
 from subconf.structure.arrays import encode
 from subconf.structure.graph import Graph
 
@@ -31,16 +32,7 @@ def two_colouring(graph: Graph) -> NDArray[np.int64]:
 
     The first vertex of each component is on side 0. Use `separates` to test the result.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    # Make two copies of each vertex, and let every edge join a first copy to a second copy. A
-    # bipartite component then falls into two, and a vertex's side is which has its first copy.
-    n, (u, v) = graph.n_vertices, graph.edges.T.astype(np.int64)
-    arcs = (np.concatenate([u, v]), np.concatenate([v, u]) + n)
-    cover = coo_array((np.ones(2 * len(u), bool), arcs), shape=(2 * n, 2 * n))
-    component = connected_components(cover, directed=False)[1]
-    return (component[:n] > component[n:]).astype(np.int64)
+    return alternating_sides(graph.edges, graph.n_vertices)
 
 
 def separates(sides: NDArray[np.int64], graph: Graph) -> bool:
