@@ -30,7 +30,7 @@
 #define SC_TINY_PART 4096
 
 /* The least mixing of a tiny or crowded part, and of any part for which the caller asks for a
- * chain. * (Log reduction; judgement.) */
+ * chain. (Log reduction; judgement.) */
 #define SC_MIN_LOG_REDUCTION 6.0
 
 /* The share of the estimated bias that is taken to remain after one scattering of the defects and
@@ -382,6 +382,12 @@
  * made covers by cliques 5% to 11% slower.) */
 #define SC_SEARCHED_SEGMENTS 4
 #define SC_LISTED_STUBS (1 << 15)
+
+/* The stubs and the cells of a pool matrix are fetched ahead only if there are more than these,
+ * which fill about half a megabyte. (Stubs, and cells of one bit; fetching ahead made wiki-Vote's
+ * degrees twice as fast.) */
+#define SC_CACHED_STUBS (1 << 15)
+#define SC_CACHED_CELLS (1 << 22)
 
 /* A bit matrix has 32-bit cell numbers, and may take 512 bytes for each edge, of which only the
  * pages in use are touched. (Cells of one bit, and cells for each key; judgement.) */

@@ -20,7 +20,7 @@ typedef struct {
     sc_edge_store store;
     sc_state *state;
     const sc_pool *pool; /* The one that was entered last. */
-    int32_t n_stubs, width;
+    int32_t n_stubs, n_rows, width;
     int64_t rounds[2]; /* The even and the odd rounds since then. */
     int64_t work;      /* Since the last look for Ctrl-C. */
     matrix_stub *stubs;
@@ -133,6 +133,7 @@ static void enter_pool(sc_edge_store *store, const sc_pool *pool) {
             m->ends[n + i] = *row;
         }
     }
+    m->n_rows = next_row;
     assert(i == n && next_row <= count_rows(state->plan, pool));
     for (const matrix_stub *stub = m->stubs; stub < m->stubs + n; stub++)
         sc_set_bit(m->cells,
@@ -158,24 +159,44 @@ static void leave_pool(sc_edge_store *store) {
     }
 }
 
+/* The cells that a swap of two stubs would fill, and then those that it would empty. */
+SC_INLINE void list_cells(const pool_matrix *m, int32_t i, int32_t j, uint64_t cells[4]) {
+    const matrix_stub *a = &m->stubs[i], *b = &m->stubs[j];
+    const int32_t u = m->ends[i], x = m->ends[a->other], v = m->ends[j], y = m->ends[b->other];
+    cells[0] = cell_of(a, m->width, v, x);
+    cells[1] = cell_of(b, m->width, u, y);
+    cells[2] = cell_of(a, m->width, u, x);
+    cells[3] = cell_of(b, m->width, v, y);
+}
+
 /* Whether a swap is refused cannot be predicted, so every write is made either way, and changes
  * nothing after a refusal. */
 SC_INLINE void propose(const pool_matrix *m, int32_t i, int32_t j) {
-    const matrix_stub *a = &m->stubs[i], *b = &m->stubs[j];
-    const int32_t u = m->ends[i], x = m->ends[a->other], v = m->ends[j], y = m->ends[b->other];
-    const uint64_t changed[] = {cell_of(a, m->width, v, x), cell_of(b, m->width, u, y),
-                                cell_of(a, m->width, u, x), cell_of(b, m->width, v, y)};
+    uint64_t changed[4];
+    list_cells(m, i, j, changed);
     const uint64_t made =
         !(sc_has_bit(m->cells, (int64_t)changed[0]) + sc_has_bit(m->cells, (int64_t)changed[1]));
     for (int k = 0; k < 4; k++) m->cells[changed[k] >> 6] ^= made << (changed[k] & 63);
-    const int32_t change = (u ^ v) & -(int32_t)made;
+    const int32_t u = m->ends[i], v = m->ends[j], change = (u ^ v) & -(int32_t)made;
     m->ends[i] = u ^ change;
     m->ends[j] = v ^ change;
     m->stubs[i].accepted += made;
 }
 
-/* Proposes a swap for every second stub, from `first` on. The partners are drawn in batches, so
- * that in a large pool their waits for memory overlap. */
+/* Each loop fetches what the next one reads, so that the waits for memory overlap. */
+SC_INLINE void prefetch_batch(const pool_matrix *m, int32_t i, const int32_t *partners, int32_t n) {
+    for (int32_t k = 0; m->n_stubs > SC_CACHED_STUBS && k < n; k++) {
+        SC_PREFETCH_WRITE(m->ends + partners[k]);
+        SC_PREFETCH(m->ends + m->stubs[partners[k]].other);
+    }
+    for (int32_t k = 0; m->n_rows * m->width > SC_CACHED_CELLS && k < n; k++) {
+        uint64_t changed[4];
+        list_cells(m, i + 2 * k, partners[k], changed);
+        for (int c = 0; c < 4; c++) SC_PREFETCH_WRITE(m->cells + (changed[c] >> 6));
+    }
+}
+
+/* Proposes a swap for every second stub, from `first` on. */
 static void run_round(pool_matrix *matrix, int32_t first) {
     const pool_matrix m = *matrix; /* The compiler can keep a local copy's fields in registers. */
     sc_rng rng = m.state->rng;
@@ -183,10 +204,7 @@ static void run_round(pool_matrix *matrix, int32_t first) {
     for (int32_t i = first; i < m.n_stubs; i += 2 * SC_BATCH) {
         const int32_t n = SC_MIN(SC_BATCH, (m.n_stubs - i + 1) / 2);
         for (int32_t k = 0; k < n; k++) partners[k] = (int32_t)sc_below(&rng, (uint64_t)m.n_stubs);
-        for (int32_t k = 0; m.n_stubs > SC_LISTED_STUBS && k < n; k++) {
-            SC_PREFETCH_WRITE(m.ends + partners[k]);
-            SC_PREFETCH(m.ends + m.stubs[partners[k]].other);
-        }
+        prefetch_batch(&m, i, partners, n);
         for (int32_t k = 0; k < n; k++) propose(&m, i + 2 * k, partners[k]);
     }
     m.state->rng = rng;
