@@ -1,5 +1,6 @@
 """The loops that build the pools of a model. pools.pyi documents them."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memset
@@ -10,6 +11,8 @@ from subconf._core.arrays cimport (
 from subconf._core.sorting cimport bit_length, radix_sort
 
 cdef int32_t ONE = 1
+cdef enum:
+    STUBS_BETWEEN_CHECKS = 1 << 20
 
 
 cdef struct Entries:  # Pool p fills `vertices` and `degrees` from the index next[p] on.
@@ -96,6 +99,7 @@ def count_stubs(slots, counts, orders, position_pool, int64_t n_pools, int64_t n
     cdef bint by_table = n_pools * n_vertices <= 4 * vertices.size
     cdef int64_t size = n_pools * n_vertices if by_table else vertices.size
     cdef int64_t atom, _, position, first = 0, last, slot = 0, key
+    cdef int64_t next_check = STUBS_BETWEEN_CHECKS
     cdef void *room
     array = empty(size, INT32 if by_table else INT64, &room)
     cdef int32_t *table = <int32_t *> room
@@ -106,6 +110,10 @@ def count_stubs(slots, counts, orders, position_pool, int64_t n_pools, int64_t n
         for atom in range(count.items.size):
             last = first + integer_at(order.items, atom)
             for _ in range(integer_at(count.items, atom)):
+                if slot > next_check:
+                    next_check += STUBS_BETWEEN_CHECKS
+                    with gil:
+                        PyErr_CheckSignals()
                 for position in range(first, last):
                     key = integer_at(pools, position) * n_vertices + integer_at(vertices, slot)
                     if by_table:
@@ -125,8 +133,10 @@ cdef tuple entries_of_table(const int32_t *table, int64_t n_pools, int64_t n_ver
     cdef int64_t *start
     cdef int32_t *vertices
     cdef int32_t *degrees
-    for i in range(n_pools * n_vertices):
-        at += table[i] != 0
+    with nogil:
+        for i in range(n_pools * n_vertices):
+            at += table[i] != 0
+    PyErr_CheckSignals()
     result = zeros(n_pools + 1, &start), empty(at, INT32, &vertices), empty(at, INT32, &degrees)
     with nogil:
         at = 0

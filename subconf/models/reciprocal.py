@@ -26,7 +26,7 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology, matrix_as_arcs
 from subconf.structure.distinct import distinct, encode_rows
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.pairs import edge_keys, unpack_pair
 from subconf.structure.sides import declared_sides
 
 __all__ = ["Reciprocal", "rbcm"]
@@ -129,18 +129,18 @@ class Reciprocal(Model):
     def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
         """Draw one configuration exactly, in a time that follows the number of its arcs."""
         thread_count(threads, 0)
-        random, total = np.random.default_rng(draw_seed(rng)), self._rates[-1:].sum()
-        cells = self._rates.searchsorted(
-            np.sort(random.random(random.poisson(total))) * total, "right"
-        )
+        random = np.random.default_rng(draw_seed(rng))
+        cells = poisson_hits(self._rates, random)
         classes = np.array(np.divmod(cells, max(len(self._sizes), 1)))
         ends = self._members[starts(self._sizes)[classes] + random.integers(self._sizes[classes])]
-        ends = np.sort(ends[:, ends[0] != ends[1]], axis=0)
-        pairs = np.column_stack(unpack_pair(distinct(pack_pair(*ends)))).astype(np.int32)
+        keys = distinct(edge_keys(ends.T, False)[ends[0] != ends[1]])
+        pairs = np.column_stack(unpack_pair(keys)).astype(np.int32)
         a, b = self._class[pairs].T
-        bounds = np.cumsum([self._single[a, b], self._single[b, a], self._mutual[a, b]], axis=0)
-        state = (random.random(len(pairs)) * bounds[2] >= bounds[:2]).sum(axis=0)
-        rows = pairs[state == 0], pairs[state == 1, ::-1], pairs[state == 2]
+        forward = self._single[a, b]
+        single = forward + self._single[b, a]
+        draws = random.random(len(pairs)) * (single + self._mutual[a, b])
+        backward = (draws >= forward) & (draws < single)
+        rows = pairs[draws < forward], pairs[backward, ::-1], pairs[draws >= single]
         counts = np.array([len(pairs) - len(rows[2]), len(rows[2])])
         slots = np.concatenate(rows).ravel()
         config = Configuration._trusted(
@@ -167,10 +167,18 @@ class Reciprocal(Model):
         return f"<RBCM: {counted(self.n_vertices, 'vertex', 'vertices')}>"
 
 
+def poisson_hits(ends: Floats, random: np.random.Generator) -> NDArray[np.intp]:
+    """Indices in ascending order, each a Poisson number of times. `ends` sums up their means."""
+    total = ends[-1:].sum()
+    # The sums of exponential gaps, scaled by their total, are sorted uniform numbers.
+    points = random.standard_exponential(random.poisson(total) + 1).cumsum()
+    return ends.searchsorted(points[:-1] * (total / points[-1])).clip(max=len(ends) - 1)
+
+
 def _three_degrees(graph: Graph) -> NDArray[np.int64]:
     """Each vertex's numbers of single arcs out, single arcs in, and mutual pairs."""
     tails, heads = graph.edges.T
-    pairs = np.sort(pack_pair(np.minimum(tails, heads), np.maximum(tails, heads)))
+    pairs = np.sort(edge_keys(graph.edges, False))
     ends = tails, heads, np.concatenate(unpack_pair(pairs[1:][pairs[1:] == pairs[:-1]]))
     sent, received, mutual = (np.bincount(own, minlength=graph.n_vertices) for own in ends)
     return np.column_stack([sent - mutual, received - mutual, mutual])

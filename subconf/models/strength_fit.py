@@ -29,7 +29,7 @@ TOLERANCE = 1e-6  # The largest relative error of a mean strength.
 _MOST_STEPS, _MOST_HALVINGS, _MOST_PRODUCTS, _SCALING_STEPS = 500, 50, 200, 6
 # The integral is a sum over ln t. Its step and its two limits each leave an error near 1e-8.
 _STEP, _LOWEST, _HIGHEST = 0.48, 1e-8, 20.0
-_NEGLIGIBLE = int(np.log(_LOWEST**-0.5) / _STEP)  # The values of t up to the root of the lowest.
+_ENDS_AT_ONCE = 1 << 12  # Their table over the values of t then stays in the cache.
 _SUMMED_APART = 4  # So many of the smallest rates, which may be far below the rest or negative.
 
 
@@ -72,41 +72,50 @@ class _Terms:
         sums = rates[pairs.first] + rates[pairs.second]
         self.curvature = pairs.edges / sums**2
         self.strengths, self.diagonal = map(self._at_ends, (pairs.edges / sums, self.curvature))
+        self.pieces: list[tuple[slice, Floats]] = []
         if classes is None or apart.all():
-            self.classes = None
             return
-        from scipy.sparse import csr_array
-
         low, high = np.log([_LOWEST / rates.max() / 2, _HIGHEST / rates[~apart].min() / 2])
         self.t = np.exp(np.arange(low, high + _STEP, _STEP))
-        require_memory(32 * self.n * len(self.t), f"fitting {self.n:,} strengths")
-        # The cut keeps exp from the very small numbers, on which processors are slow.
-        self.decay = np.exp(np.maximum(np.outer(-np.abs(rates), self.t), -80))
-        self.decay[apart] = 0
-        shape = len(classes.edges), self.n
-        self.members = csr_array((np.ones(self.n), (classes.of_end, np.arange(self.n))), shape)
-        partners = self._over_partners(self.decay)
-        self.strengths = self.strengths + partners @ (_STEP * self.t)
-        self.diagonal = self.diagonal + partners @ (_STEP * self.t**2)
-        # The second derivatives weigh each t by its square, so the smallest do not count.
-        self.t, self.decay = self.t[_NEGLIGIBLE:], self.decay[:, _NEGLIGIBLE:].copy()
+        require_memory(20 * self.n * len(self.t), f"fitting {self.n:,} strengths")
+        for first in range(0, self.n, _ENDS_AT_ONCE):
+            ends = slice(first, first + _ENDS_AT_ONCE)
+            # The cut keeps exp from the very small numbers, on which processors are slow.
+            decay = np.outer(-np.abs(rates[ends]), self.t)
+            np.exp(np.maximum(decay, -80, out=decay), out=decay)
+            decay[apart[ends]] = 0
+            self.pieces.append((ends, decay))
+        own = self._over_partners(np.ones(self.n), self.t, self.t**2)
+        self.strengths, self.diagonal = self.strengths + own[0], self.diagonal + own[1]
 
     def _at_ends(self, values: Floats, at_second: Floats | None = None) -> Floats:
         second = values if at_second is None else at_second
         first = np.bincount(self.pairs.first, values, self.n)
         return np.asarray(first + np.bincount(self.pairs.second, second, self.n), np.float64)
 
-    def _over_partners(self, values: Floats) -> Floats:
+    def _over_partners(self, x: Floats, *factors: Floats) -> Floats:
+        """For each factor and end u, the integral over ln t of a sum over all other ends v.
+
+        The sum is that of ``factor(t) p[u, v] x[v] exp(-(rate[u] + rate[v]) t)``.
+        """
+        from scipy.sparse import csc_array
+
         assert self.classes is not None
-        of_classes = self.classes.times(self.members @ values)
-        return np.asarray(self.decay * of_classes[self.classes.of_end])
+        of_end, n_classes = self.classes.of_end, len(self.classes.edges)
+        sums = np.zeros((n_classes, len(self.t)))
+        for ends, decay in self.pieces:
+            columns = x[ends], of_end[ends], np.arange(len(decay) + 1)
+            sums += csc_array(columns, (n_classes, len(decay))) @ decay
+        partners, weights = self.classes.times(sums), _STEP * np.transpose(factors)
+        parts = [(decay * partners[of_end[ends]]) @ weights for ends, decay in self.pieces]
+        return np.concatenate(parts).T
 
     def times(self, x: Floats) -> Floats:
         first, second, _ = self.pairs
         product = self.diagonal * x
         product += self._at_ends(self.curvature * x[second], self.curvature * x[first])
-        if self.classes is not None:
-            product += self._over_partners(self.decay * x[:, None]) @ (_STEP * self.t**2)
+        if self.pieces:
+            product += self._over_partners(x, self.t**2)[0]
         return product
 
 
@@ -121,7 +130,7 @@ def _terms(rates: Floats, support: Pairs | Classes) -> _Terms | None:
     negative = np.bincount(of_end[apart], minlength=len(support.edges))
     if support.edges[np.ix_(negative > 2, negative > 0)].any():
         return None
-    apart[np.argsort(rates)[:_SUMMED_APART]] = True
+    apart[np.argpartition(rates, min(_SUMMED_APART, len(rates)) - 1)[:_SUMMED_APART]] = True
     ends = np.flatnonzero(apart)
     require_memory(64 * len(ends) * len(rates), f"fitting {len(rates):,} strengths")
     edges = support.edges[of_end[ends]][:, of_end]

@@ -8,19 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.runtime import sample_seeds
+from subconf._core.runtime import require_memory, sample_seeds
 from subconf.ensembles.base import Ensemble, Model
 from subconf.ensembles.canonical import pairs
 from subconf.ensembles.canonical.model import Canonical
 from subconf.ensembles.conditioned import Conditioned
 from subconf.errors import SubconfError
 from subconf.models.strength_fit import Classes, Floats, Pairs, fitted_rates, mean_strengths
+from subconf.structure.arrays import encode
+from subconf.structure.grouping import groups
 from subconf.structure.names import describe_vertex
-from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.pairs import edge_keys, pack_pair, unpack_pair
 
 # The samples that measure the edges' probabilities have about this many edges in all.
 _PILOT_EDGES, _LEAST_PILOTS, _MOST_PILOTS = 1 << 23, 32, 2000
 _MOST_CLASSES = 2000
+_BYTES_PER_PILOT_EDGE = 100  # If there are no classes, and nearly every edge is a pair of its own.
 _MOST_ERROR = 0.2  # Of a mean strength, relative to it.
 
 
@@ -53,7 +56,7 @@ def fit_to_pilot(model: Model, strengths: Floats, pilot: Pilot) -> Fit:
             of_end, twin = np.append(of_end, of_end + n_senders), np.roll(twin, n)
             means = [np.block([[0 * own, own], [own.T, 0 * own]]) for own in means]
         twin = np.where(active[twin], number[twin], number)[active]
-        used, of_end = np.unique(of_end[active], return_inverse=True)
+        used, of_end = encode(of_end[active])
         n_senders = int(np.sum(used < n_senders))
         supports = [Classes(of_end, own[np.ix_(used, used)], twin, n_senders) for own in means]
         edges = supports[0].edges
@@ -96,10 +99,10 @@ def _classes(model: Model, pilot: Pilot) -> tuple[NDArray[Any], list[Floats]] | 
     label, n_labels = np.zeros(n, np.int64), 1
     for first, last in zip(held.pool_start[:-1], held.pool_start[1:], strict=True):
         members = held.vertices[first:last]
-        degree = np.unique(held.degrees[first:last], return_inverse=True)[1]
-        distinct, code = np.unique(pack_pair(label[members], degree), return_inverse=True)
-        label[members], n_labels = n_labels + code, n_labels + len(distinct)
-    _, label, sizes = np.unique(label, return_inverse=True, return_counts=True)
+        equal = groups(pack_pair(label[members], encode(held.degrees[first:last])[1]))
+        label[members], n_labels = n_labels + equal.numbers(), n_labels + len(equal.sizes)
+    label = encode(label)[1]
+    sizes = np.bincount(label)
     if len(sizes) > _MOST_CLASSES:
         return None
     if isinstance(model, Canonical) and (model.atoms.orders == 2).all() and not model.atoms.layered:
@@ -107,7 +110,7 @@ def _classes(model: Model, pilot: Pilot) -> tuple[NDArray[Any], list[Floats]] | 
         return label, [pairs.edge_probabilities(model.solution, people)[0]]
     halves = np.zeros((2, len(sizes), len(sizes)))
     for i, edges in enumerate(pilot):
-        tails, heads = label[edges].T
+        tails, heads = label.take(edges).T
         np.add.at(halves[i % 2].ravel(), tails * len(sizes) + heads, 2 / pilot.size)
     n_pairs = (np.outer(sizes, sizes) - np.diag(sizes)).clip(1)
     means = halves.mean(axis=0), halves[0]
@@ -116,7 +119,10 @@ def _classes(model: Model, pilot: Pilot) -> tuple[NDArray[Any], list[Floats]] | 
 
 def _pooled_pairs(model: Model, pilot: Pilot) -> tuple[NDArray[Any], NDArray[Any], list[Floats]]:
     """The pairs of ends that the pilot joined, and their mean edges in all and in half of it."""
-    keys = [pack_pair(*(edges if model.directed else np.sort(edges)).T) for edges in pilot]
+    keys = []
+    for edges in pilot:
+        require_memory(_BYTES_PER_PILOT_EDGE * pilot.size * len(edges), "fitting these strengths")
+        keys.append(edge_keys(edges, model.directed))
     distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
     in_half = distinct.searchsorted(np.sort(np.concatenate(keys[::2])))
     half = np.bincount(in_half, minlength=len(distinct))

@@ -20,7 +20,7 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.distinct import distinct
 from subconf.structure.graph import Graph
 from subconf.structure.mixing import Mixing
-from subconf.structure.pairs import pack_pair
+from subconf.structure.pairs import edge_keys
 
 
 class Started(NamedTuple):
@@ -100,4 +100,4 @@ def _projects_to(config: Configuration, graph: Graph) -> bool:
 
 
 def _joined(graph: Graph) -> NDArray[Any]:
-    return distinct(pack_pair(*(graph.edges if graph.directed else np.sort(graph.edges)).T))
+    return distinct(edge_keys(graph.edges, graph.directed))

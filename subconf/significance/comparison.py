@@ -16,8 +16,14 @@ from subconf.models.weighted import Weighted
 from subconf.motifs.jobs import MAX_HOURS
 from subconf.significance.chains import checked_sweeps
 from subconf.significance.columns import require_room
+from subconf.significance.cost import sample_seconds, sets_of_samples
 from subconf.significance.fitted_tests import own_test
-from subconf.significance.null_choice import described_null, keeps_strengths, least_work, needs_arcs
+from subconf.significance.null_choice import (
+    described_null,
+    keeps_strengths,
+    least_seconds,
+    needs_arcs,
+)
 from subconf.significance.observed import bare_vertices
 from subconf.significance.own_nulls import OwnGraphs, is_matrix, listed_graphs
 from subconf.significance.request import Request
@@ -199,13 +205,14 @@ def compare(
         labels=subject.labels_to_keep(isinstance(loops, str) and loops == "move"),
         sweeps=sweeps,
     )
-    if work := least_work(null, request, samples):  # A pilot run may itself take hours.
-        subject.require_resources(samples, max_hours, threads, work)
+    if seconds := least_seconds(null, request, samples):  # A pilot run may itself take hours.
+        subject.require_time(samples, seconds, max_hours)
     described = described_null(null, request, strengths)
     if (model := described.model) is not None:
         if subject.layered and not model.atoms.layered:
             raise SubconfError("the atoms to count have layers, and the null model has none")
-        subject.require_resources(samples, max_hours, threads, model._sample_size * (sweeps or 1))
+        seconds = sample_seconds(model, graph, sweeps)
+        subject.require_time(samples, seconds, max_hours, sets_of_samples(model))
     own_loops = model is None or model.atoms.has_loops
     measure, observed = subject.measured(own_loops, threads)
     require_room(samples, len(observed.values))

@@ -21,9 +21,6 @@ from subconf.structure.graph import Graph
 from subconf.structure.sides import declared_sides, separates
 
 Own = Literal["triads", "distance", "out-degrees"]  # The conditions that come with a null's name.
-# About the fewest sweeps that a sample takes, and that each kind of pilot run takes.
-_SAMPLE_SWEEPS, _PILOT_SWEEPS, _TRIAD_SWEEPS, _FIT_SWEEPS = 2, 8, 32, 200
-_STEP_WORK, _NEIGHBOUR_WORK = 3.0, 0.06  # For triads, a step also reads four lists of neighbours.
 
 
 def check_conditions(request: Request, own: Own | None) -> None:
@@ -37,8 +34,9 @@ def check_conditions(request: Request, own: Own | None) -> None:
     if request.positions is None and (own == "distance" or request.ranges is not None):
         what = "the null 'distance' needs" if own == "distance" else "ranges of length need"
         raise SubconfError(f"{what} the vertices' coordinates; give positions")
-    if request.canonical and (own or _asked(request)):
-        raise SubconfError(f"{own or _asked(request)[0]} holds exactly, so it cannot be canonical")
+    asked = asked_conditions(request)
+    if request.canonical and (own or asked):
+        raise SubconfError(f"{own or asked[0]} holds exactly, so it cannot be canonical")
     if request.loops == "move" and own == "triads":
         raise SubconfError("the census of triads leaves loops out, so with it they cannot move")
     if request.loops == "move" and has_several_layers(request.graph):
@@ -48,7 +46,7 @@ def check_conditions(request: Request, own: Own | None) -> None:
         )
 
 
-def _asked(request: Request) -> list[str]:
+def asked_conditions(request: Request) -> list[str]:
     """The names of the options that the request sets."""
     given = {
         "connected": request.connected,
@@ -59,22 +57,6 @@ def _asked(request: Request) -> list[str]:
     return [option for option, is_set in given.items() if is_set]
 
 
-def least_chain_work(request: Request, own: Own | None, samples: int) -> float:
-    """A lower bound on a conditioned chain's work for each sample, with its share of the pilot.
-
-    The unit is the time that a sample without conditions takes for one stub.
-    """
-    if not (own or _asked(request)):
-        return 0.0
-    graph, step = request.graph, _STEP_WORK
-    if own == "triads" and graph.n_edges and declared_sides(graph) is None:
-        degrees = np.bincount(graph.edges.ravel())
-        step += _NEIGHBOUR_WORK * np.minimum(*degrees[graph.edges.T]).mean()
-    fitted = request.positions is not None and request.ranges is None
-    pilot = _FIT_SWEEPS if fitted else _TRIAD_SWEEPS if own == "triads" else _PILOT_SWEEPS
-    return float(2 * graph.n_edges * step * ((request.sweeps or _SAMPLE_SWEEPS) + pilot / samples))
-
-
 def under_conditions(kept: Kept, request: Request, name: str, own: Own | None) -> Kept:
     """The null of this name with all conditions added, or as it is if they ask nothing of it."""
     base, graph, text = kept.model, request.graph, kept.sentence
@@ -83,15 +65,15 @@ def under_conditions(kept: Kept, request: Request, name: str, own: Own | None) -
         # The degrees fix the numbers of pairs of edges at a vertex, so only triangles can vary.
         sides = declared_sides(graph)
         own = None if sides is not None and sides.max() == 1 and separates(sides, graph) else own
-    if not (own or _asked(request)):
+    asked = asked_conditions(request)
+    if not (own or asked):
         return Kept(base, text)
     if not isinstance(base, Microcanonical) or name in ("atoms", "motifs"):
         raise SubconfError(
-            f"{_asked(request)[0]} needs a null that keeps edges exactly, which {name!r} does not; "
-            "use 'auto'"
+            f"{asked[0]} needs a null that keeps edges exactly, which {name!r} does not; use 'auto'"
         )
     if request.graph.hyperedges is not None and (base.multi or (base.atoms.orders != 2).any()):
-        raise SubconfError(f"{_asked(request)[0]} is for edges, and this null moves hyperedges")
+        raise SubconfError(f"{asked[0]} is for edges, and this null moves hyperedges")
     conditions = Conditions(
         "pairs" if base.disjoint else "arcs" if request.layers_exclude else "edges",
         loops=request.loops == "move",

@@ -23,7 +23,7 @@ from subconf.motifs.drawing import (
     RADIUS,
     STROKE,
     colour_key,
-    figure_format,
+    new_figure,
     picture,
     save_figure,
 )
@@ -55,8 +55,6 @@ def draw(
         raise SubconfError(
             f"a figure has 1 to {MAX_PANELS:,} panels, not {len(rows):,}; choose them with motifs="
         )
-    if path is not None:
-        figure_format(path)
     n_columns = max(min(len(rows), 3), round(math.sqrt(len(rows) / 3)))
     width = max(n_columns, 2) * WIDTH + 2 * MARGIN
     labels, layers = colour_key(row.atom for row in rows if row.atom)
@@ -68,13 +66,7 @@ def draw(
     height = footer + LINE * (math.ceil(len(key) / key_columns) + 0.7)
     height += HEIGHT * math.ceil(len(rows) / n_columns) + MARGIN
 
-    if path is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=(width, height))
-    else:
-        figure = Figure((width, height))
-    figure.set_layout_engine("none")
+    figure = new_figure(width, height, path)
     centres = []
     for i, row in enumerate(rows):
         left = MARGIN + i % n_columns * WIDTH

@@ -11,7 +11,8 @@ from subconf.ensembles.base import Ensemble, Model
 from subconf.errors import SubconfError, counted
 from subconf.models.kept import Groups, Kept
 from subconf.models.weighted import Weighted
-from subconf.significance.conditions import check_conditions, least_chain_work
+from subconf.significance.conditions import check_conditions
+from subconf.significance.cost import least_chain_seconds
 from subconf.significance.nulls import KINDS, NULLS, named_null, with_strengths
 from subconf.significance.own_nulls import is_matrix
 from subconf.significance.probabilities import Probabilities
@@ -37,12 +38,12 @@ def keeps_strengths(null: Any, strengths: object) -> bool:
     return bool(strengths) or named or isinstance(null, Weighted)
 
 
-def least_work(null: Any, request: Request, samples: int) -> float:
-    """What each sample of a named null with conditions costs at least, in stubs; else 0."""
+def least_seconds(null: Any, request: Request, samples: int) -> float:
+    """What each sample of a named null with conditions takes at least; else 0."""
     if not isinstance(null, str) or null not in NULLS:
         return 0.0
     check_conditions(request, NULLS[null].condition)
-    return least_chain_work(request, NULLS[null].condition, samples)
+    return least_chain_seconds(request, NULLS[null].condition, samples)
 
 
 def described_null(null: Any, request: Request, strengths: bool) -> NullDescription:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.motifs.colours import Network
-from subconf.motifs.hypergraphs import small_hyperedges
+from subconf.motifs.hypergraphs import SIZES, small_hyperedges
 from subconf.structure.catalogue import clique
 from subconf.structure.configuration import Configuration
 from subconf.structure.distinct import encode_rows
@@ -32,12 +32,15 @@ def distinct_hyperedges(config: Configuration) -> Configuration:
 
     A null that kept the repeats would scatter them, and so have more distinct hyperedges.
     """
-    small_hyperedges(config)  # It refuses atoms that are no hyperedges.
+    small = small_hyperedges(config)  # It refuses atoms that are no hyperedges.
     of_size = defaultdict(list)
     for shape, atoms in config.atoms.spans():
         if shape.order > 1:
-            of_size[shape.order].append(np.sort(config._rows(atoms, shape.order)))
-    copies = {clique(k): encode_rows(np.vstack(of_size[k]))[0] for k in sorted(of_size)}
+            of_size[shape.order].append(config._rows(atoms, shape.order))
+    copies = {
+        clique(k): small.of_size(k) if k <= max(SIZES) else encode_rows(np.sort(np.vstack(rows)))[0]
+        for k, rows in sorted(of_size.items())
+    }
     distinct = Configuration(copies, config.n_vertices, config.names)
     distinct.vertex_attributes = config.vertex_attributes
     return distinct

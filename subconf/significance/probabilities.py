@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from subconf._core.runtime import Seed, draw_seed, thread_count
 from subconf.ensembles.base import Model
 from subconf.errors import SubconfError, counted
+from subconf.models.reciprocal import poisson_hits
 from subconf.significance.own_nulls import numbers_among
 from subconf.structure.atom_table import AtomTable, atom_table
 from subconf.structure.configuration import Configuration
 from subconf.structure.distinct import are_among, distinct
 from subconf.structure.graph import Graph
+from subconf.structure.grouping import groups
 from subconf.structure.matrices import adjacency_records, biadjacency_records
 from subconf.structure.merging import with_loops_listed
 from subconf.structure.names import describe_vertex
-from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.pairs import edge_keys, unpack_pair
 from subconf.structure.sides import declared_sides
 
 # A matrix counts as fitted if a sample's degrees would be as near to their means only this rarely.
@@ -41,10 +43,8 @@ class Probabilities(Model):
                 f"a matrix that is the null must hold probabilities, and it has "
                 f"{chances[outside.argmax()]:g} for {u} and {v}"
             )
-        if not graph.directed:
-            pairs, chances = _one_triangle(pairs, chances)
-        order = np.argsort(keys := pack_pair(*pairs.T))
-        self._keys, self._chances = keys[order], chances[order].clip(max=1)
+        self._keys, chances = _once_each(edge_keys(pairs, graph.directed), chances)
+        self._chances = chances.clip(max=1)
         # An unlikely pair is joined if a Poisson number is not 0, so that a sample takes a time
         # that follows its edges. The likely pairs are drawn one by one.
         self._likely = np.flatnonzero(self._chances > 0.5)
@@ -69,9 +69,8 @@ class Probabilities(Model):
     def sample(self, rng: Seed = None, threads: int | None = None) -> Configuration:
         """Draw one configuration exactly."""
         thread_count(threads, 0)
-        random, total = np.random.default_rng(draw_seed(rng)), self._rates[-1:].sum()
-        points = np.sort(random.random(random.poisson(total))) * total
-        rare = distinct(self._rates.searchsorted(points, "right"))
+        random = np.random.default_rng(draw_seed(rng))
+        rare = distinct(poisson_hits(self._rates, random))
         likely = self._likely[random.random(len(self._likely)) < self._chances[self._likely]]
         ends = np.column_stack(unpack_pair(self._keys[np.append(rare, likely)])).astype(np.int32)
         config = Configuration._trusted(
@@ -93,7 +92,7 @@ class Probabilities(Model):
 
     def _contradictions(self, graph: Graph) -> int:
         """The graph's edges of probability 0, and the pairs of probability 1 that it lacks."""
-        own = distinct(pack_pair(*(graph.edges if self._directed else np.sort(graph.edges)).T))
+        own = distinct(edge_keys(graph.edges, self._directed))
         certain = self._keys[self._chances == 1]
         return int(np.sum(~are_among(own, self._keys)) + np.sum(~are_among(certain, own)))
 
@@ -124,9 +123,8 @@ class Probabilities(Model):
             half = len(edges) // random.choice([2, 2, 4, 8])  # Dense parts need the thin rounds.
             old = edges[: 2 * half]
             new = np.column_stack([old[:, 0], np.roll(old[:, 1], half)])
-            both = np.concatenate([new, edges])
-            keys = pack_pair(*(both if self._directed else np.sort(both)).T)
-            met, index, times = np.unique(keys, return_inverse=True, return_counts=True)
+            equal = groups(keys := edge_keys(np.concatenate([new, edges]), self._directed))
+            met, index, times = keys[equal.first], equal.numbers(), equal.sizes
             at = self._keys.searchsorted(met).clip(max=len(self._keys) - 1)
             p = np.where(self._keys[at] == met, self._chances[at], 0).clip(1e-300, 1 - 1e-16)
             four = index[: 4 * half].reshape(4, half)
@@ -175,17 +173,15 @@ def _entries(matrix: Any, graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.f
     return pairs[kept], chances[kept]
 
 
-def _one_triangle(
-    pairs: NDArray[np.int32], chances: NDArray[np.float64]
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Each unordered pair once. The matrix must list all pairs both ways, or all one way."""
-    pairs = np.sort(pairs)
-    _, first, index = np.unique(pack_pair(*pairs.T), return_index=True, return_inverse=True)
-    both_ways = 2 * len(first) == len(pairs) and np.allclose(
-        chances, chances[first][index], 1e-6, 0
-    )
-    if len(first) < len(pairs) and not both_ways:
+def _once_each(
+    keys: NDArray[np.int64], chances: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Each pair once, in order. The matrix must list all pairs both ways, or all one way."""
+    equal = groups(keys)
+    first, last = equal.first, equal.order[equal.start[1:] - 1]
+    both_ways = 2 * len(first) == len(keys) and np.allclose(chances[last], chances[first], 1e-6, 0)
+    if len(first) < len(keys) and not both_ways:
         raise SubconfError(
             "the matrix of probabilities is not symmetric, and the graph is undirected"
         )
-    return pairs[first], chances[first]
+    return keys[first], chances[first]

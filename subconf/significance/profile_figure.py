@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from subconf.io.streams import PathLike
 from subconf.io.tables.text import printable
-from subconf.motifs.drawing import INK, PALETTE, colour_key, figure_format, save_figure
+from subconf.motifs.drawing import INK, PALETTE, colour_key, new_figure, save_figure
 from subconf.motifs.figure import draw_motif, legend_handles
 from subconf.significance.figure import FAINT, LINE, MARGIN
 from subconf.structure.atom import Atom
@@ -35,8 +35,6 @@ def draw(
     path: PathLike | None,
 ) -> Figure:
     """Lay out the figure. `families` has the networks' indices. Without a path it is pyplot's."""
-    if path is not None:
-        figure_format(path)
     order = [i for family in families for i in family]
     texts = {i: f"{number} {_cut(names[i])}" for number, i in enumerate(order, 1)}
     wide = max(_COLUMN * len(atoms), 2.5)
@@ -48,13 +46,7 @@ def draw(
     footer = MARGIN + LINE * (len(notes) + 1.5 * bool(key))
     panels = sum(heights) + _GAP * len(families)
     height = footer + max(panels + _COLUMN + 0.1, side + 0.5) + 0.2
-    if path is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(figsize=(width, height))
-    else:
-        figure = Figure((width, height))
-    figure.set_layout_engine("none")
+    figure = new_figure(width, height, path)
 
     def axes_at(left: float, top: float, across: float, down: float, label: str) -> Axes:
         box = left / width, 1 - (0.2 + top + down) / height, across / width, down / height

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from subconf.ensembles.base import Model
 from subconf.errors import counted
@@ -16,9 +16,6 @@ from subconf.significance.calibration import Test
 from subconf.significance.row import LEVEL, Row, finite_z, z_text
 from subconf.significance.sampling import Chains
 from subconf.structure.atom import Atom
-
-if TYPE_CHECKING:
-    pass
 
 
 class NullDescription(NamedTuple):

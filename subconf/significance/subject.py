@@ -21,6 +21,7 @@ from subconf.motifs.method_choice import (
     chosen_motifs,
 )
 from subconf.significance.columns import Measured, require_room
+from subconf.significance.cost import STUB_SECONDS, drawing_seconds
 from subconf.significance.motif_measure import MotifMeasure, labelled_by_loops
 from subconf.significance.observed import distinct_hyperedges, graph_of, with_sides
 from subconf.significance.statistic import Statistic
@@ -28,9 +29,6 @@ from subconf.structure.catalogue import AtomLike
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_graph
 from subconf.structure.graph import Graph
-
-# About the least time that drawing and reading a sample takes: in all, and for each stub.
-_SAMPLE_SECONDS, _STUB_SECONDS = 5e-5, 4e-8
 
 
 @dataclass
@@ -105,20 +103,24 @@ class Subject:
             return None if loops_move else loop_labels(self.graph)
         return motifs.labels
 
-    def require_resources(
-        self, samples: int, max_hours: float, threads: int | None, stubs: float | None = None
-    ) -> None:
-        """Refuse a test that would not fit or take too long. `stubs` is the work of a sample."""
+    def require_resources(self, samples: int, max_hours: float, threads: int | None) -> None:
+        """Refuse a test that would not fit, or would take too long under any null."""
         require_room(samples, 1 if self.motifs is None else len(self.motifs))
-        what, first_check = f"a test with {samples:,} samples", stubs is None
-        instead = "draw fewer samples, choose smaller motifs or a looser null"
-        stubs = 2 * self.graph.n_edges + self.graph.n_vertices if stubs is None else stubs
-        drawing = _SAMPLE_SECONDS + _STUB_SECONDS * stubs
-        require_time(samples * (self.seconds + drawing), max_hours, what, instead)
-        if first_check and self.intensity and self.motifs is not None:
+        drawing = drawing_seconds(2 * self.graph.n_edges + self.graph.n_vertices)
+        self.require_time(samples, drawing, max_hours)
+        if self.intensity and self.motifs is not None:
             counts = self.motifs.keyed_totals(self.graph, thread_count(threads))[1]
             self.seconds += intensity_seconds(self.graph, counts)
-            require_time(samples * (self.seconds + drawing), max_hours, what, instead)
+            self.require_time(samples, drawing, max_hours)
+
+    def require_time(self, samples: int, drawing: float, max_hours: float, sets: int = 1) -> None:
+        """Refuse so many sets of samples if they take too long. `drawing` is the time of one."""
+        require_time(
+            sets * samples * (self.seconds + drawing),
+            max_hours,
+            f"a test with {samples:,} samples",
+            "draw fewer samples, choose smaller motifs or a looser null",
+        )
 
     def measured(
         self, own_loops: bool, threads: int | None
@@ -130,7 +132,7 @@ class Subject:
         relabel = self.by_loops and own_loops
         motifs = labelled_by_loops(self.motifs, self.graph) if relabel else self.motifs
         measure = MotifMeasure(motifs, self.intensity, relabel)
-        size = self.graph.n_edges + self.seconds / _STUB_SECONDS
+        size = self.graph.n_edges + self.seconds / STUB_SECONDS
         return measure, measure(self.network, thread_count(threads, size))
 
 

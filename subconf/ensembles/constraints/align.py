@@ -30,7 +30,7 @@ from subconf.structure.configuration import Configuration, as_configuration
 from subconf.structure.convert import GraphLike, matrix_as_arcs
 from subconf.structure.dyads import join_dyads
 from subconf.structure.graph import count_per_vertex
-from subconf.structure.grouping import row_groups
+from subconf.structure.grouping import row_groups, sorting
 from subconf.structure.names import are_own_numbers, match_names
 
 
@@ -160,10 +160,12 @@ def aligned(config: Configuration, constraints: Constraints) -> Configuration | 
         counts += np.bincount(atom, minlength=len(counts))
     slot_start, result = starts(counts * c.atoms.orders), np.empty_like(slots)
     for atom, columns, vertices in placed:
-        order = np.argsort(atom, kind="stable")
-        copy = np.arange(len(atom)) - np.searchsorted(atom[order], atom[order])
-        first = slot_start[atom[order]] + copy * columns.shape[1]
-        result[first[:, None] + columns[order]] = vertices[order]
+        order, sizes = sorting(atom), np.bincount(atom, minlength=len(counts))
+        width = columns.shape[1]
+        first = (slot_start - starts(sizes) * width)[:-1].repeat(sizes)
+        first += np.arange(0, columns.size, width)
+        for column, vertex in zip(columns.T, vertices.T, strict=True):
+            result[first + column[order]] = vertex[order]
     return Configuration._trusted(c.atoms, counts, result, c.n_vertices, c.names)
 
 
