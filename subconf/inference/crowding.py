@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.entropy.logs import Floats, log_poisson_peak
-from subconf.ensembles.entropy.saddle import log_peak
+from subconf.ensembles.entropy.logs import Floats, log_peak, log_poisson_peak
 
 # Degrees within about 3% of each other share one parameter, which keeps the equations small.
 _CLASSES_PER_LOG_DEGREE = 32

@@ -175,7 +175,7 @@ def test_hubs_beside_a_larger_atom():
     share = np.mean([0 in sample[path] for sample in model.samples(40, rng=0)])
     expected = edges.entropy() - math.log(share)
     assert model.entropy() == pytest.approx(expected, abs=0.7)
-    assert model.entropy("saddle") < expected - 4
+    assert model.entropy("saddle") == pytest.approx(expected, abs=0.7)
 
 
 def test_each_part_gets_the_estimate_that_suits_it():

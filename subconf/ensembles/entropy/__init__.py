@@ -6,8 +6,9 @@ same. Ω is the number of matchings times the share of them that has no defect, 
 estimate that share.
 
 `methods` chooses the method. `exact` and `free` count. `combinatorial` and `analytic` are the
-closed forms for sparse networks. `estimates` chooses among the saddle point (`saddle`, `bethe`,
-`fluctuations`, `sets`) and annealing. Equation numbers are those of Wegner and Olhede, Phys. Rev. E
+closed forms for sparse networks. `estimates` chooses among the saddle point (`saddle`,
+`fluctuations`, `sets`) and annealing. `bethe` refines the saddle point, on the copies as `terms`,
+`groups` and `unlikely` describe them. Equation numbers are those of Wegner and Olhede, Phys. Rev. E
 103, 042311 (2021).
 """
 

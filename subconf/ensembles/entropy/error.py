@@ -55,8 +55,8 @@ def _measured(model: ExactModel) -> float:
         if error < _SMALL:
             return error
         with suppress(SubconfError):  # Belief propagation may not converge.
-            if c.atoms.orders.tolist() == [2] and not model.multi and (moved := refinement(c)):
-                return min(error, abs(moved) + _FOR_FEW_VERTICES / len(c.vertices))
+            if c.atoms.orders.tolist() == [2] and not model.multi:
+                return min(error, abs(refinement(c)[0]) + _FOR_FEW_VERTICES / len(c.vertices))
         if c.pool_stubs.sum() > _MOST_STUBS:
             return error
     sweeps = annealing_sweeps(model, _SHARE)

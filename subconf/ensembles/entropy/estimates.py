@@ -10,27 +10,23 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.constraints.from_data import pool_degrees
 from subconf.ensembles.constraints.loops import anchored_constraints
 from subconf.ensembles.entropy.combinatorial import log_matchings, pool_defects
-from subconf.ensembles.entropy.parts import find_parts, restricted, restricted_copies
+from subconf.ensembles.entropy.parts import find_parts, restricted
 from subconf.ensembles.entropy.pools import incidence
 from subconf.ensembles.entropy.protocol import ExactModel
-from subconf.ensembles.entropy.saddle import refinement, saddle_entropy
+from subconf.ensembles.entropy.saddle import saddle_entropy, tolerance
 from subconf.ensembles.entropy.sets import are_sets, as_sets
 from subconf.errors import SubconfError
 
 # With fewer expected defects than this, the closed form is as good as any estimate.
 _FEW_DEFECTS = 0.05
-# With fewer expected pairs of parallel copies, belief propagation adds nothing to the saddle point.
-_FEW_PARALLELS = 3
 # Up to this many stubs, annealing is precise to about 0.1 nat.
 _FEW_STUBS = 2000
 # Annealing aims at so many swaps in all, within these limits on the swaps for each stub.
@@ -54,9 +50,9 @@ class Annealing(NamedTuple):
     out: float
     back: float
 
-    def settled(self) -> float:
-        """The mean of the two estimates, which is refused if they are too far apart to trust."""
-        if abs(self.back - self.out) > 2 + 0.25 * self.out:
+    def settled(self, most: float = math.inf) -> float:
+        """The mean of the two estimates, refused if they are far apart, or more than `most`."""
+        if abs(self.back - self.out) > min(2 + 0.25 * self.out, most):
             raise SubconfError(
                 "there is no formula for this entropy, and annealing cannot settle it, as the "
                 "copies move too slowly: the constraints cost between "
@@ -108,7 +104,7 @@ def best_estimate(model: ExactModel, atoms: NDArray[np.bool_], quick: bool) -> f
     if not left.all():
         total = log_matchings(restricted(c, ~left[part])) - float(faults[~left].sum())
     # Small parts are annealed apart from large ones, so that they get many sweeps. Parts of
-    # two-vertex atoms are kept apart from others, as only they can use belief propagation.
+    # two-vertex atoms are kept apart from others, as they need no canonical fit.
     for group in (crowded & small, crowded & ~small):
         if (group := group & left).any():
             total += _by_annealing(model._submodel(among(group)), quick)
@@ -131,38 +127,41 @@ def _coarseness(c: Constraints) -> NDArray[np.float64]:
 def _by_annealing(model: ExactModel, quick: bool) -> float:
     """The estimate by annealing, unless the saddle point is the more precise.
 
-    The saddle point is then used, but is kept between the two estimates of the annealing.
+    The saddle point is then used. If it lies outside the two estimates of the annealing by over
+    their noise, the nearer of those is used. The variance of each is about the gap between them.
     """
     bound = log_matchings(c := model.constraints)
     try:
         annealing = anneal(model, quick)
     except SubconfError:  # No configuration was found to start from.
         return _saddle(model)
-    if annealing.back - annealing.out > 1 + _coarseness(c) @ ~are_sets(c):
+    if (gap := abs(annealing.back - annealing.out)) > 1 + _coarseness(c) @ ~are_sets(c):
         with suppress(SubconfError):
-            return float(np.clip(_saddle(model), bound - annealing.back, bound - annealing.out))
-    return bound - _cost(annealing, quick)
+            saddle = _saddle(model)
+            nearest = float(np.clip(saddle, bound - max(annealing), bound - min(annealing)))
+            return saddle if (saddle - nearest) ** 2 <= gap else nearest
+    return _annealed(bound, annealing, quick)
 
 
 def _by_saddle(model: ExactModel, quick: bool) -> float:
     """The saddle point, or the estimate by annealing if no saddle point is found."""
     with suppress(SubconfError):
         return _saddle(model, not quick or len(model.constraints.atoms) <= _QUICK_REFINED_ATOMS)
-    return log_matchings(model.constraints) - _cost(anneal(model, quick), quick)
+    return _annealed(log_matchings(model.constraints), anneal(model, quick), quick)
 
 
-def _cost(annealing: Annealing, quick: bool) -> float:
-    """The nats that the ban on defects costs.
+def _annealed(bound: float, annealing: Annealing, quick: bool) -> float:
+    """The `bound` on the entropy, less the nats that the ban on defects costs.
 
     A quick estimate is never refused. If its two values disagree it takes the lower, and so errs
     towards too high an entropy.
     """
     try:
-        return annealing.settled()
+        return bound - annealing.settled(2 * tolerance(bound - annealing.out))
     except SubconfError:
         if not quick:
             raise
-        return min(annealing)
+        return bound - min(annealing)
 
 
 def _saddle(model: ExactModel, refined: bool = True) -> float:
@@ -174,8 +173,6 @@ def _saddle(model: ExactModel, refined: bool = True) -> float:
         if model._start is not None:
             raise SubconfError("the saddle point of this model was not found")
         return estimate
-    if refined and not model.multi and c.atoms.orders.max() > 2:
-        estimate += _refinement_of_pairs(model)
     return min(estimate, log_matchings(c))
 
 
@@ -185,25 +182,3 @@ def _with_loops_as_edges(c: Constraints) -> Constraints:
     if kinds != {(1, 1), (2, 0)} or np.count_nonzero(c.atoms.orders == 1) > 1:
         return c
     return restricted(anchored_constraints(c), c.counts > 0)
-
-
-def _refinement_of_pairs(model: ExactModel) -> float:
-    """What the saddle point misses of the two-vertex atoms, in a model that has larger ones too.
-
-    Hubs make the saddle point several nats too low, and belief propagation cannot handle larger
-    atoms. So it is run on the two-vertex copies of one configuration alone, and its correction is
-    carried over. Without this, adding one triangle to a model of edges would shift the entropy by
-    that error.
-    """
-    c = model.constraints
-    pairs = (c.atoms.orders == 2) & (c.counts > 0)
-    if not pairs.any():
-        return 0.0
-    own = restricted(c, pairs)
-    with suppress(SubconfError):
-        if pool_defects(c, printed=False)[1].sum() > _FEW_PARALLELS:
-            config = model.sample(rng=0) if model._start is None else model._start
-            copies = restricted_copies(config, pairs, own)
-            start, vertices, degrees = pool_degrees(copies, own.position_pool)
-            return refinement(replace(own, pool_start=start, vertices=vertices, degrees=degrees))
-    return 0.0

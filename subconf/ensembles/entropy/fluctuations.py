@@ -8,13 +8,12 @@ more often than independent degrees would, and `log_gain` says by how much.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.ensembles.entropy.logs import Floats
+from subconf.ensembles.entropy.logs import Floats, Product
 
 # A count or a sum of degrees with less variance than this is forced.
 FROZEN = 0.05
@@ -37,7 +36,8 @@ class Fit(NamedTuple):
     term_pool: NDArray[Any]
     atoms: NDArray[Any]  # The atoms, in the order in which the vectors have them.
     variances: Floats  # A term has the sum of its vertices' variances.
-    covariance_times: Callable[[Floats], Floats]
+    covariance_times: Product
+    hubs: NDArray[Any]  # The terms that consist of one hub; see `terms`.
 
     @property
     def atom_variance(self) -> Floats:
@@ -84,10 +84,15 @@ def _tight_directions(fit: Fit) -> tuple[Floats, Floats]:
         sums = variance * (by_pool * np.bincount(pool, variance * weights))[pool]
         return scale * ((free - held)[:n_terms] + sums - variance * weights)
 
-    basis, images = np.empty((0, n_terms)), np.empty((0, n_terms))
+    # Hubs that are alike have tight directions with equal shares, of which a search from one start
+    # would find only one. So the basis begins with each hub, and with what varies along with it.
+    hubs = (fit.hubs[:, None] == np.arange(n_terms)).astype(np.float64)
+    basis = np.linalg.qr(np.vstack([hubs, *map(times, hubs)]).T)[0].T
+    images = np.reshape([times(row) for row in basis], basis.shape)
     vector, unseen = np.random.default_rng(0).normal(size=n_terms), 1.0
-    vector /= np.linalg.norm(vector)
-    for _ in range(min(_STEPS, n_terms)):
+    vector -= (basis @ vector) @ basis
+    vector /= np.linalg.norm(vector) or 1
+    for _ in range(min(_STEPS, n_terms - len(basis))):
         basis, images = np.vstack([basis, vector]), np.vstack([images, times(vector)])
         vector = images[-1] - (basis @ images[-1]) @ basis
         length = float(np.linalg.norm(vector))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Product = Callable[[Floats], Floats]  # A matrix, as its product with a vector.
 
 # From this argument up, Stirling's series is used.
 _STIRLING_FROM = 100
@@ -58,3 +60,11 @@ def log_poisson_peak(mean: ArrayLike) -> Floats:
     k = np.asarray(mean, np.float64)
     series = -np.log(2 * np.pi * k) / 2 - 1 / (12 * k) + k**-3 / 360
     return np.where(k < _STIRLING_FROM, k * (np.log(k) - 1) - log_factorial(k), series)
+
+
+def log_peak(mean: NDArray[Any], variance: Floats) -> Floats:
+    """Approximate the log-probability that a sum of independent copies equals its mean."""
+    variance = np.maximum(variance, 1e-30)
+    # If most copies are present, it is the number of absent ones that is nearly a Poisson variable.
+    fewer = mean * variance / np.maximum(mean - variance, variance)
+    return np.minimum(log_poisson_peak(fewer) + np.log(fewer / variance) / 2, 0)

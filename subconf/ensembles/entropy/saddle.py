@@ -5,13 +5,16 @@ constraint exactly. That probability is approximated by a product with a factor 
 each count. One factor for each pool is divided out, because the sum of a pool's degrees already
 follows from the counts. The constraints are not quite independent, and `_coupling` corrects for
 that by its value in the sparse limit. `fluctuations` adds what nearly forced degrees change.
+
+That is the *plain* saddle point. Its factor for a degree is poor if some of the vertex's copies are
+likely, as those with hubs are. Belief propagation (`bethe`) then takes its place, or corrects it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +24,18 @@ from subconf.ensembles.canonical.solution import Infeasible, Solution, solve
 from subconf.ensembles.constraints.arrays import Constraints, on_average, pool_sums
 from subconf.ensembles.entropy.bethe import bethe_fit
 from subconf.ensembles.entropy.fluctuations import FROZEN, Fit, log_gain
-from subconf.ensembles.entropy.logs import Floats, log_poisson_peak
+from subconf.ensembles.entropy.groups import MAX_ENDS, affordable, copy_groups, n_ends
+from subconf.ensembles.entropy.logs import Floats, log_peak
+from subconf.ensembles.entropy.parts import find_parts, restricted
 from subconf.ensembles.entropy.pools import incidence
-from subconf.ensembles.entropy.term_pairs import has_too_many_terms, with_fewer_terms
+from subconf.ensembles.entropy.terms import hub_entries, terms_of
+from subconf.ensembles.entropy.unlikely import UnlikelyCopies, cubed_weights, log_weights
 from subconf.errors import SubconfError
+
+# An error of so many nats is not worth the work of removing it.
+_NEGLIGIBLE = 0.01
+# A likely error of over so many nats, and over this share of the entropy, is refused.
+_LARGEST_ERROR, _LARGEST_SHARE = 1.0, 1e-3
 
 
 def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) -> float:
@@ -38,26 +49,91 @@ def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) 
     try:
         if not multi and _has_no_choice(c, solution):
             return 0.0
-        fit = (bethe_fit(c) if refined and not multi else None) or _canonical_fit(c, solution())
+        if not refined:
+            return _entropy_of(_canonical_fit(c, solution()), c, multi)
+        if not multi and c.atoms.orders.max() <= 2 and (fit := _all_listed(c)):
+            return _with_gain(fit, c, multi)
+        plain = _with_gain(_canonical_fit(c, solution()), c, multi)
     except Infeasible:
         return -np.inf
-    # Belief propagation is then run on similar degrees, and its correction is carried over.
-    missed = refinement(c) if refined and not multi and has_too_many_terms(c) else 0.0
-    return _entropy_of(fit, c, multi) + missed + (log_gain(fit) if refined else 0.0)
+    if multi:  # The degrees are then Poisson variables, for which the plain factors are exact.
+        return plain
+    added, doubted = 0.0, np.ones(len(c.atoms), bool)
+    with suppress(SubconfError):  # Belief propagation may not converge.
+        added, unlisted = refinement(c, solution())
+        doubted = unlisted & (c.atoms.orders > 2)
+    if (error := _plain_errors(solution(), doubted).sum()) > tolerance(plain):
+        raise SubconfError(
+            f"the saddle point may be off by {error:,.0f} nats, as hubs lie in most copies and "
+            "belief propagation cannot correct for them; use method='auto'"
+        )
+    return plain + added
 
 
-def refinement(constraints: Constraints) -> float:
-    """What belief propagation adds to the plain saddle point, for atoms with two positions."""
-    c = with_fewer_terms(constraints) if has_too_many_terms(constraints) else constraints
-    if c is None:
-        return 0.0
-    solution = _solve(c, False)
-    if _has_no_choice(c, lambda: solution) or (fit := bethe_fit(c)) is None:
-        return 0.0
-    better, plain = (
-        _entropy_of(own, c, False) + log_gain(own) for own in (fit, _canonical_fit(c, solution))
+def tolerance(entropy: float) -> float:
+    """The largest likely error, in nats, with which an estimate of this entropy is accepted."""
+    return max(_LARGEST_ERROR, _LARGEST_SHARE * entropy)
+
+
+def _all_listed(c: Constraints) -> Fit | None:
+    """Belief propagation from the sparse limit, unless the copies fall into too many groups."""
+    terms, every = terms_of(c), np.ones(len(c.atoms), bool)
+    if n_ends(c, terms).sum() > MAX_ENDS:
+        return None
+    by_term = np.log(terms.degree / c.pool_stubs[terms.pool])
+    start = np.append(by_term, np.log(c.counts) + c.atoms.log_automorphisms)
+    listed, unlikely = copy_groups(c, terms, every), UnlikelyCopies(None, terms, ~every)
+    return bethe_fit(c, terms, listed, unlikely, start)
+
+
+def refinement(
+    constraints: Constraints, solution: Solution | None = None
+) -> tuple[float, NDArray[np.bool_]]:
+    """What belief propagation adds to the plain saddle point, and the atoms that it did not list.
+
+    It is run only on the parts that need it, and lists only the atoms that have likely copies. If
+    those fall into too many groups, it is run on similar degrees, and what it adds is carried over.
+    """
+    solution = solution or _solve(constraints, False)
+    unlisted, (part, pool_part) = np.ones(len(constraints.atoms), bool), find_parts(constraints)
+    errors = np.bincount(
+        pool_part[solution.classes.terms["pool"]], _plain_errors(solution, unlisted)
     )
-    return better - plain
+    if not (atoms := (errors > _NEGLIGIBLE)[part]).any():
+        return 0.0, unlisted
+    likely = cubed_weights(solution, atoms)[1][atoms] > _NEGLIGIBLE
+    c, listed = affordable(restricted(constraints, atoms), likely)
+    if not listed.any():
+        return 0.0, unlisted
+    unlisted[atoms] = ~listed
+    solution = solution if c is constraints else _solve(c, False)
+    if _has_no_choice(c, lambda: solution):
+        return 0.0, unlisted
+    terms = terms_of(c)
+    copies = copy_groups(c, terms, listed), UnlikelyCopies(solution, terms, ~listed)
+    # A likely copy that is taken as a Poisson variable needs a far lower weight than it had.
+    start = log_weights(_solve(c, True) if (likely & ~listed).any() else solution, terms)
+    better, plain = (
+        _with_gain(bethe_fit(c, terms, *copies, start, plain), c, False) for plain in (False, True)
+    )
+    return better - plain, unlisted
+
+
+def _plain_errors(solution: Solution, atoms: NDArray[np.bool_]) -> Floats:
+    """For each term, about how many nats the copies of these atoms put the plain saddle point off.
+
+    The factor for a degree d takes account of the mean and the variance. It misses the skewness, by
+    up to the sum of the cubed chances of the vertex's copies, divided by 3 d². That sum is at most
+    the sum of their cubed weights, and at most a power of the sum of their squared chances.
+    """
+    terms, n = solution.classes.terms, solution.n_terms
+    squares = np.maximum(solution.means[:n] - solution.variances[:n], 0) / terms["size"]
+    cubes = np.minimum(cubed_weights(solution, atoms)[0], terms["size"] * squares**1.5)
+    return np.asarray(cubes / (3 * terms["degree"] ** 2))
+
+
+def _with_gain(fit: Fit, c: Constraints, multi: bool) -> float:
+    return _entropy_of(fit, c, multi) + log_gain(fit)
 
 
 def _solve(c: Constraints, multi: bool, rough: bool = False) -> Solution:
@@ -88,24 +164,26 @@ def _has_no_choice(c: Constraints, solution: Callable[[], Solution]) -> bool:
 
 
 def _canonical_fit(c: Constraints, fit: Solution) -> Fit:
+    """The canonical ensemble as a `Fit`, in which hubs of one class are told apart."""
     terms = fit.classes.terms
-    variance = fit.variances[: fit.n_terms]
-    held = terms["size"] * log_peak(terms["degree"], variance / terms["size"])
+    each = fit.variances[: fit.n_terms] / terms["size"]
+    log_weight = fit.part_entropy.sum() + terms["size"] @ log_peak(terms["degree"], each)
+    classes, source = fit.classes, np.arange(fit.n_terms)
+    if len(hubs := hub_entries(c)):
+        marked = classes.entry_term + 1.0
+        marked[hubs] += np.linspace(0.25, 0.75, len(hubs))
+        classes, marks = classes.regrouped(marked)
+        source = marks.astype(np.intp) - 1
+    parameters = np.append(fit.parameters[source], fit.parameters[fit.n_terms :])
+    copies = classes.copies(fit.multi)
     return Fit(
-        float(fit.part_entropy.sum() + held.sum()),
-        terms["pool"],
+        float(log_weight),
+        classes.terms["pool"],
         fit.atoms,
-        fit.variances,
-        fit.covariance_times,
+        np.append(each[source] * classes.terms["size"], fit.variances[fit.n_terms :]),
+        lambda vector: copies.moments(fit.atoms, parameters, vector[None])[0, :, 1],
+        classes.entry_term[hubs],
     )
-
-
-def log_peak(mean: NDArray[Any], variance: Floats) -> Floats:
-    """Approximate the log-probability that a sum of independent copies equals its mean."""
-    variance = np.maximum(variance, 1e-30)
-    # If most copies are present, it is the number of absent ones that is nearly a Poisson variable.
-    fewer = mean * variance / np.maximum(mean - variance, variance)
-    return np.minimum(log_poisson_peak(fewer) + np.log(fewer / variance) / 2, 0)
 
 
 def _coupling(c: Constraints, multi: bool) -> Floats:
