@@ -45,6 +45,16 @@ def test_degrees_and_sizes_follow_their_laws(exponent):
     assert (sizes < 40).mean() == pytest.approx((1 / 20 - 1 / 40) / (1 / 20 - 1 / 200), abs=0.02)
 
 
+@pytest.mark.parametrize(("mean", "exponent"), [(1.2, 50), (2.5, 20), (6.9, 100), (1.7, 0)])
+def test_the_mean_degree_is_met_by_steep_and_flat_laws(mean, exponent):
+    assert benchmark(1000, mean, exponent, rng=1).degrees().mean() == pytest.approx(mean, abs=0.01)
+
+
+def test_a_mean_degree_that_no_flat_law_has_is_refused():
+    with pytest.raises(sc.SubconfError, match=r"the mean degree can be from 1\.5"):
+        benchmark(1000, 1.2, 0, rng=1)
+
+
 @pytest.mark.parametrize("wanted", [0, 0.05, 0.3, 0.7, 1])
 @pytest.mark.parametrize("directed", [False, True])
 def test_every_vertex_has_about_the_mixing(wanted, directed):

@@ -47,8 +47,9 @@ def draw_population(given: Parameters, rng: np.random.Generator) -> Population:
     if largest is None:
         # Above the root of the number of stubs, two hubs would expect more than one common edge.
         largest = math.ceil(min(max(min(math.sqrt(n * mean), sizes[0] / 5), 2.5 * mean), n - 1))
-        while _degree_counts(n, given.exponent, 1, largest) @ np.arange(largest + 1) > n * mean:
-            largest = math.floor(0.9 * largest)  # So flat a law has too high a mean.
+        # A flat law has too high a mean unless it ends earlier.
+        while largest - 1 >= mean and _mean(_degree_counts(n, given.exponent, 1, largest)) > mean:
+            largest = max(math.floor(0.9 * largest), math.ceil(mean))
     counts = _counts_with_mean(n, mean, given.exponent, largest)
     degrees = np.flatnonzero(counts)[::-1]
     inside = (1 - given.mixing) * degrees
@@ -60,29 +61,32 @@ def draw_population(given: Parameters, rng: np.random.Generator) -> Population:
 def _degree_counts(n: int, exponent: float, least: float, largest: int) -> NDArray[np.int64]:
     """The number of vertices of each degree, from 0 up: the quantiles of a power law.
 
-    If `least` is not a whole number, the degree below it keeps a part of its share.
+    If `least` is not a whole number, the law is a mixture of those that start on either side of it.
     """
-    degrees = np.arange(largest + 1)
-    weights = np.maximum(degrees / int(least), 1) ** -exponent
-    return apportioned(n, weights * np.clip(degrees + 1 - least, 0, 1))
+    degrees, weights = np.arange(largest + 1), np.zeros(largest + 1)
+    for first, share in ((math.floor(least), 1 - least % 1), (math.ceil(least), least % 1)):
+        law = (degrees[first:] / first) ** -exponent
+        weights[first:] += share / law.sum() * law
+    return apportioned(n, weights)
+
+
+def _mean(counts: NDArray[np.int64]) -> float:
+    return float(counts @ np.arange(len(counts)) / counts.sum())
 
 
 def _counts_with_mean(n: int, mean: float, exponent: float, largest: int) -> NDArray[np.int64]:
     """The `_degree_counts` whose least degree gives this mean."""
-
-    def mean_from(least: float) -> float:
-        return float(_degree_counts(n, exponent, least, largest) @ np.arange(largest + 1)) / n
-
     low, high = 1.0, float(min(math.ceil(mean), largest))
-    if (lowest := mean_from(low)) > 1.01 * mean:
+    counts = _degree_counts(n, exponent, low, largest)
+    if (lowest := _mean(counts)) > 1.01 * mean:
         raise SubconfError(
             f"with the exponent {exponent:g} and degrees up to {largest:,}, the mean degree can be "
             f"from {lowest:.3g} to {largest:,}, not {mean:g}; lower the largest degree"
         )
-    while high - low > 1e-5:
-        middle = (low + high) / 2
-        low, high = (middle, high) if mean_from(middle) < mean else (low, middle)
-    return _degree_counts(n, exponent, high, largest)
+    while abs(_mean(counts) - mean) > 0.5 / n and high - low > 1e-7:
+        counts = _degree_counts(n, exponent, middle := (low + high) / 2, largest)
+        low, high = (middle, high) if _mean(counts) < mean else (low, middle)
+    return counts
 
 
 def _community_sizes(given: Parameters, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -82,7 +82,7 @@ class RoleSearch:
             roles, balance = self._assign(mixing, level, aim, factors)
             if best is None or _error(roles, mixing) < _error(best, mixing):
                 best = roles
-            if _error(roles, mixing) <= _AIMED:
+            if _error(roles, mixing) <= max(_AIMED, 1 / self._n_stubs):  # That is half an edge.
                 break
             slope = 1.0
             if balance.min() < 1:  # One group has more outside edges than the rest can take.
