@@ -27,6 +27,7 @@ from subconf.measures.survey import (
     outbreak_note,
     shown,
     survey,
+    thinning_variance,
     title,
 )
 from subconf.motifs.tables import Table
@@ -54,6 +55,7 @@ _MOTIF_FACTOR, _MOST_COPIED, _MOST_SHARED = 1.5, 0.5, 0.6
 _GROW_WITH_SIZE = ("mean distance", "modularity")
 # Differences up to these are chance: in copies of a motif at the real size, and in other figures.
 _FEW_COPIES, _NEGLIGIBLE = 5, {"clustering": 0.005, "largest core": 1}
+_STANDARD_ERRORS = 3  # Figures that were estimated may differ by so many more.
 _COMPARED_EDGES = 500_000  # In a larger network, an even selection shows the share that is copied.
 
 
@@ -133,7 +135,7 @@ class Resemblance:
         growth = self.model.get("vertices", 1) / self.real.get("vertices", 1) if n else 1
         if name in _GROW_WITH_SIZE and not 0.8 < growth < 1.25 and (model > real) == (growth > 1):
             return None
-        if gap <= (_NEGLIGIBLE.get(name, 0) if name in FIGURES else _FEW_COPIES / n):
+        if gap <= self._chance(name):
             return None
         if name in _ABSOLUTE:
             aim = _ABSOLUTE[name]
@@ -143,6 +145,13 @@ class Resemblance:
             return f"{_RELATIVE[name]:.0%} of it" if gap > _RELATIVE[name] * real else None
         is_far = name not in SIZES and max(real, model) > _MOTIF_FACTOR * min(real, model)
         return f"a factor of {_MOTIF_FACTOR}" if is_far else None
+
+    def _chance(self, name: str) -> float:
+        """The largest difference in a figure that is put down to chance."""
+        n = self.real.get("vertices", math.inf)
+        negligible = _NEGLIGIBLE.get(name, 0) if name in FIGURES else _FEW_COPIES / n
+        variance = thinning_variance(self.real, name) + thinning_variance(self.model, name)
+        return negligible + _STANDARD_ERRORS * math.sqrt(variance)
 
     @property
     def copying(self) -> str:
@@ -295,9 +304,7 @@ def report_on(
 def _copied_share(real: Graph, generated: Graph, originals: NDArray[Any]) -> float:
     """The share of the edges that are real once each vertex is taken for its original."""
     fits = originals.shape == (generated.n_vertices,) and originals.dtype.kind in "iu"
-    if not fits or not (
-        0 <= originals.min(initial=0) <= originals.max(initial=0) <= real.n_vertices
-    ):
+    if not fits or ((originals < 0) | (originals >= real.n_vertices)).any():
         raise SubconfError("originals must give the number of a real vertex for each generated one")
     if not generated.n_edges or not real.n_edges:
         return 0.0

@@ -15,12 +15,6 @@ from subconf.structure.graph import Graph
 _CHUNK = 1 << 16  # Edges are looked at this many at a time, to keep temporary arrays small.
 
 
-def assortativity(graph: Graph) -> float:
-    """Return the correlation of the degrees at an edge's two ends, or 0 if all are equal."""
-    degrees = graph.degrees()
-    return degree_correlation(degrees, degree_products(graph.edges, degrees))
-
-
 def degree_products(edges: NDArray[np.int32], degrees: NDArray[Any]) -> float:
     """Return the sum over the edges of the product of the degrees at their ends."""
     total = 0.0

@@ -23,12 +23,18 @@ MAX_EXACT_EDGES = 250_000  # The counts are exact up to this many edges.
 _CHUNK = 1 << 16  # Edges are filtered this many at a time, to keep temporary arrays small.
 
 
+def colours_for(n_edges: float) -> int:
+    """Return the number of colours by which a graph of so many edges is thinned."""
+    if n_edges <= MAX_EXACT_EDGES:
+        return 1
+    return min(math.ceil(2 * math.sqrt(n_edges / MAX_EXACT_EDGES)), 255)
+
+
 class Colouring:
     """A random colour for each vertex of a graph, from so many colours as its size calls for."""
 
     def __init__(self, n_vertices: int, n_edges: int, rng: Seed) -> None:
-        wanted = math.ceil(2 * math.sqrt(n_edges / MAX_EXACT_EDGES))
-        self.n_colours = 1 if n_edges <= MAX_EXACT_EDGES else min(wanted, 255)
+        self.n_colours = colours_for(n_edges)
         self._colours = generator(rng).integers(self.n_colours, size=n_vertices, dtype=np.uint8)
 
     def kept(self, edges: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -43,6 +43,8 @@ FIGURES = (
     "clustering",
     "nested",
 )
+_OF_FOUR_VERTICES = ("path-4", "star-4", "cycle-4", "paw", "diamond", "clique-4", "bi-fan")
+_ON_TRIANGLES = ("clustering", "paw", "diamond", "clique-4")
 
 
 class Survey(NamedTuple):
@@ -153,6 +155,23 @@ def _add_subgraphs(
     bins = _log_bins(len(vertices))[1:]
     held, *sums = (np.add.reduceat(x, bins) for x in (vertices, values * vertices, local))
     found.curves["clustering"] = _curve(*(total[held > 0] / held[held > 0] for total in sums))
+
+
+def thinning_variance(figures: Mapping[str, float], name: str) -> float:
+    """The variance of a figure that comes from estimating it on a part of the edges, or else 0.
+
+    The copies of a motif are taken to survive independently, as those of a rare one do. Whatever
+    is built on triangles has their relative error too.
+    """
+    value, variance = max(figures[name], 0), 0.0
+    if name not in FIGURES and not name.startswith("0-1"):  # A hypergraph's own motifs are counted.
+        scale = subgraphs.colours_for(figures.get("edges", 0)) ** (2 + (name in _OF_FOUR_VERTICES))
+        variance = value * (scale - 1) / max(figures.get("vertices", 1), 1)
+    if name in _ON_TRIANGLES and (triangles := figures.get("triangle", 0)) > 0:
+        variance += (
+            (value / triangles) * (value / triangles) * thinning_variance(figures, "triangle")
+        )
+    return variance
 
 
 def _log_bins(end: int, per_doubling: int = 2) -> NDArray[np.int64]:

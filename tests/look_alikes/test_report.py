@@ -9,7 +9,7 @@ import pytest
 
 import subconf as sc
 from subconf.look_alikes.report import resemblance, saved_report
-from subconf.measures import survey
+from subconf.measures import subgraphs, survey
 
 REAL = nx.convert_node_labels_to_integers(nx.les_miserables_graph())
 
@@ -46,6 +46,19 @@ def test_a_larger_network_may_be_wider_but_not_narrower():
 def test_a_directed_network_has_its_bi_fans():
     fans = sc.Graph([(u, v) for u in range(4) for v in range(4, 8)], directed=True)
     assert resemblance(fans, fans, rng=1).real["bi-fan"] == 36 / 8
+
+
+def test_the_error_of_an_estimate_is_no_miss(monkeypatch):
+    monkeypatch.setattr(subgraphs, "MAX_EXACT_EDGES", 2000)
+    random = sc.as_graph(nx.gnm_random_graph(1000, 4000, seed=1))
+    assert not any(resemblance(random, random, rng=seed).misses for seed in range(5))
+    clustered = nx.powerlaw_cluster_graph(1000, 4, 0.9, seed=1)
+    assert {"triangle", "diamond"} <= set(resemblance(random, clustered, rng=1).misses)
+
+
+def test_originals_must_be_real_vertices():
+    with pytest.raises(sc.SubconfError, match="number of a real vertex"):
+        resemblance(REAL, REAL, originals=np.arange(1, 78))
 
 
 def test_what_is_left_out_of_a_large_network_is_said(monkeypatch):

@@ -26,7 +26,10 @@ def test_exact_measures_agree_with_networkx(n, mean_degree, seed):
     assert subgraphs.mean_clustering(graph) == pytest.approx(nx.average_clustering(peer))
     if len({degree for _, degree in peer.degree if degree}) > 1:
         expected = nx.degree_assortativity_coefficient(peer)
-        assert mixing.assortativity(graph) == pytest.approx(expected, abs=1e-9)
+        products = mixing.degree_products(graph.edges, graph.degrees())
+        assert mixing.degree_correlation(graph.degrees(), products) == pytest.approx(
+            expected, abs=1e-9
+        )
         groups = mixing.communities(graph.edges, graph.n_vertices, seed)
         parts = [np.flatnonzero(groups == group) for group in np.unique(groups)]
         expected = nx.community.modularity(peer, parts)
