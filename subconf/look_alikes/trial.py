@@ -28,7 +28,9 @@ from subconf.measures.mixing import degree_products
 from subconf.structure.graph import Graph
 
 _ROUNDS = 3  # Of rewiring, each of which corrects what the measurements before it showed.
-_LITTLE = 0.1  # A round that lowers the loss by less than this share of it is the last.
+# From so many pairs on, the loss varies little by chance, and a round that lowers it by less than
+# this share is the last.
+_STEADY_PAIRS, _LITTLE = 100_000, 0.1
 _CUTS = 6  # The most times that a resolution is raised.
 _MORE_PRESSURE = 4  # The cost of a real pair rises so much after a round that left too many.
 # Some numbers of pairs, and the most swaps that a round proposes for each pair at those sizes.
@@ -119,7 +121,8 @@ class Trials:
             missed, too_real = objective.loss(copying, count_gaps), found.copied > LIMITS["copied"]
             # Another round is expected to gain no more than this one did.
             gain, last = last - missed, missed
-            is_futile = not too_real and (gain < _LITTLE * missed or missed - gain >= bound)
+            is_futile = gain < _LITTLE * missed or missed - gain >= bound
+            is_futile &= not too_real and len(patches.ends) >= _STEADY_PAIRS
             if not rounds_left or not missed or is_futile:
                 break
             pressure *= _MORE_PRESSURE if too_real else 1
