@@ -68,6 +68,16 @@ def test_nodes_that_are_numbers_out_of_order_need_names(canonical):
         assert model.log_probability(graph) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("canonical", [False, True])
+def test_a_model_of_such_nodes_needs_names_in_its_data(canonical):
+    graph = nx.Graph([(4, 0), (0, 2), (2, 1), (1, 3), (0, 1), (3, 5)])
+    model, edges = sc.models.configuration(graph, canonical=canonical), list(graph.edges)
+    with pytest.raises(sc.SubconfError, match=r"data's vertices have no names.*\(4, 0, 2, 1"):
+        model.log_probability(sc.Graph(edges))
+    for data in (sc.Graph(edges, names=range(6)), nx.to_scipy_sparse_array(graph)):
+        assert model.log_probability(data) == pytest.approx(model.log_probability(graph))
+
+
 def test_the_order_is_free_where_all_vertices_are_alike():
     ring = nx.cycle_graph([3, 1, 5, 0, 2, 4])
     assert sc.models.configuration([2] * 6).log_probability(ring) == pytest.approx(-math.log(70))

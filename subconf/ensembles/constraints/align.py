@@ -60,33 +60,47 @@ def renumbered(config: Configuration, constraints: Constraints) -> Configuration
 def refuse_two_orders(
     names: NDArray[Any] | None, c: Constraints, stubs: NDArray[np.int32] | None = None
 ) -> None:
-    """Refuse data whose vertices may follow either their order or their names.
+    """Refuse data whose vertices may be matched to the model's either by order or by number.
 
-    That is so if the model has no names, and those of the data are the vertices' numbers in another
+    That is so if only one of the two has names, and those are the vertices' numbers in another
     order, as the nodes of a NetworkX graph that was built from a list of edges are. The order is
     taken if both readings give the same model, or if it alone gives the data's degrees. `stubs`
     lists the vertex of each stub of the data, such as each end of an edge.
     """
-    if names is None or c.names is not None or are_own_numbers(names):
+    only = c.names if names is None else names if c.names is None else None
+    if only is None or are_own_numbers(only):
         return
-    place = {str(vertex): vertex for vertex in range(c.n_vertices)}
-    number = np.array([place.pop(str(name), -1) for name in names.tolist()], np.int32)
-    if place or _is_symmetry(number, c):
+    numbers = _as_numbers(only)
+    if numbers is None:
+        return
+    by_number = np.argsort(numbers) if names is None else numbers
+    if _is_symmetry(by_number, c):
         return
     if stubs is not None and (c.pool_kind == FIXED).all():
         kept = np.bincount(c.vertices, c.degrees, c.n_vertices)
         seen = count_per_vertex(stubs.ravel(), c.n_vertices)
-        if np.array_equal(kept, seen) and not np.array_equal(kept[number], seen):
+        if np.array_equal(kept, seen) and not np.array_equal(kept[by_number], seen):
             return
+    unnamed, named = ("data", "model") if names is None else ("model", "data")
+    order = "names=model.names" if names is None else "names=list(graph)"
     raise SubconfError(
-        "the model's vertices have no names, and those of the data are numbers that are not in "
-        f"order ({', '.join(map(str, number[:4]))}...), so they may be matched either way; "
-        f"build the model with names=range({c.n_vertices}) to go by the numbers, or with the "
-        "data's names, such as names=list(graph), to go by its order"
+        f"the {unnamed}'s vertices have no names, and those of the {named} are numbers that are not "
+        f"in order ({', '.join(map(str, numbers[:4]))}...), so they may be matched either way; "
+        f"build the {unnamed} with names=range({c.n_vertices}) to go by the numbers, or with the "
+        f"{named}'s names, such as {order}, to go by its order"
     )
 
 
-def _is_symmetry(number: NDArray[np.int32], c: Constraints) -> bool:
+def _as_numbers(names: NDArray[Any]) -> NDArray[np.int32] | None:
+    """The names as integers, if they are all the numbers from 0 up in some order."""
+    if names.dtype.kind in "iu":  # Names are distinct.
+        return names.astype(np.int32) if names.min() == 0 and names.max() < len(names) else None
+    place = {str(vertex): vertex for vertex in range(len(names))}
+    numbers = np.array([place.pop(str(name), -1) for name in names.tolist()], np.int32)
+    return None if place else numbers
+
+
+def _is_symmetry(number: NDArray[np.integer], c: Constraints) -> bool:
     """Whether each vertex v has the same pools, degrees and block as the vertex number[v]."""
     entries = find_entries(c.pool_start, c.vertices, run_numbers(c.pool_start), number[c.vertices])
     alike = bool((entries >= 0).all()) and np.array_equal(c.degrees[entries], c.degrees)
