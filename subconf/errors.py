@@ -17,6 +17,10 @@ class SubconfError(ValueError):
     """
 
 
+class OutOfMemory(SubconfError):
+    """The work does not fit in memory, which says nothing about whether the input is valid."""
+
+
 class SubconfWarning(UserWarning):
     """The call succeeded, but dropped or assumed something that the caller should know of.
 

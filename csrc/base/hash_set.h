@@ -84,12 +84,16 @@ SC_INLINE void sc_keyset_put(sc_keyset *set, uint64_t key) {
     bucket->keys[at] = key;
 }
 
-/* Removes a key that occurs exactly once. */
+/* Removes a key that occurs exactly once. If there was no memory to count a surplus, the run has
+ * failed and the key may be gone already. The search must end then too. */
 SC_INLINE void sc_keyset_take(sc_keyset *set, uint64_t key) {
-    sc_bucket *bucket = sc_keyset_home(set, key);
+    sc_bucket *home = sc_keyset_home(set, key), *bucket = home;
     int at;
-    for (; (at = sc_bucket_find(bucket, key)) < 0; bucket = sc_keyset_next(set, bucket))
+    while ((at = sc_bucket_find(bucket, key)) < 0) {
+        if (bucket->tags < SC_PASSED) return;
         if (bucket->tags < 255 * SC_PASSED) bucket->tags -= SC_PASSED;
+        if ((bucket = sc_keyset_next(set, bucket)) == home) return;
+    }
     bucket->tags &= ~(UINT64_C(0xff) << 8 * at);
 }
 

@@ -11,10 +11,6 @@
 #include "microcanonical/start/free_atoms.h"
 #include "microcanonical/start/stub_matching.h"
 
-static int32_t first_atom(const sc_state *state) {
-    return state->plan->atoms[state->part->first_atom];
-}
-
 /* Scatters the listed defects, then those that this made, and so on. True if none is left. */
 static bool scatter_away(sc_state *state, sc_list *defects) {
     for (int i = 0; i < SC_SCATTER_ROUNDS && defects->count && !sc_outcome(state->run); i++) {
@@ -141,7 +137,7 @@ static void draw_rest(sc_state *state, const sc_rest *rest) {
                         !sc_needed_reduction(&plan, plan.parts, SC_REPAIRED, true), &defects);
         free(defects.items);
     }
-    if (failed_atom >= 0) atomic_store(state->failed_atom, first_atom(state));
+    if (failed_atom >= 0) atomic_store(state->failed_atom, sc_first_atom(state));
     sc_close_state(&own);
     sc_free_plan(&plan);
 }
@@ -212,7 +208,8 @@ sc_account sc_draw_part(sc_state *state, const sc_request *request) {
     else if (strategy.basis == SC_PILOT)
         account = draw_with_pilot(state, request);
     else
-        sc_give_up_on(state, defects.count ? ((sc_place *)defects.items)->atom : first_atom(state));
+        sc_give_up_on(state,
+                      defects.count ? ((sc_place *)defects.items)->atom : sc_first_atom(state));
     free(defects.items);
     return account;
 }

@@ -202,18 +202,25 @@ static void measure_part(sc_plan *plan, sc_part *part) {
         part->n_pools == 1 + sc_form_of(plan, plan->atoms[part->first_atom])->ordered;
 }
 
+sc_span sc_span_of(const sc_plan *plan, const sc_part *part) {
+    const sc_pool *pools = sc_pools_of(plan, part);
+    int32_t least = INT32_MAX, greatest = 0;
+    for (const sc_pool *pool = pools; pool < pools + part->n_pools; pool++) {
+        if (!pool->n_stubs) continue;
+        least = SC_MIN(least, pool->vertices[0]);
+        greatest = SC_MAX(greatest, pool->vertices[pool->n_entries - 1]);
+    }
+    return (sc_span){least, greatest - least + 1};
+}
+
 /* Sets the part's n_vertices, least_vertex and vertex_span, unless a bit matrix is out of reach. */
 static void count_vertices(sc_run *run, const sc_plan *plan, sc_part *part) {
     if (plan->model.rule < SC_DISTINCT_EDGES || !part->keys_are_links || !part->n_stubs) return;
     const sc_pool *pools = plan->pools + part->first_pool, *end = pools + part->n_pools;
-    int32_t least = INT32_MAX, greatest = 0;
-    for (const sc_pool *pool = pools; pool < end; pool++) {
-        if (!pool->n_stubs) continue;
-        if (!pool->degrees) return;
-        least = SC_MIN(least, pool->vertices[0]);
-        greatest = SC_MAX(greatest, pool->vertices[pool->n_entries - 1]);
-    }
-    const int32_t span = greatest - least + 1;
+    for (const sc_pool *pool = pools; pool < end; pool++)
+        if (pool->n_stubs && !pool->degrees) return;
+    const sc_span range = sc_span_of(plan, part);
+    const int32_t least = range.least, span = range.size;
     if (span > SC_VERTICES_PER_STUB * part->n_stubs) return;
     bool *seen = sc_zeros(run, span, sizeof *seen);
     if (!seen) return;

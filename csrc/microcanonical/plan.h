@@ -145,6 +145,13 @@ void sc_make_plan(sc_run *run, const sc_model *model, sc_plan *plan);
 void sc_make_key_plan(sc_run *run, const sc_atoms *atoms, sc_rule rule, sc_plan *plan);
 void sc_free_plan(sc_plan *plan);
 
+/* The range of numbers in which the vertices of a part's pools lie. All pools that have stubs must
+ * be fixed, and there must be one. */
+typedef struct {
+    int32_t least, size;
+} sc_span;
+sc_span sc_span_of(const sc_plan *plan, const sc_part *part);
+
 /* Whether all of the pool's positions lie in one orbit of one atom. */
 bool sc_is_one_orbit(const sc_plan *plan, const sc_pool *pool);
 

@@ -40,10 +40,10 @@ static void draw_small_parts(void *context, int64_t task, int worker) {
     (void)worker;
 }
 
-double sc_working_memory(const sc_plan *plan) {
+double sc_working_memory(const sc_plan *plan, const sc_request *request) {
     double most = 0;
     for (const sc_part *part = plan->parts; part < plan->parts + plan->n_parts; part++)
-        if (!sc_is_small(part)) most = SC_MAX(most, sc_part_memory(plan, part));
+        if (!sc_is_small(part)) most = SC_MAX(most, sc_part_memory(plan, part, request));
     return most;
 }
 

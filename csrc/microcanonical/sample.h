@@ -12,7 +12,7 @@ typedef struct {
 } sc_drawn;
 
 /* About the most bytes that drawing a sample holds at once, beside its slots. */
-double sc_working_memory(const sc_plan *plan);
+double sc_working_memory(const sc_plan *plan, const sc_request *request);
 
 /* Fills the request's slots, which the caller allocates. Assumes that sc_find_obstacle would find
  * no obstacle. The run ends with SC_GAVE_UP if no valid configuration is found within the limits of

@@ -37,6 +37,10 @@ SC_INLINE void sc_begin_part(sc_state *state, const sc_part *part, sc_rng rng) {
     state->hash_set_current = false;
 }
 
+SC_INLINE int32_t sc_first_atom(const sc_state *state) {
+    return state->plan->atoms[state->part->first_atom];
+}
+
 /* Copies the part's slots from one sample to another. */
 void sc_copy_part(const sc_state *state, const int32_t *from, int32_t *to);
 

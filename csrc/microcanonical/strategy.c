@@ -90,12 +90,13 @@ sc_strategy sc_choose_strategy(const sc_plan *plan, const sc_part *part,
     return strategy;
 }
 
-double sc_part_memory(const sc_plan *plan, const sc_part *part) {
+double sc_part_memory(const sc_plan *plan, const sc_part *part, const sc_request *request) {
     const sc_strategy strategy =
         part->n_pools
-            ? sc_choose_strategy(plan, part, &(sc_request){.method = SC_REPAIRED, .sweeps = -1})
-            : (sc_strategy){.repair_suffices = has_few_repeats(part)};
-    const bool hashed = !strategy.repair_suffices && !strategy.hubs_first;
+            ? sc_choose_strategy(plan, part, request)
+            : (sc_strategy){.basis = SC_FORMULA, .repair_suffices = has_few_repeats(part)};
+    const bool hashed =
+        strategy.basis != SC_NO_BASIS && !strategy.repair_suffices && !strategy.hubs_first;
     const bool shuffled_in_place = part->n_pools + part->n_atoms <= 2;
     const double one =
         fmax(part->n_keys * (hashed ? SC_BYTES_PER_HASHED_KEY : SC_BYTES_PER_SCANNED_KEY),

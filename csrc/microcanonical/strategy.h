@@ -71,6 +71,6 @@ SC_INLINE bool sc_is_small(const sc_part *part) {
 }
 
 /* About the most bytes that drawing the part holds at once, beside its slots. */
-double sc_part_memory(const sc_plan *plan, const sc_part *part);
+double sc_part_memory(const sc_plan *plan, const sc_part *part, const sc_request *request);
 
 #endif

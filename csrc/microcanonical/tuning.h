@@ -389,8 +389,8 @@
 #define SC_CACHED_STUBS (1 << 15)
 #define SC_CACHED_CELLS (1 << 22)
 
-/* A bit matrix has 32-bit cell numbers, and may take 512 bytes for each edge, of which only the
- * pages in use are touched. (Cells of one bit, and cells for each key; judgement.) */
+/* A bit matrix has 32-bit cell numbers, and may take 512 bytes for each edge.
+ * (Cells of one bit, and cells for each key; judgement.) */
 #define SC_BIT_MATRIX_CELLS (1 << 30)
 #define SC_BIT_MATRIX_CELLS_PER_KEY 4096.0
 

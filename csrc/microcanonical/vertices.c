@@ -12,9 +12,10 @@ sc_numbering sc_number_vertices(sc_run *run, const sc_pool *pools, int64_t n_poo
     const int64_t n_cells = INT64_C(1) << (64 - numbering.shift);
     if (!(numbering.cells = sc_alloc(run, n_cells, sizeof *numbering.cells))) return numbering;
     memset(numbering.cells, -1, (size_t)n_cells * sizeof *numbering.cells);
+    int64_t done = 0;
     for (const sc_pool *pool = pools; pool < pools + n_pools; pool++)
         for (int64_t i = 0; pool->vertices && i < pool->n_entries; i++) {
-            if (sc_stopped_every(run, i + 1, SC_POLL_LIGHT)) return numbering;
+            if (sc_stopped_every(run, ++done, SC_POLL_LIGHT)) return numbering;
             const uint64_t at = sc_cell_of_vertex(&numbering, pool->vertices[i]);
             numbering.cells[at].vertex = pool->vertices[i];
             if (numbering.cells[at].number < 0) numbering.cells[at].number = numbering.count++;

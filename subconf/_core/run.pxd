@@ -39,6 +39,6 @@ cdef inline int finish(sc_run *run) except -1:
     if sc_outcome(run) == SC_INTERRUPTED:
         return -1
     if sc_outcome(run) == SC_NO_MEMORY:
-        from subconf.errors import SubconfError
-        raise SubconfError("there is not enough memory for this request")
+        from subconf.errors import OutOfMemory
+        raise OutOfMemory("there is not enough memory for this request")
     return sc_outcome(run) == SC_GAVE_UP

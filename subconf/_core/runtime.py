@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 import numpy as np
 
 from subconf._core.seeds import first_bits
-from subconf.errors import SubconfError
+from subconf.errors import OutOfMemory, SubconfError
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -182,7 +182,7 @@ def _shared_memory_limit() -> int:
 def require_memory(n_bytes: float, what: str) -> None:
     """Refuse, before anything is allocated, a request that cannot fit."""
     if n_bytes > _ALWAYS_FITS and n_bytes > (limit := memory_limit()):
-        raise SubconfError(
+        raise OutOfMemory(
             f"{what} needs about {n_bytes / 2**30:,.1f} GiB of memory, "
             f"and this process may use {limit / 2**30:,.1f} GiB"
         )

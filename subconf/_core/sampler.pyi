@@ -35,7 +35,7 @@ class Sampler:
         n_vertices: int,
         rule: int,
     ) -> None: ...
-    def working_memory(self) -> float:
+    def working_memory(self, method: int, sweeps: float) -> float:
         """About the most bytes that a draw holds at once, beside its slots."""
 
     def obstacle(self) -> tuple[int, int, int, int]:

@@ -63,7 +63,7 @@ cdef extern from "microcanonical/sample.h" nogil:
         sc_account account
         int64_t atom
     void sc_free_measured(const sc_plan *, sc_schedule **)
-    double sc_working_memory(const sc_plan *)
+    double sc_working_memory(const sc_plan *, const sc_request *)
     sc_drawn sc_sample(sc_run *, const sc_plan *, const sc_request *)
 
 cdef extern from "microcanonical/entropy_annealing.h" nogil:
@@ -120,8 +120,10 @@ cdef class Sampler:
         sc_free_measured(&self.plan, self.measured)
         sc_free_plan(&self.plan)
 
-    def working_memory(self):
-        return sc_working_memory(&self.plan)
+    def working_memory(self, int method, double sweeps):
+        cdef sc_request request
+        request.method, request.sweeps = <sc_method> method, sweeps
+        return sc_working_memory(&self.plan, &request)
 
     def obstacle(self):
         cdef sc_obstacle found

@@ -30,6 +30,12 @@ def write_and_read(folder):
     return lambda threads: sc.read(folder / "a.txt")
 
 
+def paths_beside_edges():
+    """One thread waits for another, which often swaps two vertices within one copy."""
+    stubs = {"path-3": 24, "path-4": 32, "edge": 140_000}
+    return sc.Microcanonical({atom: 1 * (np.arange(140_000) < n) for atom, n in stubs.items()})
+
+
 def ready(call, *inputs):
     return lambda threads: call(*inputs, threads)
 
@@ -37,6 +43,7 @@ def ready(call, *inputs):
 # Each prepares its input, and gives the long call. Several would run for hours.
 LONG_CALLS = {
     "chain": lambda _: lambda threads: regular(1000, 3).sample(0, threads, sweeps=1e12 / 3000),
+    "parts": lambda _: ready(lambda m, t: m.sample(0, t, sweeps=1e9), paths_beside_edges()),
     "samples": lambda _: lambda threads: all(regular(1000, 3).samples(10**12, 0, threads)),
     "census": lambda _: ready(lambda g, t: sc.count_motifs(g, 5, threads=t), graph(2000, 400)),
     "search": lambda _: ready(

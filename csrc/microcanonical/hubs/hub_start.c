@@ -122,7 +122,7 @@ static bool fill_row(sc_state *state, sc_hub *hub, sc_side *from, uint64_t *mark
 
 bool sc_start_hub_chain(sc_hub_chain *chain, int32_t *room) {
     sc_state *state = chain->state;
-    const int32_t atom = state->plan->atoms[state->part->first_atom];
+    const int32_t atom = sc_first_atom(state);
     for (int s = 0; s < chain->n_sides; s++)
         chain->sides[s] =
             (sc_side){sc_pool_of(state->plan, atom, s), &chain->sides[chain->n_sides - 1 - s],

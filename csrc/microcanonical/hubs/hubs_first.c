@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static int32_t atom_of(const sc_state *state) {
-    return state->plan->atoms[state->part->first_atom];
-}
-
 /* The highest degree that may be left to a repair: the one up to which the estimate of
  * bias_estimate.h is within the tolerance. */
 static int32_t choose_hub_degree(const sc_state *state) {
@@ -80,7 +76,7 @@ static void plan_passes(const sc_hub_chain *chain, sc_schedule *schedule) {
             if (memory <= longest) continue;
             longest = memory;
             schedule->slowest =
-                (sc_slowest){side->pool->vertices[hub->entry], atom_of(chain->state), *passes,
+                (sc_slowest){side->pool->vertices[hub->entry], sc_first_atom(chain->state), *passes,
                              *passes / schedule->log_reduction};
         }
 }
@@ -91,7 +87,7 @@ static void open_sample(sc_hub_sample *sample, int32_t hub_degree, int32_t *room
 }
 
 static int32_t *slots_of(const sc_state *state) {
-    return sc_place_in(state, atom_of(state), 0, 0).row;
+    return sc_place_in(state, sc_first_atom(state), 0, 0).row;
 }
 
 typedef struct {
@@ -133,7 +129,7 @@ sc_schedule sc_measure_hubs(sc_state *state, sc_hub_sample *meanwhile) {
 /* Writes the hubs' edges, and adds their moves to the atom's. */
 static void write_edges(const sc_hub_chain *chain, int32_t *row) {
     const sc_side *a = chain->sides, *b = a->other;
-    int64_t *moves = chain->state->moves + 2 * (int64_t)atom_of(chain->state);
+    int64_t *moves = chain->state->moves + 2 * (int64_t)sc_first_atom(chain->state);
     for (int s = 0; s < chain->n_sides; s++) {
         const sc_side *side = &chain->sides[s];
         const int32_t *others = side->other->pool->vertices;
@@ -174,7 +170,7 @@ static void describe_rest(sc_hub_chain *chain, sc_rest *rest) {
     rest->atoms = (sc_atoms){1,
                              1,
                              whole->atoms->directed,
-                             sc_shape_of(whole->atoms, atom_of(state)),
+                             sc_shape_of(whole->atoms, sc_first_atom(state)),
                              &only_shape,
                              &rest->copies,
                              rest->slot_start};

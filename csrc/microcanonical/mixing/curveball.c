@@ -6,10 +6,6 @@
 
 enum { DIGITS = 5 }; /* The binary digits of the probability in choose_columns. */
 
-static int32_t atom_of(const sc_state *state) {
-    return state->plan->atoms[state->part->first_atom];
-}
-
 double sc_adjacency_cells(const sc_plan *plan, const sc_part *part) {
     const int32_t atom = plan->atoms[part->first_atom];
     return (double)sc_pool_of(plan, atom, 0)->n_entries * sc_pool_of(plan, atom, 1)->n_entries;
@@ -90,8 +86,8 @@ SC_INLINE void run_rounds(const sc_curveball *m, int64_t rounds) {
             accepted += i != j && trade(m, &rng, m->by_degree[i], m->by_degree[j]);
         }
     state->rng = rng;
-    state->moves[2 * (int64_t)atom_of(state)] += proposed;
-    state->moves[2 * (int64_t)atom_of(state) + 1] += accepted;
+    state->moves[2 * (int64_t)sc_first_atom(state)] += proposed;
+    state->moves[2 * (int64_t)sc_first_atom(state) + 1] += accepted;
 }
 
 /* The compiler keeps a local copy in registers, and drops the loops if it knows of one word. */
@@ -113,7 +109,7 @@ static void read_slots(sc_curveball *m) {
     sc_state *state = m->state;
     const sc_numbering rows = sc_number_vertices(state->run, m->rows, 1);
     const sc_numbering columns = sc_number_vertices(state->run, m->columns, 1);
-    const int32_t *slots = sc_place_in(state, atom_of(state), 0, 0).row;
+    const int32_t *slots = sc_place_in(state, sc_first_atom(state), 0, 0).row;
     for (int64_t r = 0; r < m->rows->n_entries && !sc_outcome(state->run); r++)
         m->own_column[r] = sc_number_of(&columns, m->rows->vertices[r]);
     for (int64_t e = 0;
@@ -129,8 +125,8 @@ static void read_slots(sc_curveball *m) {
 
 sc_curveball sc_open_curveball(sc_state *state) {
     sc_run *run = state->run;
-    const sc_pool *ends[] = {sc_pool_of(state->plan, atom_of(state), 0),
-                             sc_pool_of(state->plan, atom_of(state), 1)};
+    const sc_pool *ends[] = {sc_pool_of(state->plan, sc_first_atom(state), 0),
+                             sc_pool_of(state->plan, sc_first_atom(state), 1)};
     const int32_t position = ends[1]->n_entries < ends[0]->n_entries;
     sc_curveball m = {state, ends[position], ends[!position], position,
                       sc_words(ends[!position]->n_entries)};
@@ -145,7 +141,7 @@ sc_curveball sc_open_curveball(sc_state *state) {
 }
 
 void sc_write_curveball(const sc_curveball *m) {
-    int32_t *slots = sc_place_in(m->state, atom_of(m->state), 0, 0).row;
+    int32_t *slots = sc_place_in(m->state, sc_first_atom(m->state), 0, 0).row;
     const int32_t *columns = m->columns->vertices, at = m->row_position;
     for (int64_t r = 0;
          r < m->rows->n_entries && !sc_failed_or_stopped(m->state->run, r + 1, SC_POLL_HEAVY);

@@ -11,8 +11,6 @@
 
 #include "microcanonical/state.h"
 
-typedef enum { SC_HASH_SET, SC_BIT_MATRIX, SC_POOL_MATRIX } sc_store_kind;
-
 /* An idle swap is made but changes no key, as when two edges of one hub exchange their other ends.
  * It does not count as accepted, because it mixes nothing. */
 typedef enum { SC_REFUSED, SC_IDLE, SC_ACCEPTED } sc_verdict;
@@ -29,11 +27,8 @@ struct sc_edge_store {
     void (*close)(sc_edge_store *store); /* Also frees the store. */
 };
 
-/* The quickest store that suits the part. */
-sc_store_kind sc_choose_store(const sc_plan *plan, const sc_part *part);
-
-/* Opens that store on the state's part, which must have no defects. Returns NULL if the run has
- * failed. */
+/* Opens the quickest store that suits the state's part, which must have no defects. Returns NULL if
+ * the run has failed. */
 sc_edge_store *sc_open_edge_store(sc_state *state);
 
 #endif

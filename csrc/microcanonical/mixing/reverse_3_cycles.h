@@ -8,8 +8,8 @@
 
 /* For each atom that is a single arc, makes one attempt for each copy and each sweep of a step. An
  * attempt follows two random arcs, from u to v and from v to w. If there is an arc from w to u, it
- * reverses all three, unless that makes a defect. Triples of equal degree are tried too. The atom's
- * copies are reordered. The part must have no defects. */
+ * reverses all three, unless that makes a defect. Triples of equal degree are tried too. The part
+ * must have no defects. */
 void sc_reverse_3_cycles(sc_state *state, const sc_schedule *schedule);
 
 #endif

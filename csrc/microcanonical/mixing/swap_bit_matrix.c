@@ -144,13 +144,13 @@ static void flip_all(const bit_matrix_store *store, bool opening) {
     const sc_state *state = store->proposer.state;
     const key_store matrix = store->matrix;
     const int32_t *number = store->number, least = state->part->least_vertex;
-    for (int64_t i = 0; i < state->part->n_atoms; i++) {
+    for (int64_t i = 0, done = 0; i < state->part->n_atoms; i++) {
         const int32_t atom = state->plan->atoms[state->part->first_atom + i];
         const sc_place first = sc_place_in(state, atom, 0, 0);
         const sc_form *form = first.form;
         int32_t *row = first.row;
         for (int64_t n = state->plan->model.atoms->copies[atom]; n--; row += form->order) {
-            if (sc_stopped_every(state->run, n + 1, SC_POLL_LIGHT)) return;
+            if (sc_stopped_every(state->run, ++done, SC_POLL_LIGHT)) return;
             for (int32_t j = 0; opening && j < form->order; j++)
                 row[j] = number[row[j] - least] - 1;
             for (const sc_edge *e = form->links; e < form->links + form->n_keys; e++)

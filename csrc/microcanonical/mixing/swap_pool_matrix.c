@@ -61,24 +61,9 @@ static double count_rows(const sc_plan *plan, const sc_pool *pool) {
 
 static int64_t width_of(const sc_pool *pool) { return 64 * sc_words(pool->n_entries); }
 
-/* The range of numbers in which the part's vertices lie. */
-typedef struct {
-    int32_t least, size;
-} span;
-
-static span span_of(const sc_plan *plan, const sc_part *part) {
-    int32_t least = INT32_MAX, greatest = 0;
-    for (const sc_pool *pool = sc_pools_of(plan, part);
-         pool < sc_pools_of(plan, part) + part->n_pools; pool++) {
-        least = SC_MIN(least, pool->vertices[0]);
-        greatest = SC_MAX(greatest, pool->vertices[pool->n_entries - 1]);
-    }
-    return (span){least, greatest - least + 1};
-}
-
 bool sc_pool_matrix_fits(const sc_plan *plan, const sc_part *part) {
     if (!part->pairs || plan->model.rule != SC_DISTINCT_COPIES ||
-        span_of(plan, part).size > SC_VERTICES_PER_STUB * part->n_stubs)
+        sc_span_of(plan, part).size > SC_VERTICES_PER_STUB * part->n_stubs)
         return false;
     const sc_pool *pools = plan->pools + part->first_pool;
     for (const sc_pool *pool = pools; pool < pools + part->n_pools; pool++)
@@ -238,7 +223,7 @@ sc_edge_store *sc_open_pool_matrix(sc_state *state) {
         rows = SC_MAX(rows, own);
         cells = SC_MAX(cells, own * width_of(pool));
     }
-    const span vertices = span_of(state->plan, state->part);
+    const sc_span vertices = sc_span_of(state->plan, state->part);
     sc_run *run = state->run;
     pool_matrix *m = sc_alloc(run, 1, sizeof *m);
     if (!m) return NULL;

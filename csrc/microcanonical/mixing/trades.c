@@ -188,7 +188,8 @@ void sc_run_trades(sc_state *state, const sc_schedule *schedule) {
     m.offers = sc_alloc(run, most_offers, sizeof *m.offers);
     m.kinds = sc_alloc(run, most_offers, sizeof *m.kinds);
     m.cells = sc_alloc(run, 4 * most_offers + 2, sizeof *m.cells);
-    for (int64_t p = 0; p < state->part->n_pools && !sc_outcome(run); p++)
+    for (int64_t p = 0, work = 0;
+         p < state->part->n_pools && !sc_stopped_after(run, &work, pools[p].n_stubs); p++)
         if (sc_other_rounds(schedule->pools[p]))
             trade_in_pool(&m, &pools[p], schedule->pools[p].rounds);
     state->hash_set_current = false;

@@ -47,7 +47,8 @@ sc_vertex_places sc_list_vertex_places(const sc_state *state, const sc_schedule 
             next[v + 1] += next[v];
         }
         lists.places = sc_alloc(run, next[lists.numbering.count], sizeof *lists.places);
-        for (int64_t p = 0; p < n_pools && !sc_outcome(run); p++)
+        for (int64_t p = 0, work = 0;
+             p < n_pools && !sc_stopped_after(run, &work, pools[p].n_stubs); p++)
             if (needed[p]) list_pool(state, &pools[p], &lists, next);
     }
     free(needed);

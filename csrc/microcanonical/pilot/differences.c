@@ -204,8 +204,10 @@ void sc_compare_slots(sc_state states[2], sc_watch *watch, sc_differences *diffe
     sc_list *now = begin_step(watch, differences);
     const feature *earlier[SC_LAGS];
     for (int lag = 0; lag < SC_LAGS; lag++) earlier[lag] = differences->at[lag + 1].items;
-    for (int64_t p = 0; p < states->part->n_pools && !sc_outcome(run); p++) {
+    for (int64_t p = 0, work = 0; p < states->part->n_pools; p++) {
         if (!sc_watches_pool(watch, p)) continue;
+        if (sc_stopped_after(run, &work, sc_pools_of(states->plan, states->part)[p].n_stubs))
+            return;
         const int64_t first = now->count;
         list_features(states, watch, differences, p);
         if (!sc_append(run, now, sizeof(feature))) return;

@@ -78,7 +78,8 @@ sc_watch sc_make_watch(sc_state *state, const sc_role *roles, bool hubs_only) {
     watch.share = hubs_only ? 0 : fmin(1, SC_FULLY_WATCHED_PART / stubs);
     watch.group_of = sc_alloc(run, watch.first_entry[part->n_pools], sizeof *watch.group_of);
     uint64_t *signatures = sc_sign_vertices(run, &watch.numbering, pools, part->n_pools);
-    for (int32_t p = 0; p < part->n_pools && !sc_outcome(run); p++)
+    int64_t work = 0;
+    for (int32_t p = 0; p < part->n_pools && !sc_stopped_after(run, &work, pools[p].n_entries); p++)
         if (sc_watches_pool(&watch, p)) watch_pool(state, &watch, p, signatures);
     free(signatures);
     return watch;

@@ -25,7 +25,7 @@ sc_start sc_finish_start(sc_state *state, const int32_t *given) {
         given || part->simple_graph
             ? SC_SHORT_PATIENCE + (int64_t)(SC_SHORT_PATIENCE_PER_STUB * (double)part->n_stubs)
             : SC_LONG_PATIENCE + SC_LONG_PATIENCE_PER_STUB * part->n_stubs;
-    state->stuck_atom = state->plan->atoms[part->first_atom];
+    state->stuck_atom = sc_first_atom(state);
     if (sc_repair(state, patience)) return SC_REPAIRED_START;
     if (given && !part->simple_graph) {
         sc_copy_permuted(state, given);

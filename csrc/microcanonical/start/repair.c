@@ -46,8 +46,7 @@ static void replace(sc_state *state, sc_place at, int32_t vertex) {
     const int32_t n = sc_keys_at(at, former, before);
     sc_keys_at(at, vertex, after);
     for (int32_t i = 0; i < n; i++) sc_keyset_remove(&state->keys, before[i]);
-    for (int32_t i = 0; i < n && !sc_outcome(state->run); i++)
-        sc_keyset_add(&state->keys, after[i]);
+    for (int32_t i = 0; i < n; i++) sc_keyset_add(&state->keys, after[i]);
     state->contractions -= sc_occurrences(at.row, order, former) > 1;
     *sc_slot(at) = vertex;
     state->contractions += sc_occurrences(at.row, order, vertex) > 1;

@@ -116,7 +116,7 @@ void sc_match_stubs(sc_state *state) {
     for (int64_t p = 0; p < part->n_pools; p++) *(pools[p].degrees ? &any_fixed : &any_free) = true;
 
     if (any_fixed && part->n_pools == 1 && part->n_atoms == 1) {
-        m.stubs = sc_place_in(state, state->plan->atoms[part->first_atom], 0, 0).row;
+        m.stubs = sc_place_in(state, sc_first_atom(state), 0, 0).row;
         shuffle_pool(&m, pools);
     } else if (any_fixed && (m.stubs = sc_alloc(state->run, part->n_stubs, sizeof *m.stubs))) {
         for (int64_t p = 0; p < part->n_pools; p++)

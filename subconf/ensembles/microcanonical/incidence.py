@@ -29,7 +29,7 @@ from subconf.ensembles.entropy.logs import sum_log_factorials
 from subconf.ensembles.entropy.methods import Weight
 from subconf.ensembles.entropy.parts import restricted
 from subconf.ensembles.microcanonical.account import Account
-from subconf.errors import SubconfError
+from subconf.errors import OutOfMemory, SubconfError
 from subconf.structure.arrays import starts, vertex_count
 from subconf.structure.atom import shared_atom
 from subconf.structure.atom_table import atom_table
@@ -119,6 +119,8 @@ class Incidence:
         )
         try:
             self.model = build(constraints)
+        except OutOfMemory:
+            raise
         except SubconfError as error:
             raise SubconfError(
                 "the constraints are impossible: the highest degrees need more hyperedges than "

@@ -37,7 +37,7 @@ from subconf.ensembles.microcanonical.incidence import (
     is_crowded,
     is_hypergraph,
 )
-from subconf.errors import SubconfError
+from subconf.errors import OutOfMemory, SubconfError
 from subconf.structure.arrays import frozen, starts
 from subconf.structure.configuration import Configuration
 
@@ -91,13 +91,13 @@ class Routes(Ensemble):
             holes, kind, moves = model._draw(rng, threads, method, sweeps)
             return pairs.complement(model.constraints.counts, holes), kind, moves
         held, n_stubs = self.constraints, self._slot_start.item(-1)
-        needed = 4 * n_stubs + self._sampler.working_memory() + 2 * held.vertices.nbytes
+        request = REQUESTS[method], -1 if sweeps is None else sweeps
+        needed = 4 * n_stubs + self._sampler.working_memory(*request) + 2 * held.vertices.nbytes
         require_memory(needed, f"a sample with {n_stubs:,} stubs")
         slots, moves = np.empty(n_stubs, np.int32), np.zeros((len(held.counts), 2), np.int64)
         account = self._sampler.draw(
             draw_seed(rng),
-            REQUESTS[method],
-            -1 if sweeps is None else sweeps,
+            *request,
             None if self._start is None else self._start.slots,
             slots,
             moves,
@@ -170,6 +170,8 @@ class Routes(Ensemble):
         pairs = Pairs(self.constraints)
         try:
             model = self._restated(held := pairs.unjoined())
+        except OutOfMemory:
+            raise
         except SubconfError:
             raise SubconfError(
                 "the constraints are impossible: no graph has the counts and degrees that they "
