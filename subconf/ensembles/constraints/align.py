@@ -84,8 +84,8 @@ def refuse_two_orders(
     unnamed, named = ("data", "model") if names is None else ("model", "data")
     order = "names=model.names" if names is None else "names=list(graph)"
     raise SubconfError(
-        f"the {unnamed}'s vertices have no names, and those of the {named} are numbers that are not "
-        f"in order ({', '.join(map(str, numbers[:4]))}...), so they may be matched either way; "
+        f"the {unnamed}'s vertices have no names, and those of the {named} are numbers that are "
+        f"not in order ({', '.join(map(str, numbers[:4]))}...), so they may be matched either way; "
         f"build the {unnamed} with names=range({c.n_vertices}) to go by the numbers, or with the "
         f"{named}'s names, such as {order}, to go by its order"
     )
