@@ -85,7 +85,7 @@ def draw(source: Source, scale: float, seed: int, given: Namespace, keeps_copies
     """Draw one sample. Each step frees the one before it, as each may fill the memory."""
     model, threads = scaled(source.model, scale), given.threads
     sample = model.sample(seed, threads, **chain_options(model, given.sweeps))
-    descent = descent_of(source, model, given.quiet)
+    descent = descent_of(source, model, given.quiet, sample)
     del model
     graph = sample.project(threads=threads)
     if keeps_copies:  # They are written as they are, so no edges are merged.
@@ -95,14 +95,17 @@ def draw(source: Source, scale: float, seed: int, given: Namespace, keeps_copies
     return Drawn(graph, descent, measured, sample.method, sample.mixing, merged)
 
 
-def descent_of(source: Source, model: Model, quiet: bool) -> Descent:
+def descent_of(
+    source: Source, model: Model, quiet: bool, sample: Configuration | None = None
+) -> Descent:
     """What is known of how the scaled model's vertices and edges stand for the real ones."""
     is_as_saved = model is source.model and source.network is None
     if is_as_saved and isinstance(model, LookAlike | HypergraphLookAlike):
         saved = model.report
         return Descent(None, saved.kept_whole, saved.shared, saved.copied)
     if isinstance(model, LookAlike) and model._recipe:
-        return Descent(model.originals, model._fit.kept_whole, None if quiet else model._shared)
+        shared = None if quiet else model._shared_with(sample)
+        return Descent(model.originals, model._fit.kept_whole, shared)
     if isinstance(model, HypergraphLookAlike):
         return Descent(model.originals) if quiet else model._descent
     if source.network is None or not source.network.n_edges:
