@@ -3,6 +3,7 @@
 A peer marked "table only" or "matrix only" builds no graph, and so has the easier job.
 """
 
+import gc
 import itertools
 import json
 import pickle
@@ -64,6 +65,13 @@ def sparse_matrix(graph):
     return scipy.sparse.csr_matrix(graph.to_scipy())
 
 
+def settled_networkx(graph):
+    """A new NetworkX graph leaves a full garbage collection due, which no later call should pay."""
+    result = graph.to_networkx()
+    gc.collect()
+    return result
+
+
 def networkit(graph):
     ends = tuple(graph.edges.T.astype(np.uint64, order="C"))
     return nk.GraphFromCoo(ends, graph.n_vertices)
@@ -96,10 +104,10 @@ feature(
 )
 feature(
     "from networkx",
-    lambda x: partial(sc.as_graph, x.graph.to_networkx()),
+    lambda x: partial(sc.as_graph, settled_networkx(x.graph)),
     {
-        "igraph": lambda x: partial(igraph.Graph.from_networkx, x.graph.to_networkx()),
-        "NetworKit": lambda x: partial(nk.nxadapter.nx2nk, x.graph.to_networkx()),
+        "igraph": lambda x: partial(igraph.Graph.from_networkx, settled_networkx(x.graph)),
+        "NetworKit": lambda x: partial(nk.nxadapter.nx2nk, settled_networkx(x.graph)),
     },
 )
 feature("to_igraph", lambda x: x.graph.to_igraph, {"igraph": FROM_ARRAY["igraph"]})
