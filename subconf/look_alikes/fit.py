@@ -329,10 +329,6 @@ class LookAlike(Microcanonical):
         """The real network's figures, as the fitted one should have them."""
         return self._source.real_target.moved_to(self._fit.patches.network(), self._base.origin)
 
-    @cached_property
-    def _shared(self) -> float:
-        return self._shared_with(None)
-
     def _shared_with(self, sample: Configuration | None) -> float:
         """The share of its pairs that a sample, or else a new one, has in common with another."""
         if self._factor > 1:  # A vertex is joined to any replica of a neighbour with equal chance.
