@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 import subconf as sc
 from subconf.ensembles.predictions import measures, sampling
+from subconf.ensembles.predictions import threshold as thresholds
 
 N = 24_000
 FORMULA = {"method": "formula"}
@@ -351,6 +352,24 @@ def test_one_large_clique_does_not_meet_itself():
     model = sc.Microcanonical(counts={"clique-40": 1, "edge": 300_000}, n_vertices=3_000_000)
     paths = 3_000_000 * 0.2**2 / 2 + 40 * 39 * 0.2
     assert model.subgraph_count("path-3") == pytest.approx(paths, rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["triangle", "paw"])
+def test_a_rare_atom_does_not_spoil_the_formula_for_the_common_ones(name):
+    """The two 5-cliques share three vertices, so the formula is poor for their own subgraphs."""
+    cliques = np.repeat([2, 1, 0], [3, 4, N - 7])
+    model = sc.Microcanonical({"triangle": [2] * N, "clique-5": cliques})
+    found = model.subgraph_count(name, **FORMULA)
+    counts = [sc.count_motifs(own.project(), atoms=name)[name] for own in model.samples(5, rng=0)]
+    assert abs(found - np.mean(counts)) < found.error < 0.1 * found
+
+
+def test_a_large_model_without_a_sharp_threshold_is_refused_after_one_look(monkeypatch):
+    monkeypatch.setattr(thresholds, "_LARGE", 10_000)
+    model = sc.models.ubcm(3000 * np.arange(1, 20_001) ** -0.9 + 1)
+    with pytest.raises(sc.SubconfError, match="not sharp"):
+        model.percolation_threshold()
+    assert {len(rows) for rows in vars(model)["_measured"][1].values()} == {1}
 
 
 def test_cliques_that_close_by_chance_beside_a_placed_one_are_not_left_out():

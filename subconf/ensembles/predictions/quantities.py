@@ -75,7 +75,7 @@ class DegreeDistribution(Mean):
 
 class _OfSubgraphs(Mean):
     def crowded(self) -> bool:
-        return subgraphs.error_per_edge(self.stubs) > FORMULA_LIMIT
+        return subgraphs.error_per_edge(self.stubs.common) > FORMULA_LIMIT
 
     def _count(self, name: str) -> subgraphs.Count:
         return subgraphs.subgraph_count(self.stubs, as_atom(name), False, self.model.disjoint)
@@ -119,7 +119,13 @@ class MeanClustering(Transitivity):
             alike = len(stubs.share) == 1 and stubs.atoms.orders.max() == 2
             value += added
             error += added * triangles.error / triangles.value
-            error += 0 if alike else crowding.highest_rate(stubs)
+            # Otherwise a path closes with at most the highest rate. A triangle that a rare atom
+            # closes adds at most 1 to the clustering of each of its vertices.
+            most = crowding.highest_rate(stubs.common) + 3 * by_chance / stubs.n_vertices
+            error += 0 if alike else min(crowding.highest_rate(stubs), most)
+        # Rare atoms may matter more to the clustering of their vertices than to the counts.
+        rare = (stubs.n_stubs - stubs.common.n_stubs) / stubs.n_vertices
+        error += rare and rare * min(crowding.highest_rate(stubs), 1)
         return self.judged(value, error)
 
 

@@ -6,6 +6,7 @@ left out.
 
 from __future__ import annotations
 
+import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,10 @@ from subconf._core.caching import cached_property
 from subconf.ensembles.constraints.arrays import EVERYONE, FIXED, Constraints
 from subconf.ensembles.entropy.pools import pool_sizes
 from subconf.ensembles.predictions.merged_positions import MergedAtom
+from subconf.structure.grouping import groups
+
+# An atom is rare if it has fewer copies than this, and under this share of the commonest atom's.
+_RARE_COUNT, _RARE_SHARE = 1000, 0.01
 
 
 class Family(NamedTuple):
@@ -67,14 +72,35 @@ class Stubs:
                 self.families.append(Family(merged, counts, pools[used][:, merged.first]))
 
         mean = np.where(c.pool_kind == FIXED, 1, c.pool_stubs / np.maximum(pool_sizes(c), 1))
-        listed, row = np.unique(c.vertices, return_inverse=True)
+        alike = groups(c.vertices)
+        n_listed, row = len(alike.sizes), alike.numbers()
         values = c.degrees * np.repeat(mean, np.diff(c.pool_start))
         # The last row stands for the vertices that no pool lists.
-        rows = csc_array((values, row, c.pool_start), shape=(len(listed) + 1, c.n_pools)).tocsr()
+        rows = csc_array((values, row, c.pool_start), shape=(n_listed + 1, c.n_pools)).tocsr()
         _, first, kind = np.unique(_row_hashes(rows), return_index=True, return_inverse=True)
-        self.sizes = np.bincount(kind, np.append(np.ones(len(listed)), c.n_vertices - len(listed)))
+        self.sizes = np.bincount(kind, np.append(np.ones(n_listed), c.n_vertices - n_listed))
         open_to_all = csr_array((mean * (c.pool_kind == EVERYONE))[None])
         self.degrees = rows[first] + open_to_all[np.zeros(len(first), np.intp)]
+
+    @cached_property
+    def common(self) -> Stubs:
+        """These stubs without the copies of the rare atoms, whose stubs then lead nowhere."""
+        most = max((family.counts.max() for family in self.families), default=0)
+        least = min(_RARE_COUNT, _RARE_SHARE * most)
+        if self.independent or all(family.counts.min() >= least for family in self.families):
+            return self
+        common = copy.copy(self)
+        vars(common).pop("pool_edges", None)
+        common.families = [
+            Family(merged, counts[kept], pools[kept])
+            for merged, counts, pools in self.families
+            if (kept := counts >= least).any()
+        ]
+        return common
+
+    @property
+    def n_stubs(self) -> float:
+        return float(sum(own.counts.sum() * own.merged.atom.order for own in self.families))
 
     @cached_property
     def pool_edges(self) -> Any:

@@ -60,7 +60,7 @@ def checked_motif(atoms: AtomTable, motif: AtomLike) -> Atom:
 
 
 def error_per_edge(stubs: Stubs) -> float:
-    """A bound on the relative error that each edge of a subgraph brings to its count."""
+    """A bound on the relative error that each edge brings to a term with several copies."""
     return highest_rate(stubs) + scarcity(stubs)
 
 
@@ -83,20 +83,22 @@ def subgraph_count(stubs: Stubs, motif: Atom, induced: bool, disjoint: bool | st
     for size in range(len(missing) + 1):
         for added in combinations(missing, size):
             signs[Atom(motif.edges + added, motif.directed)] += (-1) ** size
-    sums = _Sums(stubs, motif.directed)
-    own = _Covers(sums, motif, disjoint)
+    own = _Covers(_Sums(stubs, motif.directed), motif, disjoint)
     leading = next((n for n in range(2 * MAX_EDGES) if any(own.covers([], n))), None)
     if leading is None:
         return Count(0.0, 0.0, 0.0)
-    total = placed = joined = 0.0
-    for atom, sign in signs.items():
-        covers = own if atom == motif else _Covers(sums, atom, disjoint)
-        in_one, in_several = covers.in_one_copy(), covers.in_several_copies(leading + 1)
-        total += sign * (in_one + in_several)
-        placed += sign * in_one
-        joined += abs(sign) * in_several
-    # Terms of several copies may cancel in an induced count, while their errors do not.
-    error = len(motif.edges) * error_per_edge(stubs) * (abs(placed) + joined)
+    total, placed, joined = _terms(own, signs, leading + 1)
+    # One rare atom can make the bound for an edge large. It then applies only to the terms that
+    # involve rare atoms, which are those that the common atoms alone do not give.
+    error, common = 0.0, stubs.common
+    in_one, in_several = abs(placed), joined
+    if common is not stubs:
+        covers = _Covers(_Sums(common, motif.directed), motif, disjoint)
+        _, one, several = _terms(covers, signs, leading + 1)
+        error = highest_rate(common) * abs(one) + error_per_edge(common) * several
+        in_one, in_several = abs(placed - one), abs(joined - several)
+    error += highest_rate(stubs) * in_one + error_per_edge(stubs) * in_several
+    error *= len(motif.edges)
     try:
         error += max(own.in_several_copies(leading + 2) - own.in_several_copies(leading + 1), 0)
         # In a dense model, the cover by single edges can matter however many cycles it has.
@@ -106,6 +108,22 @@ def subgraph_count(stubs: Stubs, motif: Atom, induced: bool, disjoint: bool | st
     except SubconfError:
         error = math.inf
     return Count(*(x / motif.automorphisms for x in (max(total, 0.0), error, placed)))
+
+
+def _terms(own: _Covers, signs: Counter[Atom], cycles: int) -> tuple[float, float, float]:
+    """The sum over the signed subgraphs, its part within one copy, and the size of the rest.
+
+    Terms of several copies may cancel in an induced count, while their errors do not. So the last
+    number adds them up without their signs.
+    """
+    total = placed = joined = 0.0
+    for atom, sign in signs.items():
+        covers = own if atom == own.motif else _Covers(own.sums, atom, own.disjoint)
+        in_one, in_several = covers.in_one_copy(), covers.in_several_copies(cycles)
+        total += sign * (in_one + in_several)
+        placed += sign * in_one
+        joined += abs(sign) * in_several
+    return total, placed, joined
 
 
 class _Sums:

@@ -34,6 +34,8 @@ _STEP = 1.1 ** (-1 / _SIDE)
 _RESAMPLINGS = 200
 # The threshold may differ from the peak by this share.
 _TO_PEAK = 0.07
+# One sample with more vertices and edges than this is enough to show a growth that is far too slow.
+_LARGE = 1 << 20
 
 
 class Threshold(Quantity):
@@ -65,20 +67,15 @@ class Threshold(Quantity):
 
     def by_samples(self, insist: bool) -> Found:
         n, most = self.samples.budget(self.work())
-        n_vertices = self.model.n_vertices
-        # First look at coarse steps, down to the probability at which a vertex that is joined to
-        # all others keeps one edge.
-        coarse = range(0, 3 * _SIDE + int(math.log(1 / n_vertices, _STEP)), 2 * _SIDE)
-        shares = self._percolated(coarse, n)[0]
-        if shares[:, 0].mean() * n_vertices <= n_vertices ** (2 / 3):
-            # At a threshold the largest component has about N^(2/3) vertices. Here even the whole
-            # graph's has no more.
+        if self.samples.size > _LARGE and not insist and (fine := self._near_steepest(1)):
+            found, growth = self._steepest(fine, 1)
+            if growth < _SHARP - 1:
+                return _too_gradual(found, growth)
+        if not (fine := self._near_steepest(n)):
             found = Found(math.inf, "samples", 0.0, n)
             if self.formula.value == math.inf:
                 return found
             return found._replace(doubt="the samples have no giant component")
-        centre = coarse[int(self._growth(shares.mean(axis=0), 1).argmax())] + _SIDE
-        fine = range(max(centre - 3 * _SIDE, -_SIDE), centre + 3 * _SIDE + 1)
         while True:
             found, growth = self._steepest(fine, n)
             precise = found.error <= FORMULA_LIMIT / 2 * found.value
@@ -87,10 +84,7 @@ class Threshold(Quantity):
                 break
             n = min(2 * n, last)
         if growth < _SHARP:
-            return found._replace(
-                doubt=f"it is not sharp, as the largest component of the samples grows fastest "
-                f"at {found.value:.3g}, and only {growth:.1f}-fold from 10% below to 10% above"
-            )
+            return _too_gradual(found, growth)
         if not precise:
             return found._replace(doubt=f"it varies too much among {n:,} samples")
         peak = self._peak(fine, n) or found.value
@@ -106,6 +100,19 @@ class Threshold(Quantity):
             doubt=f"it is not sharp, as the largest component of the samples grows fastest at "
             f"{found.value:.3g}, while the other components are largest at {peak:.3g}"
         )
+
+    def _near_steepest(self, n: int) -> range:
+        """The steps around the fastest growth in `n` samples; none without a giant component."""
+        n_vertices = self.model.n_vertices
+        # Look at coarse steps, down to the probability at which a vertex that is joined to all
+        # others keeps one edge.
+        coarse = range(0, 3 * _SIDE + int(math.log(1 / n_vertices, _STEP)), 2 * _SIDE)
+        shares = self._percolated(coarse, n)[0].mean(axis=0)
+        # At a threshold the largest component has about N^(2/3) vertices.
+        if shares[0] * n_vertices <= n_vertices ** (2 / 3):
+            return range(0)
+        centre = coarse[int(self._growth(shares, 1).argmax())] + _SIDE
+        return range(max(centre - 3 * _SIDE, -_SIDE), centre + 3 * _SIDE + 1)
 
     def _peak(self, steps: range, n: int) -> float:
         """The probability at the centre of the peak in the size of the other components."""
@@ -140,3 +147,10 @@ class Threshold(Quantity):
 
         rows = self.samples.rows((self.kind, self.component, steps), measure, n)
         return rows.reshape(n, 2, -1).swapaxes(0, 1)
+
+
+def _too_gradual(found: Found, growth: float) -> Found:
+    return found._replace(
+        doubt="it is not sharp, as the largest component of the samples grows fastest at "
+        f"{found.value:.3g}, and only {growth:.1f}-fold from 10% below to 10% above"
+    )
