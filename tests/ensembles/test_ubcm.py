@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import subconf as sc
-from subconf.ensembles.canonical.sparse_products import MostlyZeros
+from subconf.ensembles.canonical import products
 
 KARATE = nx.karate_club_graph()
 
@@ -439,9 +439,15 @@ def with_infinity(a):
         with_infinity,
     ],
 )
-def test_products_that_skip_zeros_equal_dense_ones(product):
+@pytest.mark.parametrize(
+    ("density", "largest", "symmetric"), [(0.005, 5, False), (0.4, 2, True), (0.4, 3000, False)]
+)
+def test_quick_products_equal_plain_ones(monkeypatch, product, density, largest, symmetric):
+    """Single precision would round the products of the numbers up to 3,000."""
+    monkeypatch.setattr(products, "_BLOCK", 400 * 150**2)
     random = np.random.default_rng(0)
-    matrix = random.integers(1, 5, (400, 400)) * (random.random((400, 400)) < 0.005) * 1.0
-    found = product(matrix.copy().view(MostlyZeros))
+    matrix = random.integers(1, largest, (400, 400)) * (random.random((400, 400)) < density) * 1.0
+    matrix = np.maximum(matrix, matrix.T) if symmetric else matrix
+    found = product(matrix.copy().view(products.QuickProducts))
     assert type(found) is np.ndarray
     np.testing.assert_array_equal(found, product(matrix))

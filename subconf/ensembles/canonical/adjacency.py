@@ -212,7 +212,9 @@ class AdjacencyMoments(Ensemble):
         require_memory(8 * (count + spare) * n**2, f"a dense matrix of {n:,} by {n:,} entries")
         people, label = pairs.population(self.solution)
         present, absent = pairs.edge_probabilities(self.solution, people, layer)
-        matrices = [table[label[:, None], label] for table in (present, present * absent)[:count]]
+        matrices = [
+            table.take(label, axis=1)[label] for table in (present, present * absent)[:count]
+        ]
         for matrix in matrices:
             np.fill_diagonal(matrix, 0)
         return matrices

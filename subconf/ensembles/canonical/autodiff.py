@@ -13,7 +13,17 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 from autograd import grad
+from autograd.extend import defvjp, primitive
 from autograd.tracer import isbox
+
+from subconf.ensembles.canonical.products import product
+
+_product = primitive(product)
+defvjp(
+    _product,
+    lambda _, left, right: lambda slopes: product(slopes, right.T),
+    lambda _, left, right: lambda slopes: product(left.T, slopes),
+)
 
 
 def gradient(function: Callable[[Any], Any], at: Any) -> Any:
@@ -109,9 +119,13 @@ def _diagonal(a: Any, offset: int = 0) -> Any:
     return a[np.nonzero(np.eye(rows, columns, offset, bool))]
 
 
+def _matmul(left: Any, right: Any) -> Any:
+    return (_product if anp.ndim(left) == anp.ndim(right) == 2 else anp.matmul)(left, right)
+
+
 def _matrix_power(a: Any, n: int) -> Any:
     base = anp.linalg.inv(a) if n < 0 else a
-    return reduce(anp.matmul, [base] * abs(n)) if n else np.eye(len(a))
+    return reduce(_matmul, [base] * abs(n)) if n else np.eye(len(a))
 
 
 def _where(condition: Any, *choices: Any) -> Any:
@@ -119,8 +133,8 @@ def _where(condition: Any, *choices: Any) -> Any:
     return anp.where(condition, *(choice + zeros for choice in choices))
 
 
-# Common calls that autograd lacks or gets wrong for some arguments, restated in calls that it
-# knows.
+# Common calls that autograd lacks or gets wrong for some arguments, or that can be quicker,
+# restated in calls that it knows.
 _RESTATED: dict[str, Callable[..., Any]] = {
     "astype": _astype,
     "average": _average,
@@ -129,6 +143,7 @@ _RESTATED: dict[str, Callable[..., Any]] = {
     "flatten": anp.ravel,
     "linalg.eigvalsh": lambda a, UPLO="L": anp.linalg.eigh(a, UPLO)[0],
     "linalg.matrix_power": _matrix_power,
+    "matmul": _matmul,
     "reshape": lambda a, *shape: a.reshape(*shape),
     "where": _where,
 }

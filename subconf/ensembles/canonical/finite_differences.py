@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from subconf.ensembles.canonical.classes import Floats
-from subconf.ensembles.canonical.sparse_products import MostlyZeros
+from subconf.ensembles.canonical.products import QuickProducts
 from subconf.errors import SubconfError
 
 Metric: TypeAlias = Callable[[Any], Any]
@@ -30,6 +30,7 @@ _CHECK_STEPS = (1e-6, 1e-2)
 _CHECK_TOLERANCE = 1e-3
 # The directions that are checked. Slopes that are 10% off pass in one direction out of a hundred.
 _DIRECTIONS = 2
+_AT_ONCE = 1 << 16  # So many edges are written at once, which keeps the work in the cache.
 
 
 class NoGradient(SubconfError):
@@ -56,12 +57,14 @@ class EdgeFunction:
 
     def __call__(self, values: Any, edges: Any = slice(None)) -> float:
         """The metric with these values for these edges, and 0 for the others; NaN if undefined."""
-        adjacency, cells = np.zeros_like(self.mean), self.cells[edges]
+        adjacency, cells = np.zeros(self.mean.shape), self.cells[edges]
         adjacency.ravel()[self._forced] = 1
-        adjacency.ravel()[cells] = values
-        if not self.directed:
-            rows, columns = np.divmod(cells, len(adjacency))
-            adjacency[columns, rows] = values
+        values = np.broadcast_to(values, len(cells))
+        for part in (slice(first, first + _AT_ONCE) for first in range(0, len(cells), _AT_ONCE)):
+            adjacency.ravel()[cells[part]] = values[part]
+            if not self.directed:
+                rows, columns = np.divmod(cells[part], len(adjacency))
+                adjacency[columns, rows] = values[part]
         with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
             return measured(self.metric, adjacency)
         return np.nan
@@ -72,7 +75,7 @@ def measured(metric: Metric, adjacency: Floats) -> float:
     if not callable(metric):
         raise SubconfError(f"a metric is a function of the adjacency matrix, not {metric!r}")
     try:
-        value = np.asarray(metric(adjacency.view(MostlyZeros)))
+        value = np.asarray(metric(adjacency.view(QuickProducts)))
     except (AttributeError, TypeError) as error:
         error.add_note("A metric takes a NumPy array. For a function of a graph, use compare().")
         raise

@@ -14,6 +14,10 @@ from subconf.ensembles.canonical.classes import Classes, Floats
 from subconf.ensembles.canonical.quadrature import MANY_TERMS
 from subconf.ensembles.canonical.solution import Solution
 
+# Rounding pays only if a term has fewer vertices than this on average. Undoing it takes a search
+# among all vertices, which costs more than a diagram of the exact terms would.
+_FEW_VERTICES = 32
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -37,7 +41,7 @@ class Source:
         atoms, exact = np.sort(fit.atoms), fit.classes
         by_term, by_atom = fit.parameters[: fit.n_terms], fit._by_atom(fit.parameters, 0)[atoms]
         none = np.empty(0, np.int32)
-        if fit.n_terms > MANY_TERMS:
+        if fit.n_terms > max(MANY_TERMS, len(exact.entry_term) / _FEW_VERTICES):
             # If pools overlap, their numbers of rounded weights multiply, so the rounding is
             # coarser. It is finer for large atoms, whose positions' rounding errors add up.
             steps = 16 if exact.pool_terms[:, 2].any() else 256

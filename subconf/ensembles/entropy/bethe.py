@@ -40,6 +40,10 @@ _GRADIENT_STEPS, _LEFT_OVER = 20, 0.01
 _RIDGE = 1e-3
 
 
+class NotConverged(SubconfError):
+    """The messages did not settle."""
+
+
 def bethe_fit(
     c: Constraints,
     terms: Terms,
@@ -120,7 +124,7 @@ def bethe_fit(
         outgoing += step[ends]
         tilt += step[:n_terms]
         weights += step
-    raise SubconfError("belief propagation does not converge for this model; use method='auto'")
+    raise NotConverged("belief propagation does not converge for this model; use method='auto'")
 
 
 class _Sums:

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from subconf._core.runtime import thread_count
 from subconf.ensembles.canonical.solution import Infeasible, Solution, solve
 from subconf.ensembles.constraints.arrays import Constraints, on_average, pool_sums
-from subconf.ensembles.entropy.bethe import bethe_fit
+from subconf.ensembles.entropy.bethe import NotConverged, bethe_fit
 from subconf.ensembles.entropy.fluctuations import FROZEN, Fit, log_gain
 from subconf.ensembles.entropy.groups import MAX_ENDS, affordable, copy_groups, n_ends
 from subconf.ensembles.entropy.logs import Floats, log_peak
@@ -59,7 +59,7 @@ def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) 
     if multi:  # The degrees are then Poisson variables, for which the plain factors are exact.
         return plain
     added, doubted = 0.0, np.ones(len(c.atoms), bool)
-    with suppress(SubconfError):  # Belief propagation may not converge.
+    with suppress(NotConverged, Infeasible):  # Evened degrees may be infeasible.
         added, unlisted = refinement(c, solution())
         doubted = unlisted & (c.atoms.orders > 2)
     if (error := _plain_errors(solution(), doubted).sum()) > tolerance(plain):

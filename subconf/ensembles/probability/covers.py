@@ -161,9 +161,13 @@ def _edge_numbers(graph: Graph, ends: Integers, layer: Integers) -> Integers:
         pairs = np.unique(own)
         own = pack_pair(pairs.searchsorted(own), encode(graph.layers)[1])
         sought = pack_pair(pairs.searchsorted(sought), layer)
+    # Single edges are usually listed first, in the graph's own order, and then need no search.
+    numbers = np.arange(len(sought))
+    moved = np.flatnonzero(sought[: len(own)] != own[: len(sought)])
+    moved = np.append(moved, numbers[len(own) :])
     # A search is many times faster if what it seeks is in order too.
-    order, ascending, numbers = sorting(own), sorting(sought), np.empty(len(sought), np.int64)
-    numbers[ascending] = order[own[order].searchsorted(sought[ascending])]
+    order, moved = sorting(own), moved.take(sorting(sought.take(moved)))
+    numbers.put(moved, order.take(own.take(order).searchsorted(sought.take(moved))))
     return numbers
 
 
