@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from subconf._core.progress import progress_bar
 from subconf.cli.generate.arguments import check, is_sharded, options
 from subconf.cli.generate.sizes import Drawn, first_scale, sample_of_size, scaled
 from subconf.cli.generate.sources import Source, naming_overlap, source_of
-from subconf.cli.generate.summary import summarise, summarise_shards
+from subconf.cli.generate.summary import show, summarise, summarise_shards
 from subconf.cli.options import chosen_seed, cluster
 from subconf.cli.output import say
 from subconf.ensembles.base import Ensemble
@@ -24,7 +25,7 @@ from subconf.ensembles.canonical.model import Canonical
 from subconf.errors import SubconfError
 from subconf.io.formats.parquet_shards import VERTICES
 from subconf.io.registry import vertex_file, writable_format, write
-from subconf.io.streams import as_path, writing
+from subconf.io.streams import as_path, is_own_file, writing
 from subconf.io.tables.vertices import has_ground_truth, write_vertices
 from subconf.look_alikes.fit import LookAlike
 from subconf.look_alikes.hypergraph import HypergraphLookAlike
@@ -49,18 +50,21 @@ def run(given: Namespace) -> None:
 
 def _write_file(given: Namespace, seed: int) -> Source:
     keeps_copies = writable_format(given.output, given.to).hyperedges
-    # One bar covers the steps, as each alone may end too soon to show its own.
-    with progress_bar("Generating", 0):
+    with ExitStack() as bar:
+        # One bar covers the steps, as each alone may end too soon to show its own.
+        bar.enter_context(progress_bar("Generating", 0))
         source = source_of(given, seed)
         with naming_overlap(given):
             drawn = sample_of_size(source, given, seed, keeps_copies)
-    graph = drawn.graph
-    result = drawn.sample if drawn.sample is not None and keeps_copies else graph
-    if given.numbered:
-        result.names = None
-    vertices: Any = False if given.no_vertices else given.write_vertices
-    write(result, given.output, format=given.to, threads=given.threads, vertices=vertices)
-    summarise(given, source, drawn, seed)
+        result = drawn.sample if drawn.sample is not None and keeps_copies else drawn.graph
+        if given.numbered:
+            result.names = None
+        vertices: Any = False if given.no_vertices else given.write_vertices
+        if not is_own_file(given.output):  # The edges may go to the terminal too.
+            bar.close()
+        write(result, given.output, format=given.to, threads=given.threads, vertices=vertices)
+        summary = summarise(given, source, drawn, seed)
+    show(given, summary)
     if not given.quiet:
         _say_notes(given, drawn, seed)
     return source

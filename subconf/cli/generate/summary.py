@@ -6,7 +6,7 @@ import os
 import warnings
 from argparse import Namespace
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from subconf.cli.generate.sizes import Drawn, descent_of, draw
 from subconf.cli.generate.sources import Source
@@ -35,41 +35,49 @@ if TYPE_CHECKING:
 _CLUSTERING_TOLERANCE = 0.05
 
 
-def summarise(given: Namespace, source: Source, drawn: Drawn, seed: int) -> None:
-    """Print the measures of a sample, beside those of the real network if they are known."""
+class Summary(NamedTuple):
+    """The lines to print, and the curves to draw."""
+
+    lines: list[str]
+    curves: Mapping[str, Mapping[str, Curve]]
+
+
+def summarise(given: Namespace, source: Source, drawn: Drawn, seed: int) -> Summary:
+    """The measures of a sample, beside those of the real network if they are known."""
     if given.quiet and given.plot is None:
-        return
+        return Summary([], {})
     graph = drawn.graph
     if (real := source.real) is not None:
         is_hypergraph = isinstance(source.model, HypergraphLookAlike)
         sample = drawn.sample if drawn.sample is not None and is_hypergraph else graph
-        _show_report(given, source, report_on(sample, real, drawn.descent, seed, given.threads))
-    else:
-        found, lines = survey(graph, seed, given.threads), []
-        if isinstance(source.model, Benchmark):
-            found.figures["mixing"] = share_between(graph.edges, graph.vertex_attributes.values())
-            lines = _benchmark_misses(source.model, found.figures)
-        notes = outbreak_note(found.probability) + found.notes
-        lines += figure_table({"generated": found.figures}, notes).text().splitlines()
-        _show(given, lines, {"generated": found.curves})
+        return _of_report(
+            given, source, report_on(sample, real, drawn.descent, seed, given.threads)
+        )
+    found, lines = survey(graph, seed, given.threads), []
+    if isinstance(source.model, Benchmark):
+        found.figures["mixing"] = share_between(graph.edges, graph.vertex_attributes.values())
+        lines = _benchmark_misses(source.model, found.figures)
+    notes = outbreak_note(found.probability) + found.notes
+    lines += figure_table({"generated": found.figures}, notes).text().splitlines()
+    return Summary(lines, {"generated": found.curves})
 
 
-def _show_report(given: Namespace, source: Source, report: Resemblance) -> None:
+def _of_report(given: Namespace, source: Source, report: Resemblance) -> Summary:
     lost = []
     if source.network is not None:
         lost += ["weights"] * (source.network.weights is not None and given.keep != "strengths")
         lost += ["loops"] * (len(source.network.loops) > 0 and given.loops != "move")
     notes = [f"{' and '.join(lost)} are not generated"] * bool(lost)
-    _show(given, repr(report).splitlines() + notes, report.curves)
+    return Summary(repr(report).splitlines() + notes, report.curves)
 
 
-def _show(given: Namespace, lines: list[str], curves: Mapping[str, Mapping[str, Curve]]) -> None:
-    for line in [] if given.quiet else lines:
+def show(given: Namespace, summary: Summary) -> None:
+    for line in [] if given.quiet else summary.lines:
         say(line)
     if given.plot is not None:
         from subconf.measures.figure import draw as draw_figure
 
-        draw_figure(curves, given.plot)
+        draw_figure(summary.curves, given.plot)
 
 
 def _benchmark_misses(model: Benchmark, figures: dict[str, float]) -> list[str]:
@@ -88,11 +96,11 @@ def summarise_shards(
         return
     if (n_edges := done.n_rows) <= MOST_EDGES_FOR_LEIDEN or done.n_files == 1:
         descent = descent_of(source, model, given.quiet)
-        summarise(given, source, Drawn(_read_back(given.output), descent), seed)
+        show(given, summarise(given, source, Drawn(_read_back(given.output), descent), seed))
         return
     if isinstance(model, LookAlike) and model._recipe:
         _say_stand_in(given, int(model.report.model["edges"]))
-        _show_report(given, source, model.report)
+        show(given, _of_report(given, source, model.report))
         return
     smaller = scale * MOST_EDGES_FOR_LEIDEN / n_edges * 0.9
     try:
@@ -101,7 +109,7 @@ def summarise_shards(
         say(f"the shards are too large to measure, and no smaller sample can stand in: {error}")
         return
     _say_stand_in(given, drawn.graph.n_edges)
-    summarise(given, source, drawn, seed)
+    show(given, summarise(given, source, drawn, seed))
 
 
 def _say_stand_in(given: Namespace, n_edges: int) -> None:
