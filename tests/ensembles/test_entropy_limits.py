@@ -117,6 +117,14 @@ def test_hubs_in_every_copy_beside_a_power_law(n_added):
     assert found == pytest.approx(13280.28, abs=0.5)
 
 
+@pytest.mark.parametrize(("order", "allowed"), [(20, 0.3), (50, 1.5)])
+def test_cliques_that_each_leave_out_two_vertices(order, allowed):
+    """The pairs that they leave out are the edges of a regular graph."""
+    n = order + 2
+    found = sc.Microcanonical({f"clique-{order}": [5 * n - 10] * n}).entropy("saddle")
+    assert found == pytest.approx(sc.models.configuration([10] * n).entropy(), abs=allowed)
+
+
 def test_a_saddle_point_that_cannot_be_corrected_is_refused():
     with pytest.raises(sc.SubconfError, match="may be off by"):
         with_vertices_in_every_clique(8).entropy("saddle")

@@ -188,7 +188,7 @@ def test_what_cannot_be_summed_is_refused(graph, message):
 
 @pytest.mark.slow
 def test_the_error_covers_the_bias_of_the_saddle_point():
-    """The true entropy, 422.383, was found by importance sampling. The saddle point is 0.06 low."""
+    """The true entropy, 422.383, was found by importance sampling. The saddle point is 0.03 low."""
     degrees = (2 * ((np.arange(60) + 0.5) / 60) ** (-2 / 3) + 1e-9).astype(int)
     degrees[-1] += -degrees.sum() % 3
     model = sc.Microcanonical({"triangle": degrees})

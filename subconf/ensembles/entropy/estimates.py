@@ -16,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.constraints.loops import anchored_constraints
 from subconf.ensembles.entropy.combinatorial import log_matchings, pool_defects
 from subconf.ensembles.entropy.parts import find_parts, restricted
 from subconf.ensembles.entropy.pools import incidence
@@ -166,7 +165,7 @@ def _annealed(bound: float, annealing: Annealing, quick: bool) -> float:
 
 def _saddle(model: ExactModel, refined: bool = True) -> float:
     c = restricted(model.constraints, model.constraints.counts > 0)
-    simpler = c if model.multi else as_sets(_with_loops_as_edges(c))
+    simpler = c if model.multi else as_sets(c)
     estimate = saddle_entropy(simpler, model.multi, refined)
     estimate += log_matchings(c) - log_matchings(simpler)
     if not math.isfinite(estimate):
@@ -174,11 +173,3 @@ def _saddle(model: ExactModel, refined: bool = True) -> float:
             raise SubconfError("the saddle point of this model was not found")
         return estimate
     return min(estimate, log_matchings(c))
-
-
-def _with_loops_as_edges(c: Constraints) -> Constraints:
-    """Restate single loops beside edges as edges to one more vertex, for belief propagation."""
-    kinds = {(shape.order, len(shape.loops)) for shape in c.atoms.shapes}
-    if kinds != {(1, 1), (2, 0)} or np.count_nonzero(c.atoms.orders == 1) > 1:
-        return c
-    return restricted(anchored_constraints(c), c.counts > 0)

@@ -13,7 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.entropy.logs import Floats, Product
+from subconf.ensembles.entropy.pools import pool_copies
+from subconf.ensembles.entropy.terms import hub_entries, large_entries
 
 # A count or a sum of degrees with less variance than this is forced.
 FROZEN = 0.05
@@ -62,6 +65,22 @@ def log_gain(fit: Fit) -> float:
         lost = 1 - min(max(share, 0) + np.nanmax(unit) ** 2 / (2 * np.pi), 1)
         total -= (np.log1p(-lost) + lost + lost**2 / 2) / 2
     return float(total)
+
+
+def crowding_gain(c: Constraints) -> float:
+    """What `log_gain` leaves out where copies take more than two vertices from one pool.
+
+    A vertex that lies in the share q of such copies has a binomial degree, with 1 - q of the
+    variance of a Poisson one. The sparse limit has the first order of that gain. It has the second
+    only for pairs, or about 2 / k of it for k vertices. `log_gain` has the rest only for the hubs.
+    """
+    entries, copies = large_entries(c), pool_copies(c)
+    pool = c.pool_start.searchsorted(entries, "right") - 1
+    degree, beyond_pairs = c.degrees[entries], (1 - 2 * copies / c.pool_stubs)[pool]
+    q = np.minimum(degree / copies[pool], 1)
+    rest = -(np.log(1 - q + 1 / (2 * np.pi * degree)) + q + q**2 / 2) / 2
+    rest = np.maximum(rest, 0) * ~np.isin(entries, hub_entries(c))
+    return float((beyond_pairs * q**2 / 4 + rest)[beyond_pairs > 0].sum())
 
 
 def _tight_directions(fit: Fit) -> tuple[Floats, Floats]:

@@ -96,18 +96,22 @@ def _of_order(
     first_term = terms.pool.searchsorted(np.arange(c.n_pools + 1))
     atom = np.flatnonzero(chosen)
     pools = np.sort(c.position_pool[c.atoms.position_start[atom, None] + np.arange(order)], axis=1)
-    copies, rows = np.exp(-c.atoms.log_automorphisms[atom]), np.empty((len(atom), 0), np.intp)
+    log_copies, rows = -c.atoms.log_automorphisms[atom], np.empty((len(atom), 0), np.intp)
     for position in range(order):
         pool = pools[:, position]
         lowest = np.maximum(first_term[pool], rows.max(axis=1, initial=0))
         bounds = starts(first_term[pool + 1] - lowest)
         parent = run_numbers(bounds)
         term, rows = np.arange(len(parent)) + (lowest - bounds[:-1])[parent], rows[parent]
-        free = terms.size[term] - sum(shared[held, term] / terms.size[held] for held in rows.T)
+        free = terms.size[term]
+        if position:  # Each vertex that the copy holds already may be one of this term's.
+            common = shared[rows.ravel(), term.repeat(position)].reshape(rows.shape)
+            free = free - (common / terms.size[rows]).sum(axis=1)
         # The orders in which the positions of this pool can take their terms grow by this factor.
         orderings = 1 + (terms.pool[rows] == pool[parent, None]).sum(axis=1)
         orderings = orderings / (1 + (rows == term[:, None]).sum(axis=1))
         kept = np.flatnonzero(free > 1e-9)
-        copies, rows = (copies[parent] * free * orderings)[kept], np.c_[rows, term][kept]
-        atom, pools = atom[parent[kept]], pools[parent[kept]]
-    return atom, copies, rows
+        parent, rows = parent[kept], np.column_stack([rows, term])[kept]
+        log_copies = log_copies[parent] + np.log((free * orderings)[kept])
+        atom, pools = atom[parent], pools[parent]
+    return atom, np.exp(log_copies), rows

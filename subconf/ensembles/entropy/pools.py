@@ -24,6 +24,11 @@ def incidence(constraints: Constraints) -> Any:
     return matrix
 
 
+def pool_copies(constraints: Constraints) -> NDArray[np.float64]:
+    """The number of copies that draw on each pool."""
+    return np.asarray(constraints.counts @ incidence(constraints).sign())
+
+
 def pool_sizes(constraints: Constraints) -> NDArray[np.int64]:
     """The number of vertices that may take each pool's positions."""
     c = constraints

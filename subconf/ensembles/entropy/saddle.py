@@ -23,7 +23,7 @@ from subconf._core.runtime import thread_count
 from subconf.ensembles.canonical.solution import Infeasible, Solution, solve
 from subconf.ensembles.constraints.arrays import Constraints, on_average, pool_sums
 from subconf.ensembles.entropy.bethe import NotConverged, bethe_fit
-from subconf.ensembles.entropy.fluctuations import FROZEN, Fit, log_gain
+from subconf.ensembles.entropy.fluctuations import FROZEN, Fit, crowding_gain, log_gain
 from subconf.ensembles.entropy.groups import MAX_ENDS, affordable, copy_groups, n_ends
 from subconf.ensembles.entropy.logs import Floats, log_peak
 from subconf.ensembles.entropy.parts import find_parts, restricted
@@ -53,7 +53,7 @@ def saddle_entropy(constraints: Constraints, multi: bool, refined: bool = True) 
             return _entropy_of(_canonical_fit(c, solution()), c, multi)
         if not multi and c.atoms.orders.max() <= 2 and (fit := _all_listed(c)):
             return _with_gain(fit, c, multi)
-        plain = _with_gain(_canonical_fit(c, solution()), c, multi)
+        plain = _with_gain(_canonical_fit(c, solution()), c, multi) + crowding_gain(c)
     except Infeasible:
         return -np.inf
     if multi:  # The degrees are then Poisson variables, for which the plain factors are exact.

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
 from subconf.ensembles.entropy.logs import Floats
-from subconf.ensembles.entropy.pools import incidence
+from subconf.ensembles.entropy.pools import pool_copies
 from subconf.structure.arrays import run_numbers, starts
 from subconf.structure.grouping import groups, sorting
 
@@ -52,10 +52,15 @@ def hub_entries(c: Constraints) -> NDArray[np.intp]:
     """The entries of the pools that belong to hubs."""
     if c.atoms.orders.max() < 3:
         return np.empty(0, np.intp)
-    least = np.maximum(_HUB_SHARE * (c.counts @ incidence(c).sign()), _HUB_DEGREE)
-    large = np.flatnonzero(c.degrees > np.repeat(least, np.diff(c.pool_start)))
+    large = large_entries(c)
     largest = large[np.argsort(-c.degrees[large], kind="stable")[:_MOST_HUBS]]
     return np.flatnonzero(np.isin(c.vertices, c.vertices[largest]))
+
+
+def large_entries(c: Constraints) -> NDArray[np.intp]:
+    """The entries whose degree is that of a hub, however many they are."""
+    least = np.maximum(_HUB_SHARE * pool_copies(c), _HUB_DEGREE)
+    return np.flatnonzero(c.degrees > np.repeat(least, np.diff(c.pool_start)))
 
 
 def bins(terms: Terms, ratio: float) -> NDArray[np.intp]:

@@ -24,7 +24,9 @@ def cubed_weights(solution: Solution, chosen: NDArray[np.bool_]) -> tuple[Floats
         own = solution._by_atom(solution.parameters, 0)[atoms]
         tripled = 3 * np.append(solution.parameters[: solution.n_terms], own)
         sums = solution.classes.copies(True).moments(atoms, tripled, 0 * tripled[None])[0, :, 0]
-        by_term, by_atom[atoms] = np.split(np.nan_to_num(sums, nan=np.inf), [solution.n_terms])
+        by_term, by_atom[atoms] = np.split(
+            np.abs(np.nan_to_num(sums, nan=np.inf)), [solution.n_terms]
+        )
     return by_term, by_atom
 
 
