@@ -27,7 +27,7 @@ _NEIGHBOUR_SECONDS = 2.4e-9  # For triangles, a step also reads the neighbours o
 _ROW_CELLS_PER_STUB = 16  # As in csrc/conditioned/stubs.c.
 _EDGES_READ = 1 << 16  # So many edges tell the mean length of those lists.
 # About the fewest sweeps that a sample takes, and that each kind of pilot run takes.
-_SAMPLE_SWEEPS, _PILOT_SWEEPS, _WATCHING_SWEEPS, _FIT_SWEEPS = 1, 4, 12, 50
+_SAMPLE_SWEEPS, _PILOT_SWEEPS, _WATCHING_SWEEPS, _FIT_SWEEPS = 1, 4, 12, 192
 _WATCHED_COUNTS = 21  # A pilot run for triads or lengths counts the 4-vertex motifs so often.
 
 

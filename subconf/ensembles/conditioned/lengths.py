@@ -22,13 +22,10 @@ from subconf.ensembles.conditioned.chain import Chain, Stubs
 from subconf.ensembles.conditioned.space import pairs_in_ranges
 from subconf.errors import SubconfError
 
-# After each run of `_ROUNDS`, the fit ends if no cell's mean total in the averaged rounds is off by
-# more than `_MOST_MISSED` standard deviations.
-_ROUNDS, _AVERAGED_ROUNDS, _MOST_ROUNDS, _MOST_MISSED = 64, 40, 256, 2
-# A fit that has taken this many steps may end sooner, with the mean of a few rounds.
-_COSTLY_STEPS, _FEW_ROUNDS = 1 << 24, 8
-_LEAST_CHANGE = 0.75  # Of a total in one round, squared and in variances. Independent ones give 2.
-_FULL_CELL = 20  # Edges.
+_ROUNDS, _AVERAGED_ROUNDS = 64, 40
+# The rounds are repeated, up to so many times in all, while a cell's mean total is off by more than
+# so many standard deviations.
+_TRIES, _MOST_MISSED = 4, 2
 _ROUND_SWEEPS, _LEAST_ROUND_STEPS = 3, 1 << 11
 _GAIN = 0.4  # The share of its estimated error by which a round corrects a cost.
 _PRIOR_EDGES = 1 / 8  # The first guess weighs as much as this, which bounds an empty cell's cost.
@@ -70,42 +67,22 @@ def fit_length_costs(chain: Chain, penalties: NDArray[np.float64], seeds: Iterat
     costs = guess = cells.first_guess(observed[0])
     steps = max(_ROUND_SWEEPS * chain.n_stubs, _LEAST_ROUND_STEPS)
     variance = observed[0] + 2  # About that of a total. It must not follow one round's noise.
-    tried, misses = [], []
-    for done in range(1, _MOST_ROUNDS + 1):
-        chain.length_costs = cells.for_kernel(costs)
-        chain.run(stubs, next(seeds), penalties, most_steps=steps)
-        excess = cells.totals(stubs) - observed - _PRIOR_EDGES * (costs - guess)
-        costs = _rounded(costs + _GAIN * (excess / variance).clip(-2, 2))
-        tried.append(costs)
-        misses.append(excess / np.sqrt(variance))
-        if done % _ROUNDS == 0 and _worst(misses[-_AVERAGED_ROUNDS:]) <= _MOST_MISSED:
-            last = _AVERAGED_ROUNDS
-        elif done * steps >= _COSTLY_STEPS and _has_settled(misses, observed[0]):
-            last = _FEW_ROUNDS
-        else:
-            continue
-        chain.length_costs = cells.for_kernel(np.mean(tried[-last:], axis=0))
-        return
+    for _ in range(_TRIES):
+        total, missed = np.zeros_like(guess), np.zeros_like(guess)
+        for left in range(_ROUNDS, 0, -1):
+            chain.length_costs = cells.for_kernel(costs)
+            chain.run(stubs, next(seeds), penalties, most_steps=steps)
+            excess = cells.totals(stubs) - observed - _PRIOR_EDGES * (costs - guess)
+            costs = _rounded(costs + _GAIN * (excess / variance).clip(-2, 2))
+            if left <= _AVERAGED_ROUNDS:
+                total, missed = total + costs, missed + excess
+        if (abs(missed) / _AVERAGED_ROUNDS <= _MOST_MISSED * np.sqrt(variance)).all():
+            chain.length_costs = cells.for_kernel(total / _AVERAGED_ROUNDS)
+            return
     raise SubconfError(
         "no dependence on distance was found that gives the samples the lengths of the network's "
         "edges; give ranges= (--ranges) to keep the number of edges in each range of length exactly"
     )
-
-
-def _worst(misses: list[NDArray[np.float64]]) -> float:
-    return float(abs(np.mean(misses, axis=0)).max())
-
-
-def _has_settled(misses: list[NDArray[np.float64]], edges: NDArray[np.float64]) -> bool:
-    """Whether the totals were near, then twice as near, and nearly independent between rounds.
-
-    In a slow chain the totals would be near only because they had not yet followed the costs.
-    """
-    before, last = misses[-2 * _FEW_ROUNDS : -_FEW_ROUNDS], misses[-_FEW_ROUNDS:]
-    if len(before) < _FEW_ROUNDS or max(_worst(before), 2 * _worst(last)) > _MOST_MISSED:
-        return False
-    change = np.square(np.diff(before + last, axis=0)).mean(axis=(0, 1))
-    return bool(np.average(change, weights=edges.clip(max=_FULL_CELL)) >= _LEAST_CHANGE)
 
 
 def _rounded(costs: NDArray[np.float64]) -> NDArray[np.float64]:
