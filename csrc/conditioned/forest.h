@@ -11,6 +11,8 @@
 
 #include "conditioned/stubs.h"
 
+enum { SC_CACHED_NODES = 1 << 17 };
+
 typedef struct {
     int32_t parent, level;
 } sc_tree_node;
@@ -50,7 +52,7 @@ void sc_forest_undo(sc_forest *forest);
 SC_INLINE void sc_forest_tidy(sc_forest *forest) {
     const int64_t size = (int64_t)forest->graph->n_stubs + forest->graph->n_vertices;
     /* In a large graph each step of a walk waits for memory, while a build fetches ahead. */
-    if (forest->walked > (forest->graph->n_vertices > 1 << 17 ? size / 2 : 4 * size))
+    if (forest->walked > (forest->graph->n_vertices > SC_CACHED_NODES ? size / 2 : 4 * size))
         sc_forest_build(forest);
 }
 

@@ -21,7 +21,7 @@ from subconf.ensembles.conditioned import Conditioned
 from subconf.ensembles.constraints.align import aligned, only_cover
 from subconf.ensembles.constraints.membership import meets
 from subconf.ensembles.microcanonical.model import Microcanonical
-from subconf.errors import SubconfError
+from subconf.errors import OutOfMemory, SubconfError
 from subconf.models.kept import Groups, keeping
 from subconf.models.reciprocal import Reciprocal
 from subconf.significance.chains import starts_at
@@ -89,6 +89,8 @@ def _conditioned(model: Model, graph: Graph) -> Microcanonical | None:
     whole = replace(held, counts=counts.astype(np.int64), degrees=degrees.astype(np.int32))
     try:
         start = aligned(only_cover(graph, whole, model.multi, False), whole)
+    except OutOfMemory:
+        raise
     except SubconfError:  # The graph does not show its configuration, so no fit was made to it.
         return None
     if start is None or not meets(start, whole):

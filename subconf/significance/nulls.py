@@ -19,9 +19,7 @@ from subconf.ensembles.conditioned import Conditioned
 from subconf.ensembles.constraints.block_labels import vertex_blocks
 from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import SubconfError
-from subconf.models.kept import (
-    Kept,
-)
+from subconf.models.kept import Kept
 from subconf.models.weighted import Weighted, require_positive_weights
 from subconf.significance import builders
 from subconf.significance.conditions import Own, check_conditions, under_conditions

@@ -129,9 +129,8 @@ class Probabilities(Model):
             p = np.where(self._keys[at] == met, self._chances[at], 0).clip(1e-300, 1 - 1e-16)
             four = index[: 4 * half].reshape(4, half)
             gain = np.array([1, 1, -1, -1]) @ (np.log(p) - np.log1p(-p))[four]
-            free = (times[four] == 1).all(axis=0) & np.not_equal(*new.T).reshape(2, half).all(
-                axis=0
-            )
+            no_loop = np.not_equal(*new.T).reshape(2, half).all(axis=0)
+            free = (times[four] == 1).all(axis=0) & no_loop
             made = np.tile(free & (random.logistic(size=half) < gain), 2)
             old[made] = new[made]
         return edges

@@ -8,13 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from subconf._core.runtime import Seed
-from subconf.models.kept import (
-    Groups,
-    Kept,
-    Unit,
-    has_several_layers,
-    keeping,
-)
+from subconf.models.kept import Groups, Kept, Unit, has_several_layers, keeping
 from subconf.structure.configuration import merge_layers
 from subconf.structure.graph import Graph
 from subconf.structure.sides import declared_sides

@@ -15,11 +15,7 @@ from subconf.motifs.colours import Network, loop_labels
 from subconf.motifs.given_atoms import GivenAtoms
 from subconf.motifs.intensity import checked_for_intensity, intensity_seconds
 from subconf.motifs.jobs import QUICK_SECONDS, require_time
-from subconf.motifs.method_choice import (
-    Motifs,
-    asked_for,
-    chosen_motifs,
-)
+from subconf.motifs.method_choice import Motifs, asked_for, chosen_motifs
 from subconf.significance.columns import Measured, require_room
 from subconf.significance.cost import STUB_SECONDS, drawing_seconds
 from subconf.significance.motif_measure import MotifMeasure, labelled_by_loops

@@ -458,3 +458,27 @@ def test_the_default_ranges_keep_the_wiring_length_of_c_elegans():
     )
     assert ours.mean() == pytest.approx(theirs.mean(), rel=0.03)
     assert len(edge_set(sample) & edge_set(graph)) < 0.25 * graph.n_edges
+
+
+@pytest.mark.slow
+def test_the_conditions_hold_in_a_graph_whose_moves_are_fetched_ahead():
+    """It also has too many vertices for rows, so that neighbours share the cells of their marks."""
+    rng = np.random.default_rng(1)
+    plain = sc.Microcanonical(counts={"edge": 16000, "triangle": 300}, n_vertices=9000).sample(rng)
+    edges = plain.project().edges
+    graph = sc.Graph(edges, 9000, directed=True)
+    far = np.column_stack([np.arange(9000), rng.permutation(9000)]).tolist()
+    forbidden = set(map(tuple, far)) - edge_set(graph)
+    model = null_model(graph, "triads", connected=True, forbidden=forbidden, effort=0.01)
+    sample = model.sample(1, sweeps=3).project()
+    assert sc.count_motifs(sample, 3) == sc.count_motifs(graph, 3)
+    assert forbidden.isdisjoint(edge_set(sample)) and as_connected(graph)(edge_set(sample))
+    assert len(edge_set(sample) & edge_set(graph)) < 0.2 * graph.n_edges
+
+
+def test_free_ends_stay_on_their_side_when_lengths_are_kept():
+    graph = graph_of("0-2 0-3 1-3", 6, vertex_attributes={"bipartite": [0, 0, 1, 1, 1, 1]})
+    positions = np.array([[5.0], [1], [4], [0], [6], [2]])
+    graphs = all_like(graph, tails, lambda edges: min(heads(edges)) > 1, lengths(positions, [2]))
+    model = null_model(graph, "out-degrees", positions=positions, ranges=[2])
+    assert len(graphs) == 10 and uniformity(model.sample, graphs) > 1e-4

@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 import subconf as sc
+from subconf.ensembles.conditioned import space
 
 from support.nulls import all_like, degrees, edge_set
 
@@ -69,3 +70,23 @@ def test_samples_follow_the_fitted_costs():
     seen, expected = (np.append(x[common], x[~common].sum()) for x in (seen, expected))
     assert stats.chisquare(seen, expected + 1e-12).pvalue > 1e-4
     assert stats.chisquare(seen).pvalue < 1e-12
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 11])
+def test_the_distances_that_are_measured_in_pieces_are_those_of_all_pairs(monkeypatch, dimensions):
+    monkeypatch.setattr(space, "_PIECE", 7)
+    distinct = np.random.default_rng(1).random((40, dimensions))
+    points = np.concatenate([distinct, distinct[:10]])
+    nearest = np.median(np.sort(cdist(distinct, distinct))[:, 1])
+    cuts = space.default_cuts(points)
+    assert cuts[0] == pytest.approx(nearest * 2**0.25)
+    expected = np.histogram(cdist(points, points), [0, *cuts])[0]
+    expected[0] -= len(points)
+    assert space.pairs_in_ranges(points, cuts).tolist() == expected.tolist()
+
+
+def test_vertices_that_follow_each_other_in_the_order_are_near():
+    points = np.random.default_rng(1).random((1000, 2)) * [10, 1]
+    order = space.spatial_order(points)
+    assert sorted(order) == list(range(1000))
+    assert np.linalg.norm(np.diff(points[order], axis=0), axis=1).mean() < 0.2

@@ -39,6 +39,14 @@ def test_a_chain_of_hours_is_refused_before_its_pilot_run(monkeypatch):
         sc.compare(CAVES, "distance", samples=2, positions=np.arange(30), max_hours=2e-7)
 
 
+def test_a_test_is_judged_again_by_the_chain_that_its_pilot_run_measured():
+    """The limit allows samples of one sweep, and the ring needs several."""
+    ring, options = nx.cycle_graph(30), {"connected": True, "max_hours": 0.1 / 3600}
+    assert sc.compare(ring, sweeps=1, **options).n_samples == 1000
+    with pytest.raises(sc.SubconfError, match="would take about"):
+        sc.compare(ring, **options)
+
+
 def test_labels_are_not_matched_to_a_model_whose_vertices_could_be_in_two_orders():
     graph = nx.Graph([(3, 0), (3, 2), (3, 1), (0, 2), (1, 4)])
     model = sc.Microcanonical({"edge": [graph.degree[vertex] for vertex in range(5)]})

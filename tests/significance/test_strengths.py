@@ -92,6 +92,38 @@ def test_the_weights_with_exact_strengths_are_uniform():
     assert stats.kstest(moved[:, 0], stats.uniform(0, 3).cdf).pvalue > 1e-3
 
 
+def test_weights_on_cycles_that_share_edges_are_those_that_rejection_gives():
+    """Two vertices send to three others. The two weights that are free then lie in a polygon."""
+    arcs = [(tail, head) for tail in (0, 1) for head in (2, 3, 4)]
+    graph = sc.Graph(arcs, directed=True, weights=[0.5, 0.5, 1, 0.5, 1.5, 3])
+    rng = np.random.default_rng(1)
+    rounds = rounds_of_cycles(graph, rng)
+    moved = np.array([moved_weights(graph.weights, rounds, seed) for seed in range(2000)])
+    assert moved[:, :3] + moved[:, 3:] == pytest.approx(np.tile([1, 2, 4], (2000, 1)))
+    free = rng.random((4000, 2)) * [1, 2]
+    exact = free[free.sum(axis=1) < 2]
+    for column in (0, 1):
+        assert stats.ks_2samp(moved[:, column], exact[:, column]).pvalue > 1e-4
+        assert stats.ks_2samp(moved[:, column], free[:, column]).pvalue < 1e-4
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.integers(0, 999), st.booleans(), st.integers(1, 100))
+def test_the_cycles_of_a_round_share_no_edge_and_keep_the_strengths(seed, directed, m):
+    graph = weighted(seed, directed, m=m)
+    rounds = rounds_of_cycles(graph, np.random.default_rng(seed))
+    assert all(len(np.unique(cycles)) == cycles.size for cycles in rounds)
+    moved = sc.Graph(graph.edges, 16, directed, weights=moved_weights(graph.weights, rounds, seed))
+    assert (moved.weights > 0).all() and strengths_of(moved) == pytest.approx(strengths_of(graph))
+
+
+def test_the_fit_does_not_depend_on_its_pieces(monkeypatch):
+    edges = sc.models.ubcm(KARATE)
+    whole = sc.Weighted(edges, KARATE)._weigh.rates
+    monkeypatch.setattr("subconf.models.strength_fit._ENDS_AT_ONCE", 5)
+    assert sc.Weighted(edges, KARATE)._weigh.rates == pytest.approx(whole, rel=1e-4)
+
+
 @pytest.mark.slow
 def test_a_graph_from_the_null_gets_no_verdict_and_heavy_triangles_do():
     like = weighted(1, n=300, m=1500)

@@ -20,7 +20,7 @@ from subconf.ensembles.conditioned.space import spatial_order
 from subconf.ensembles.constraints.arrays import FIXED, Constraints
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.ensembles.microcanonical.model import Microcanonical
-from subconf.errors import SubconfError
+from subconf.errors import OutOfMemory, SubconfError
 from subconf.structure.arrays import MAX_VERTICES, encode, starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
@@ -177,6 +177,8 @@ class Chain:
         model = Microcanonical._trusted(self._held, self.observed, disjoint=disjoint)
         try:
             return self._as_stubs(model.sample(0, 1), self._held.pool_kind != FIXED)[0]
+        except OutOfMemory:
+            raise
         except SubconfError:
             return None
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import FIXED, Constraints, hyperedge_labels, pool_sums
 from subconf.ensembles.constraints.scaling import scaled_constraints
-from subconf.errors import SubconfError, counted
+from subconf.errors import OutOfMemory, SubconfError, counted
 from subconf.structure.arrays import apportioned, encode, run_numbers, starts
 from subconf.structure.atom_table import AtomFamily, AtomTable
 from subconf.structure.attributes import Attributes
@@ -82,6 +82,8 @@ def at_fraction(
             break
         try:
             model = build(constraints)
+        except OutOfMemory:
+            raise
         except SubconfError as error:
             cause = str(error)
             continue
