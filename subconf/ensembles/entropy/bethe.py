@@ -63,7 +63,7 @@ def bethe_fit(
     partners, orders = copies[group] / size[ends], c.atoms.orders
 
     def by_term(values: Floats) -> Floats:
-        return np.bincount(ends, partners * values, n_terms)
+        return np.asarray(np.bincount(ends, partners * values, n_terms), np.float64)
 
     def joint_odds() -> Floats:
         return np.bincount(group, outgoing, len(atom)) + potential[atom]

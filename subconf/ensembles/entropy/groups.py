@@ -49,7 +49,7 @@ def affordable(c: Constraints, wanted: NDArray[np.bool_]) -> tuple[Constraints, 
         own = bins(terms, ratio)
         # Evening leaves a bin at most two terms, for which its first two can stand.
         stand_ins = np.flatnonzero(np.arange(len(own)) - own.searchsorted(own) < 2)
-        kept = Terms(*(column[stand_ins] for column in terms))
+        kept = Terms._make(column[stand_ins] for column in terms)
     order, listed = np.argsort(ends, kind="stable"), wanted.copy()
     listed[order] &= least + ends[order].cumsum() <= MAX_ENDS
     return c if own is None or not listed.any() else evened(c, terms, own), listed

@@ -170,7 +170,7 @@ def _canonical_fit(c: Constraints, fit: Solution) -> Fit:
     log_weight = fit.part_entropy.sum() + terms["size"] @ log_peak(terms["degree"], each)
     classes, source = fit.classes, np.arange(fit.n_terms)
     if len(hubs := hub_entries(c)):
-        marked = classes.entry_term + 1.0
+        marked = classes.entry_term.astype(np.float64) + 1
         marked[hubs] += np.linspace(0.25, 0.75, len(hubs))
         classes, marks = classes.regrouped(marked)
         source = marks.astype(np.intp) - 1

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf.ensembles.constraints.arrays import Constraints
-from subconf.ensembles.entropy.logs import Floats
 from subconf.ensembles.entropy.pools import pool_copies
 from subconf.structure.arrays import run_numbers, starts
 from subconf.structure.grouping import groups, sorting
@@ -28,8 +27,8 @@ class Terms(NamedTuple):
     """The terms, in the order of their pools."""
 
     pool: NDArray[Any]
-    degree: Floats
-    size: Floats  # The number of vertices.
+    degree: NDArray[Any]
+    size: NDArray[Any]  # The number of vertices.
     is_hub: NDArray[np.bool_]
     of_entry: NDArray[Any]  # The term of each vertex of each pool, as `Constraints` lists them.
 

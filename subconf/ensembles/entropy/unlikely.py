@@ -58,4 +58,4 @@ class UnlikelyCopies:
         if not len(self._atoms):
             return np.zeros(len(weights))
         both = self._kernel.moments(self._atoms, weights[self._place], direction[None, self._place])
-        return np.bincount(self._place, both[0, :, which], len(weights))
+        return np.asarray(np.bincount(self._place, both[0, :, which], len(weights)), np.float64)
