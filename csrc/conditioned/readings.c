@@ -41,6 +41,11 @@ void sc_total_lengths(sc_run *run, const sc_conditioned *model, const sc_stub *s
 void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_stub *stubs,
                   uint8_t *kept) {
     sc_stub_graph then = sc_graph_of(model, start), now = sc_graph_of(model, stubs);
+    /* The lists of free stubs are slow to read, and an edge that has a fixed end needs none. */
+    bool has_free_edge = false;
+    for (int32_t s = model->n_fixed; s < model->n_stubs; s++)
+        has_free_edge |= start[s].mate >= model->n_fixed;
+    if (!has_free_edge) then.n_stubs = now.n_stubs = model->n_fixed;
     /* One vertex's present stubs, in a linked list for each neighbour, as their numbers plus 1. */
     int32_t *first = sc_zeros(run, model->n_vertices, sizeof *first);
     int32_t *next = sc_alloc(run, model->n_stubs, sizeof *next);
@@ -58,6 +63,7 @@ void sc_find_kept(sc_run *run, const sc_conditioned *model, sc_stub *start, sc_s
         }
         SC_EACH_STUB(s, &now, v) { first[now.neighbour[s]] = 0; }
     }
+    for (int32_t s = then.n_stubs; s < model->n_stubs; s++) kept[s] = kept[start[s].mate];
     sc_stub_graph_free(&then);
     sc_stub_graph_free(&now);
     free(first);

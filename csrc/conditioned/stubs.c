@@ -4,6 +4,7 @@
 enum { CACHED_CELLS = 1 << 22, CACHED_CELLS_PER_STUB = 1 << 10 };
 /* Otherwise a vertex gets one if its list is long, as far as this much memory goes. */
 enum { LONG_LIST = 64, CELLS_PER_STUB = 16 };
+enum { STUBS_BETWEEN_CHECKS = 1 << 16 };
 
 static void enlist(sc_stub_graph *graph, int32_t stub) {
     int32_t *head = &graph->head[graph->stubs[stub].vertex];
@@ -57,10 +58,12 @@ bool sc_stub_graph_index(sc_run *run, sc_stub_graph *graph) {
         graph->previous = sc_alloc(run, graph->n_stubs, sizeof(int32_t));
     }
     if (sc_outcome(run)) return false;
-    for (int32_t s = 0; s < graph->n_stubs; s++)
-        graph->neighbour[s] = graph->stubs[graph->stubs[s].mate].vertex;
     for (int32_t v = 0; graph->head && v < graph->n_vertices; v++) graph->head[v] = SC_NO_STUB;
-    for (int32_t s = graph->n_fixed; s < graph->n_stubs; s++) enlist(graph, s);
+    for (int32_t s = 0; s < graph->n_stubs; s++) {
+        if (sc_stopped_every(run, s + 1, STUBS_BETWEEN_CHECKS)) return false;
+        graph->neighbour[s] = graph->stubs[graph->stubs[s].mate].vertex;
+        if (s >= graph->n_fixed) enlist(graph, s);
+    }
     return true;
 }
 

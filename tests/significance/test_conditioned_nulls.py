@@ -476,6 +476,18 @@ def test_the_conditions_hold_in_a_graph_whose_moves_are_fetched_ahead():
     assert len(edge_set(sample) & edge_set(graph)) < 0.2 * graph.n_edges
 
 
+@pytest.mark.parametrize("null", ["degrees", "out-degrees", "edges"])
+def test_the_pilot_run_sees_which_edges_a_graph_has_kept(null):
+    graph = sc.as_graph(nx.gnm_random_graph(12, 50, seed=1, directed=True))
+    model = null_model(graph, null, forbidden=[], effort=0.01)
+    chain, stubs = model._chain, model._advanced(1, 3)
+    own, other = (
+        list(zip(x[:, 0], x[x[:, 1], 0], x[:, 2], strict=True)) for x in (chain.start, stubs)
+    )
+    assert chain.kept_in(stubs).tolist() == [stub in other for stub in own]
+    assert 0 < chain.kept_in(stubs).mean() < 1
+
+
 def test_free_ends_stay_on_their_side_when_lengths_are_kept():
     graph = graph_of("0-2 0-3 1-3", 6, vertex_attributes={"bipartite": [0, 0, 1, 1, 1, 1]})
     positions = np.array([[5.0], [1], [4], [0], [6], [2]])

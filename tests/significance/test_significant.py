@@ -40,11 +40,11 @@ def test_a_chain_of_hours_is_refused_before_its_pilot_run(monkeypatch):
 
 
 def test_a_test_is_judged_again_by_the_chain_that_its_pilot_run_measured():
-    """The limit allows samples of one sweep, and the ring needs several."""
-    ring, options = nx.cycle_graph(30), {"connected": True, "max_hours": 0.1 / 3600}
-    assert sc.compare(ring, sweeps=1, **options).n_samples == 1000
+    """The limit allows samples of one sweep, and the club needs dozens."""
+    club, options = nx.karate_club_graph(), {"connected": True, "max_hours": 0.4 / 3600}
+    assert sc.compare(club, sweeps=1, **options).n_samples == 1000
     with pytest.raises(sc.SubconfError, match="would take about"):
-        sc.compare(ring, **options)
+        sc.compare(club, **options)
 
 
 def test_labels_are_not_matched_to_a_model_whose_vertices_could_be_in_two_orders():
