@@ -9,7 +9,7 @@ from itertools import chain, combinations, permutations
 import numpy as np
 
 from subconf._core.cliques import pack_cliques
-from subconf.inference.covers import Copies, Rows, edge_keys, gather, in_layer, inverse, layers_of
+from subconf.inference.covers import Copies, Rows, gather, in_layer, inverse, layers_of
 from subconf.structure.arrays import starts
 from subconf.structure.atom import Atom
 from subconf.structure.catalogue import clique
@@ -17,7 +17,7 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.grouping import groups, sorting
 from subconf.structure.outline import MAX_EDGES
-from subconf.structure.pairs import unpack_pair
+from subconf.structure.pairs import edge_keys, unpack_pair
 
 
 def cliques_by_order(

@@ -18,7 +18,7 @@ from subconf._core.progress import progress_bar
 from subconf.inference import tuning
 from subconf.inference.annealer import States
 from subconf.inference.cliques import clique_copies, clique_cover
-from subconf.inference.covers import Copies, edge_keys, gather, in_layer, layer_codes, layers_of
+from subconf.inference.covers import Copies, gather, in_layer, layer_codes, layers_of
 from subconf.inference.dissolve import dissolved
 from subconf.inference.fit import Fit, by_length
 from subconf.inference.large_atoms import large_copies
@@ -27,6 +27,7 @@ from subconf.inference.search import Search
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import as_configuration
 from subconf.structure.graph import Graph
+from subconf.structure.pairs import edge_keys
 
 
 class _Result(NamedTuple):

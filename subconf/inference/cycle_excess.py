@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.inference.covers import Rows, edge_keys, edges_among
+from subconf.inference.covers import Rows, edges_among
 from subconf.inference.crowding import crowding
 from subconf.structure.arrays import starts
 from subconf.structure.graph import count_per_vertex
 from subconf.structure.grouping import groups, sorting
-from subconf.structure.pairs import pack_pair
+from subconf.structure.pairs import edge_keys, pack_pair
 
 # The test of the core multiplies dense matrices. These bound its vertices, and their pairs for each
 # edge of the graph, so that it stays cheap.

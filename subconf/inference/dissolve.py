@@ -7,12 +7,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.inference.covers import Copies, Rows, cover_of, edge_keys, edges_of, layer_codes
+from subconf.inference.covers import Copies, Rows, cover_of, edges_of, layer_codes
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration, merge_copies
 from subconf.structure.distinct import are_among
 from subconf.structure.graph import Graph
 from subconf.structure.grouping import groups
+from subconf.structure.pairs import edge_keys
 
 
 def is_uncovered(graph: Graph, copies: Sequence[Copies]) -> NDArray[np.bool_]:

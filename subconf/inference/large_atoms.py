@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from subconf._core.cover import LARGEST_SHAPE, large_bicliques
 from subconf.inference import priors
-from subconf.inference.covers import Copies, Rows, edge_keys, edges_among, edges_of, gather
+from subconf.inference.covers import Copies, Rows, edges_among, edges_of, gather
 from subconf.inference.dense_cores import dense_core
 from subconf.inference.description_length import cover_length
 from subconf.inference.dissolve import is_uncovered
@@ -23,6 +23,7 @@ from subconf.structure.atom import Atom
 from subconf.structure.catalogue import biclique, clique
 from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.outline import MAX_EDGES
+from subconf.structure.pairs import edge_keys
 
 # A clique is kept only if this share of its edges is in no larger one.
 _LEAST_FRESH_SHARE = 0.4

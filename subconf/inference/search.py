@@ -20,11 +20,12 @@ from subconf._core.progress import progress_bar
 from subconf._core.runtime import draw_seed, ordered_map
 from subconf.inference import priors, tuning
 from subconf.inference.annealer import Annealer, CoverState, Share, States
-from subconf.inference.covers import Copies, edge_keys, in_layer
+from subconf.inference.covers import Copies, in_layer
 from subconf.inference.cycle_excess import has_excess_cycles, has_excess_in_core
 from subconf.inference.dense_cores import DenseCore, dense_core
 from subconf.inference.records import packed, split
 from subconf.structure.grouping import groups
+from subconf.structure.pairs import edge_keys
 
 _Job = Callable[[Share], States]
 
