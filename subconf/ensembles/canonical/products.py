@@ -3,7 +3,7 @@
 A metric takes a NumPy array, and most of its time usually goes into products such as ``a @ a @ a``.
 A sample of a sparse model is nearly all zeros, so SciPy's sparse product gives the same result many
 times faster. A dense sample still holds only small whole numbers, for which single precision is
-exact and twice as fast. The square of a symmetric matrix takes half the work.
+exact and twice as fast. A power of a symmetric matrix is symmetric, so half of it is enough.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ import numpy as np
 # its factors, for each that is not 0, and for each pair of those that it multiplies.
 _SETUP, _AN_ENTRY, _A_NONZERO, _A_PAIR = 5_000_000, 50, 500, 100
 # A dense product of more multiplications than this is cut into blocks of about so many.
-_BLOCK = 1 << 33
+_BLOCK = 1 << 32
+_ROUNDING = 1e-13  # A smaller share of a product is a rounding error.
 
 
 class QuickProducts(np.ndarray[Any, np.dtype[np.float64]]):
@@ -64,7 +65,7 @@ def _sparse(matrix: Any, mask: Any) -> Any:
 
 def _in_blocks(left: Any, right: Any) -> Any:
     result, side = np.empty((len(left), right.shape[1])), int((_BLOCK / len(right)) ** 0.5) + 1
-    symmetric = np.array_equal(left, right.T)
+    symmetric = _is_symmetric(left, right)
     if _fit_single_precision(left, right):
         left, right = left.astype(np.float32), right.astype(np.float32)
     for top in range(0, len(result), side):
@@ -74,6 +75,16 @@ def _in_blocks(left: Any, right: Any) -> Any:
             if symmetric and first > top:
                 result[columns, rows] = result[rows, columns].T
     return result
+
+
+def _is_symmetric(left: Any, right: Any) -> bool:
+    """Whether the product and its transpose take a random vector to the same, but for rounding."""
+    if len(left) != right.shape[1]:
+        return False
+    vector = np.random.default_rng(0).normal(size=len(left))
+    with np.errstate(all="ignore"):
+        image, mirrored = left @ (right @ vector), (vector @ left) @ right
+        return bool(np.abs(image - mirrored).max() < _ROUNDING * np.abs(image).max())
 
 
 def _fit_single_precision(left: Any, right: Any) -> bool:
