@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from subconf._core.progress import shows_progress
 from subconf._core.runtime import Seed, generator
 from subconf.errors import SubconfError
-from subconf.inference.covers import edge_keys
 from subconf.io import archive
 from subconf.io.streams import PathLike
 from subconf.measures.hypergraphs import is_hyperedge
@@ -34,6 +33,7 @@ from subconf.motifs.tables import Table
 from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology
 from subconf.structure.graph import Graph
+from subconf.structure.pairs import edge_keys
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
