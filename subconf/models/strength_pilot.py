@@ -101,7 +101,7 @@ def _classes(model: Model, pilot: Pilot) -> tuple[NDArray[Any], list[Floats]] | 
         members = held.vertices[first:last]
         equal = groups(pack_pair(label[members], encode(held.degrees[first:last])[1]))
         label[members], n_labels = n_labels + equal.numbers(), n_labels + len(equal.sizes)
-    label = encode(label)[1]
+    label[:] = encode(label)[1]
     sizes = np.bincount(label)
     if len(sizes) > _MOST_CLASSES:
         return None

@@ -225,11 +225,8 @@ def _roles(held: Constraints, conditions: Conditions, free: NDArray[np.bool_]) -
             f"apart, and the network has {len(colours):,}; merge its layers"
         )
     roles[..., _KIND] = 0 if conditions.positions is None else _kinds(roles[..., _POOL])[:, None]
-    roles = roles.reshape(-1, 7)
-    roles[:, _ROAMS] = (
-        np.bincount(roles[:, _CHANNEL], free[roles[:, _POOL]])[roles[:, _CHANNEL]] > 0
-    )
-    return roles
+    roles[..., _ROAMS] = np.isin(roles[..., _CHANNEL], roles[free[roles[..., _POOL]], _CHANNEL])
+    return roles.reshape(-1, 7)
 
 
 def _kinds(pools: NDArray[np.int32]) -> NDArray[np.int32]:
