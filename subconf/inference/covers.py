@@ -13,7 +13,6 @@ from subconf.structure.atom import Atom
 from subconf.structure.atom_table import atom_table
 from subconf.structure.configuration import Configuration, in_standard_form, merge_copies
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair
 
 Rows: TypeAlias = NDArray[np.int32]  # The vertices of one copy or edge in each row.
 Copies: TypeAlias = tuple[Atom, Rows]
@@ -58,12 +57,6 @@ def in_layer(copies: Iterable[Copies], layer: Layer) -> Iterator[Copies]:
     """Yield the same copies, with every edge of their atoms put in one layer."""
     for atom, rows in copies:
         yield Atom([edge + layer for edge in atom.edges], atom.directed) if layer else atom, rows
-
-
-def edge_keys(ends: Rows, directed: bool) -> NDArray[np.int64]:
-    """Return a number for each edge, which is equal only for equal edges."""
-    u, v = ends.T
-    return pack_pair(u, v) if directed else pack_pair(np.minimum(u, v), np.maximum(u, v))
 
 
 def edges_among(edges: Rows, chosen: NDArray[np.bool_]) -> Rows:
