@@ -257,6 +257,7 @@ SC_INLINE void step(chain *c, sc_move m) {
 static void take_back_excursion(chain *c) {
     const sc_move *moves = c->way_back.items;
     while (c->way_back.count) {
+        if (sc_stopped_every(c->run, c->way_back.count, STEPS_BETWEEN_CHECKS)) return;
         rewiring r;
         spell_out(&c->graph, moves[--c->way_back.count], &r);
         lift_all(&c->graph, r.gone, r.n);

@@ -4,7 +4,7 @@
 
 /* In place of a parent. An orphan has lost its edge, and has not yet looked for another. */
 enum { ROOT = -1, ORPHAN = -2, UNREACHED = -3 };
-enum { VERTICES_BETWEEN_CHECKS = 1 << 14, STAGE = 4 };
+enum { VERTICES_BETWEEN_CHECKS = 1 << 12, STAGE = 4 };
 
 typedef struct {
     int32_t vertex;
@@ -136,6 +136,7 @@ static bool search(sc_forest *forest, int32_t orphan) {
     queue[0] = orphan;
     forest->queued[orphan] = true;
     for (int32_t i = 0; i < size && !found; i++) {
+        if (sc_stopped_every(forest->run, i + 1, VERTICES_BETWEEN_CHECKS)) break;
         const int32_t v = queue[i];
         SC_EACH_STUB(s, forest->graph, v) {
             const int32_t w = forest->graph->neighbour[s];
