@@ -73,7 +73,7 @@ def refuse_two_orders(
     numbers = _as_numbers(only)
     if numbers is None:
         return
-    by_number = np.argsort(numbers) if names is None else numbers
+    by_number = np.argsort(numbers).astype(np.int32) if names is None else numbers
     if _is_symmetry(by_number, c):
         return
     if stubs is not None and (c.pool_kind == FIXED).all():
@@ -100,7 +100,7 @@ def _as_numbers(names: NDArray[Any]) -> NDArray[np.int32] | None:
     return None if place else numbers
 
 
-def _is_symmetry(number: NDArray[np.integer], c: Constraints) -> bool:
+def _is_symmetry(number: NDArray[np.int32], c: Constraints) -> bool:
     """Whether each vertex v has the same pools, degrees and block as the vertex number[v]."""
     entries = find_entries(c.pool_start, c.vertices, run_numbers(c.pool_start), number[c.vertices])
     alike = bool((entries >= 0).all()) and np.array_equal(c.degrees[entries], c.degrees)
