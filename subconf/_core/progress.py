@@ -8,11 +8,13 @@ serves one call after another, so that a short call does not pay for starting it
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
@@ -80,6 +82,16 @@ class progress_bar:
         _screen.close(self)
 
 
+@contextmanager
+def one_job() -> Iterator[None]:
+    """A block whose calls are stages of one job, such as a command, and share one quiet second."""
+    _screen.job_started = time.monotonic()
+    try:
+        yield
+    finally:
+        _screen.job_started = math.inf
+
+
 def _on_terminal() -> bool:
     """Whether standard error is a terminal. That of a worker process is its parent's to draw on."""
     processes = sys.modules.get("multiprocessing.process")
@@ -96,6 +108,7 @@ class _Screen:
 
     def __init__(self) -> None:
         self.bars: list[progress_bar] = []
+        self.job_started = math.inf
         self._watched = False  # Whether the drawing thread runs.
         self._drawn: tuple[progress_bar, Progress] | None = None
 
@@ -104,6 +117,8 @@ class _Screen:
             if bar.shown and not self._watched:
                 threading.Thread(target=self._watch, daemon=True).start()
                 self._watched = True
+            if not self.bars:
+                bar.started = min(bar.started, self.job_started)
             self.bars.append(bar)
 
     def close(self, bar: progress_bar) -> None:

@@ -95,6 +95,8 @@ def _run(arguments: Sequence[str]) -> None:
         own = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         if arguments and arguments[0] == name:
             with lasting_objects():
+                from subconf._core.progress import one_job  # It imports NumPy.
+
                 command = import_module(f"subconf.cli.{name}")
             command.options(own)
             own.formatter_class = RawDescriptionHelpFormatter
@@ -102,7 +104,7 @@ def _run(arguments: Sequence[str]) -> None:
             given, unknown = own.parse_known_args(arguments[1:])
             if unknown:
                 own.refuse(unknown)
-            with guarding_files(given):
+            with guarding_files(given), one_job():
                 command.run(given)
             return
     if not arguments:

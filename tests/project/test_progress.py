@@ -70,6 +70,17 @@ def test_the_outermost_stage_that_counts_steps_is_drawn(attach):
     assert "Outer" in screen.getvalue() and "Inner" not in screen.getvalue()
 
 
+def test_the_stages_of_a_job_share_its_quiet_time(attach, monkeypatch):
+    screen, now = attach(), [0.0]
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 1)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    with progress.one_job():
+        assert run(screen.stays_blank)
+        now[0] = 2.0
+        assert run(lambda: screen.shows("Waiting"))
+    assert run(attach().stays_blank)
+
+
 def test_a_silenced_call_silences_those_inside_it(attach):
     screen = attach()
     assert run(lambda: run(screen.stays_blank), progress=False)
