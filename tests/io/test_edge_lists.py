@@ -357,3 +357,12 @@ def test_arrows_are_no_vertices(tmp_path, arrow):
     with pytest.raises(sc.SubconfError, match="holds marks"):
         sc.read(path)
     assert content(read_noting(path, columns=(0, 2))[0]) == WORDS
+
+
+@pytest.mark.parametrize("title", ["Table 1\n", "Table 1,\n", "Table 1,\n,\nFrom the survey,\n"])
+def test_unknown_headings_below_a_title_never_become_an_edge(tmp_path, title):
+    (path := tmp_path / "a.csv").write_text(title + "who,whom\nAnn,Bo\nBo,Cy\n")
+    for options in ({}, {"missing": [""]}):
+        with pytest.raises(sc.SubconfError, match="may be a header below a title"):
+            sc.read(path, **options)
+    assert content(sc.read(path, header=True)) == WORDS

@@ -7,7 +7,7 @@ from itertools import islice
 
 from subconf.io.records import Options
 from subconf.io.tables.headings import is_generic, named_pairs
-from subconf.io.tables.text import NUMBER, SPACE, Row, Text, keyword
+from subconf.io.tables.text import NUMBER, SPACE, Row, Text, keyword, unclear
 from subconf.io.tables.values import MISSING, Column
 
 MAX_TITLE_ROWS = 5
@@ -48,9 +48,23 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
         known = named_pairs(commented.cells) or (named and required)
         if (tabular or known) and (is_header(commented, rows) or (options.header and not named)):
             return commented, first
+    if at := _unknown_headings_below_titles(rows):
+        if not required:
+            raise unclear(
+                f"line {rows[at].number} may be a header below a title",
+                "give header=True (--header) to skip both, or delete the title",
+                [row.cells for row in rows],
+            )
+        return with_row_names(rows[at], rows[at + 1 :]), rows[at + 1]
     if required:
         return with_row_names(first, rows[1:]), rows[1] if len(rows) > 1 else None
     return None, first
+
+
+def _unknown_headings_below_titles(rows: list[Row]) -> int:
+    """The index of a row that may be a header, and has only titles of one cell above it; or 0."""
+    at = next((i for i, row in enumerate(rows[: MAX_TITLE_ROWS + 1]) if any(row.cells[1:])), 0)
+    return at if at and could_be_header(rows[at], rows[at + 1 :]) else 0
 
 
 def _commented_row(text: Text, first: Row) -> Row | None:
