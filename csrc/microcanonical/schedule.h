@@ -30,7 +30,7 @@ typedef struct {
 } sc_pool_schedule;
 
 /* What forgot its start most slowly in a pilot run: a vertex's stubs of an atom, or a whole atom.
- * Both are -1 if nothing was free to move. */
+ * Both are -1 if the two chains never differed. */
 typedef struct {
     int32_t vertex, atom;
     double sweeps;     /* Those that it gets in one step. */

@@ -60,7 +60,7 @@ class Mixing:
         if not self.shown:
             return f"{ran}; in a pilot run {self.slowest or 'it'} did not forget its start."
         if self.slowest is None or self.relaxation is None:
-            return f"{ran}; in a pilot run nothing was free to move."
+            return f"{ran}; in a pilot run two chains never differed."
         return (
             f"{ran}; in a pilot run the slowest to forget its start, {self.slowest}, "
             f"took {_rounded(self.relaxation)}."

@@ -195,7 +195,7 @@ def test_a_rigid_model_is_not_refused():
     threshold = sc.Graph([(u, v) for v in range(1, 60, 2) for u in range(v)])
     sample = sc.models.configuration(threshold).sample(0)
     assert {*map(frozenset, sample["edge"].tolist())} == {*map(frozenset, threshold.edges.tolist())}
-    assert "nothing was free to move" in str(sample.mixing)
+    assert "two chains never differed" in str(sample.mixing)
 
 
 @pytest.mark.slow

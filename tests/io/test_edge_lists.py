@@ -366,3 +366,19 @@ def test_unknown_headings_below_a_title_never_become_an_edge(tmp_path, title):
         with pytest.raises(sc.SubconfError, match="may be a header below a title"):
             sc.read(path, **options)
     assert content(sc.read(path, header=True)) == WORDS
+
+
+@pytest.mark.parametrize("title", ["Troop A,2024\n", "Baboons, Amboseli\n", "A,\nSeen by:,Jo\n"])
+def test_a_title_of_two_cells_never_becomes_an_edge(tmp_path, title):
+    (path := tmp_path / "a.csv").write_text(title + "Loser,Winner\nBo,Ann\nCy,Bo\n")
+    with pytest.raises(sc.SubconfError, match="may be a header below a title"):
+        sc.read(path)
+    graph = sc.read(path, header=True)
+    assert graph.directed and graph.names[graph.edges].tolist() == [["Ann", "Bo"], ["Bo", "Cy"]]
+
+
+@pytest.mark.parametrize("title", ["Troop A,2024\n", "Baboons,Amboseli\n"])
+def test_unknown_headings_below_such_a_title_are_named(tmp_path, title):
+    (path := tmp_path / "a.csv").write_text(title + "who,whom\nAnn,Bo\nBo,Cy\n")
+    with pytest.raises(sc.SubconfError, match=r"line 2.*the lines above it"):
+        sc.read(path)

@@ -7,6 +7,7 @@ line. That gives the same result more slowly, and can name the line on which som
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import IO, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from subconf.io.formats.adjacency import is_labelled_matrix, matrix_records
 from subconf.io.records import DECLARATION, ISOLATED, Options, Records, dropped_attributes
 from subconf.io.tables import weights
 from subconf.io.tables.columns import EVIDENCE_ROWS, choose_columns, direction, type_column
-from subconf.io.tables.header import could_be_header, find_header
+from subconf.io.tables.header import MAX_TITLE_ROWS, could_be_header, find_header
 from subconf.io.tables.identity import opposite_arcs, settle_names
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import Names, Numbering
@@ -320,10 +321,20 @@ class _Reader:
                 raise self._refusal(f"line {self.top} may count the vertices and the edges", remedy)
         if all(map(str.isdecimal, cells)):
             return
-        alone = np.count_nonzero((edges == edges[0, 0]) | (edges == edges[0, 1])) == 2
-        if alone and could_be_header(self.first, self._rows(10)[1:]):
-            reason = f"line {self.top} may be a header, as its names occur nowhere else"
-            raise self._refusal(reason, remedy)
+        rows = self._rows(10)
+        alone = takewhile(
+            lambda i: np.count_nonzero((edges == edges[i, 0]) | (edges == edges[i, 1])) == 2,
+            range(min(len(rows), len(edges), MAX_TITLE_ROWS + 1)),
+        )
+        doubts = [rows[i].number for i in alone if could_be_header(rows[i], rows[i + 1 :])]
+        if not doubts:
+            return
+        if doubts[0] != self.top:
+            remedy = "delete it and the lines above it, or give header=False (--no-header)"
+        elif doubts[1:]:
+            remedy += f"; if the header is line {doubts[1]}, first delete the lines above it"
+        reason = f"line {doubts[0]} may be a header, as its names occur nowhere else"
+        raise self._refusal(reason, remedy)
 
 
 def _all_both_ways(edges: NDArray[np.int32]) -> bool:

@@ -48,11 +48,11 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
         known = named_pairs(commented.cells) or (named and required)
         if (tabular or known) and (is_header(commented, rows) or (options.header and not named)):
             return commented, first
-    if at := _unknown_headings_below_titles(rows):
+    if at := _header_below_doubtful_titles(rows):
         if not required:
             raise unclear(
                 f"line {rows[at].number} may be a header below a title",
-                "give header=True (--header) to skip both, or delete the title",
+                "give header=True (--header) to skip both, or header=False (--no-header)",
                 [row.cells for row in rows],
             )
         return with_row_names(rows[at], rows[at + 1 :]), rows[at + 1]
@@ -61,10 +61,22 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
     return None, first
 
 
-def _unknown_headings_below_titles(rows: list[Row]) -> int:
-    """The index of a row that may be a header, and has only titles of one cell above it; or 0."""
-    at = next((i for i, row in enumerate(rows[: MAX_TITLE_ROWS + 1]) if any(row.cells[1:])), 0)
-    return at if at and could_be_header(rows[at], rows[at + 1 :]) else 0
+def _header_below_doubtful_titles(rows: list[Row]) -> int:
+    """The index of a row that is likely a header with titles above it, or 0.
+
+    Either its headings are known and the rows above share no cell with those below, or those rows
+    have one cell each.
+    """
+    top = range(1, min(len(rows), MAX_TITLE_ROWS + 1))
+    likely = [
+        at for at in top if any(rows[at].cells[1:]) and could_be_header(rows[at], rows[at + 1 :])
+    ]
+    for at in likely:
+        cells = {cell for row in rows[at + 1 :] for cell in row.cells if cell}
+        apart = all(cells.isdisjoint(title.cells) for title in rows[:at])
+        if apart and _has_headings(rows[at], rows[at + 1 :]):
+            return at
+    return next((at for at in likely if not any(any(row.cells[1:]) for row in rows[:at])), 0)
 
 
 def _commented_row(text: Text, first: Row) -> Row | None:

@@ -27,6 +27,7 @@ _ROLES = [
         ("upstream", "downstream"),
         ("citing", "cited"),
         ("prey resource", "predator consumer"),
+        ("winner dominant aggressor", "loser subordinate victim"),
         ("ego", "alter"),
         ("start", "end"),
     ]
