@@ -220,7 +220,8 @@ def benchmark(
         The share of the vertices that have degree k is proportional to ``k ** -exponent``.
     max_degree : int, optional
         Where the power law ends. By default this is a fifth of the largest community's size, or the
-        root of the sum of the degrees if that is less, but at least 2.5 times the mean.
+        root of the sum of the degrees if that is less, but at least 2.5 times the mean. With a low
+        exponent, that default is lowered until the mean can be met.
     mixing : float, default 0.2
         The share of the edges whose ends have no community in common. It is met within 0.005,
         or within two edges.
