@@ -15,6 +15,7 @@ import numpy as np
 # The costs of a sparse product, in multiplications of a dense one: to set it up, for each entry of
 # its factors, for each that is not 0, and for each pair of those that it multiplies.
 _SETUP, _AN_ENTRY, _A_NONZERO, _A_PAIR = 5_000_000, 50, 500, 100
+_FULL = 0.1  # A factor with this share of entries that are not 0 is not worth converting.
 # A dense product of more multiplications than this is cut into blocks of about so many.
 _BLOCK = 1 << 32
 _ROUNDING = 1e-13  # A smaller share of a product is a rounding error.
@@ -47,11 +48,13 @@ def product(left: Any, right: Any) -> Any:
         return left @ right
     masks = left != 0, right != 0
     first, second = (float(np.count_nonzero(mask)) for mask in masks)
-    if _A_NONZERO * (first + second) + _A_PAIR * first * second / len(right) < saving:
-        a, b = map(_sparse, (left, right), masks)
-        # A dense product gives NaN for 0 times infinity, which a sparse one would skip.
-        if np.isfinite(a.data).all() and np.isfinite(b.data).all():
-            return (a @ b).toarray()
+    cost = _A_NONZERO * (first + second) + _A_PAIR * first * second / len(right)
+    # A dense product gives NaN for 0 times infinity, which a sparse one would skip.
+    if cost < saving and np.isfinite(left).all() and np.isfinite(right).all():
+        a = _sparse(left, masks[0]) if first < _FULL * left.size else left
+        b = _sparse(right, masks[1]) if second < _FULL * right.size else right
+        result = a @ b
+        return result if isinstance(result, np.ndarray) else result.toarray()
     return left @ right if work <= _BLOCK else _in_blocks(left, right)
 
 
