@@ -12,6 +12,7 @@ from subconf._core.arrays import run_sums
 from subconf._core.pools import gather
 from subconf._core.progress import shows_progress
 from subconf._core.runtime import whole_number
+from subconf._core.sorting import sort_pairs
 from subconf.ensembles.constraints.arrays import (
     FIXED,
     MAX_DEGREE,
@@ -31,7 +32,6 @@ from subconf.structure.configuration import Configuration
 from subconf.structure.convert import GraphLike, as_topology
 from subconf.structure.grouping import sorting
 from subconf.structure.names import describe_vertex
-from subconf.structure.pairs import pack_pair, unpack_pair
 from subconf.structure.vertex_values import vertex_values
 
 __all__ = ["bipartite", "one_mode"]
@@ -157,11 +157,12 @@ def one_mode(
     # Each side is numbered from 0. Arcs and layers may join the same pair more than once.
     n_kept, before = int(np.count_nonzero(kept)), starts(kept).astype(np.int32)
     member, group = np.where(first_kept, first, second), np.where(first_kept, second, first)
-    pairs = pack_pair(group - before.take(group), before.take(member))
-    pairs.sort()
-    group, member = unpack_pair(pairs[np.diff(pairs, prepend=-1) > 0])
+    group, member, _, distinct = sort_pairs(group - before.take(group), before.take(member), False)
+    if not distinct:
+        new = (np.diff(group, prepend=-1) != 0) | (np.diff(member, prepend=-1) != 0)
+        group, member = group[new], member[new]
     sizes = np.bincount(group)
-    slots = member.astype(np.int32, copy=False).take(sorting(sizes.take(group)))
+    slots = member.take(sorting(sizes.take(group)))
     if distinguishable:
         atoms = distinguishable_hyperedges(sizes)
         counts = np.ones(len(atoms), np.int64)
