@@ -34,6 +34,10 @@ _STRICT_STUBS, _TUNED_STUBS, _MOST_REPLICAS = 1 << 13, 1 << 15, 32
 _LEAST_STEPS, _MOST_STEPS = 1 << 18, 1 << 25
 _STRICT_SWEEPS = 32  # Any ladder may go this far. One with strict penalties goes no further.
 _MOST_SWEEPS = 1 << 11
+# A ladder's replicas show the bias of a count only down to half a standard deviation, so a slow
+# count that starts near its mean can escape them. If the budget allows, a second ladder has this
+# many times the replicas.
+_FINER = 4
 
 
 def planned(chain: Chain, counts: Counts, names: NDArray[Any] | None, effort: float) -> Plan:
@@ -55,9 +59,17 @@ def planned(chain: Chain, counts: Counts, names: NDArray[Any] | None, effort: fl
         if plan.mixing.shown:
             return plan
     n_replicas = min(max(_TUNED_STUBS // chain.n_stubs, 4), _MOST_REPLICAS)
-    ladder = Ladder(chain, n_replicas, *_tuned(chain, strict, seeds), seeds, watched)
+    penalties, valid_share = _tuned(chain, strict, seeds)
     least, most = (steps / n_replicas / chain.n_stubs for steps in (_LEAST_STEPS, _MOST_STEPS))
-    return ladder.climb(least, effort * min(max(most, _STRICT_SWEEPS), _MOST_SWEEPS), names)
+    most = effort * min(max(most, _STRICT_SWEEPS), _MOST_SWEEPS)
+    ladder = Ladder(chain, n_replicas, penalties, valid_share, seeds, watched)
+    plan = ladder.climb(least, most, names)
+    if watched and plan.mixing.shown and _FINER * ladder.steps <= _MOST_STEPS / 2:
+        finer = Ladder(chain, _FINER * n_replicas, penalties, valid_share, seeds, watched)
+        second = finer.climb(0, most, names)
+        if second.mixing.shown and second.mixing.sweeps > plan.mixing.sweeps:
+            return second
+    return plan
 
 
 def _tuned(
