@@ -13,6 +13,7 @@ exact degrees, although the kinds and the communities are all drawn independentl
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,7 @@ class RoleSearch:
         aim = mixing if aim is None else aim
         factors = np.ones(min(len(self.people.sizes), GROUPS))
         best, previous = None, None
+        low, high = -math.inf, math.inf  # The nearest aims that gave too little and too much.
         for _ in range(_MOST_PASSES):
             roles, balance = self._assign(mixing, level, aim, factors)
             if best is None or _error(roles, mixing) < _error(best, mixing):
@@ -87,11 +89,15 @@ class RoleSearch:
             slope = 1.0
             if balance.min() < 1:  # One group has more outside edges than the rest can take.
                 factors, previous = factors * balance, None
+                low, high = -math.inf, math.inf
             else:
                 if previous is not None:
                     slope = (roles.mixing - previous[1]) / (aim - previous[0])
                 previous = aim, roles.mixing
+                low, high = (aim, high) if roles.mixing < mixing else (low, aim)
             aim = min(max(aim + (mixing - roles.mixing) / min(max(slope, _LEAST_SLOPE), 1), 0), 1)
+            if math.isfinite(high - low) and not abs(2 * aim - low - high) < (high - low) / 2:
+                aim = (low + high) / 2  # In a small model the mixing rises in steep steps.
             if previous is not None and aim == previous[0]:
                 break
         assert best is not None
