@@ -452,13 +452,14 @@ def test_the_bi_fan_of_e_coli_survives_triads_and_an_echo_of_the_feed_forward_lo
 def test_the_default_ranges_keep_the_wiring_length_of_c_elegans():
     graph = read_noting(DATA / "celegans277matrix.csv", format="adjacency")[0]
     positions = np.loadtxt(DATA / "celegans277positions.csv", delimiter=",")
-    samples = null_model(graph, "distance", positions=positions).samples(40, rng=1)
-    drawn = np.vstack([sample.project().edges for sample in samples])  # One varies by 2.7%.
+    model = null_model(graph, "distance", positions=positions)
+    samples = [sample.project() for sample in model.samples(40, rng=1)]
+    drawn = np.vstack([sample.edges for sample in samples])  # One varies by 2.7%.
     ours, theirs = (
         np.linalg.norm(np.diff(positions[edges], axis=1), axis=2) for edges in (drawn, graph.edges)
     )
     assert ours.mean() == pytest.approx(theirs.mean(), rel=0.03)
-    assert len(edge_set(sample) & edge_set(graph)) < 0.25 * graph.n_edges
+    assert len(edge_set(samples[0]) & edge_set(graph)) < 0.25 * graph.n_edges
 
 
 @pytest.mark.slow
