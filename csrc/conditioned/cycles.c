@@ -69,7 +69,7 @@ int32_t sc_find_cycles(sc_run *run, const sc_walkable *graph, int length, int64_
                 SC_PREFETCH(graph->other + batch.stubs[step][i]);
             }
         for (int i = 0; i < BATCH && (n_cycles + 1) * length <= graph->n_edges; i++)
-            if (closes(graph, &batch, i, length) & !turns_back(graph, &batch, i, length))
+            if (closes(graph, &batch, i, length) && !turns_back(graph, &batch, i, length))
                 n_cycles += claims(graph, &batch, i, length, used, cycles + n_cycles * length);
     }
     free(used);
