@@ -32,8 +32,9 @@ void sc_total_lengths(sc_run *run, const sc_conditioned *model, const sc_stub *s
         for (int i = 0; i < n; i++) {
             const int32_t kind = model->roles[links[i].role].kind;
             const int64_t cell = sc_cell_of_length(conditions, kind, squares[i]);
-            totals[2 * cell] += 1;
-            totals[2 * cell + 1] += sqrt(squares[i]);
+            totals[3 * cell] += 1;
+            totals[3 * cell + 1] += sqrt(squares[i]);
+            totals[3 * cell + 2] += squares[i];
         }
     }
 }

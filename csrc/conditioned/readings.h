@@ -7,8 +7,8 @@
 /* The number of components of the graph in `stubs`. */
 int32_t sc_count_components(sc_run *run, const sc_conditioned *model, sc_stub *stubs);
 
-/* Adds up, for each kind of edge and each range, the number of edges and their length. `totals` is
- * laid out like `length_costs`, and must hold zeros. */
+/* Adds up, for each kind of edge and each range, the edges, their lengths and the squares of those.
+ * `totals` has three zeros for each cell of `length_costs`. */
 void sc_total_lengths(sc_run *run, const sc_conditioned *model, const sc_stub *stubs,
                       double *totals);
 

@@ -141,7 +141,7 @@ cdef class Walker:
         return walk.steps, walk.visited, steps_off, (walk.place, walk.direction)
 
     def total_lengths(self, const int32_t[:, ::1] stubs, n_kinds):
-        totals = np.zeros((n_kinds, self.model.conditions.n_ranges, 2))
+        totals = np.zeros((n_kinds, self.model.conditions.n_ranges, 3))
         cdef double[:, :, ::1] out = totals
         cdef sc_run run
         begin(&run, 1)

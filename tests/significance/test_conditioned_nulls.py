@@ -453,12 +453,12 @@ def test_the_default_ranges_keep_the_wiring_length_of_c_elegans():
     graph = read_noting(DATA / "celegans277matrix.csv", format="adjacency")[0]
     positions = np.loadtxt(DATA / "celegans277positions.csv", delimiter=",")
     model = null_model(graph, "distance", positions=positions)
-    samples = [sample.project() for sample in model.samples(40, rng=1)]
+    samples = [sample.project() for sample in model.samples(400, rng=1)]
     drawn = np.vstack([sample.edges for sample in samples])  # One varies by 2.7%.
     ours, theirs = (
         np.linalg.norm(np.diff(positions[edges], axis=1), axis=2) for edges in (drawn, graph.edges)
     )
-    assert ours.mean() == pytest.approx(theirs.mean(), rel=0.03)
+    assert ours.mean() == pytest.approx(theirs.mean(), rel=0.007)
     assert len(edge_set(samples[0]) & edge_set(graph)) < 0.25 * graph.n_edges
 
 
