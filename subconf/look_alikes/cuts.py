@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from subconf._core.caching import cached_property
 from subconf.errors import SubconfError
 from subconf.look_alikes.objective import COUNT_WEIGHTS, DEGREE_PRODUCTS, Target
-from subconf.look_alikes.pairs import Rows, lesser_degree
+from subconf.look_alikes.pairs import Rows
 from subconf.look_alikes.patches import Patches, cut
 from subconf.measures.mixing import communities
+from subconf.measures.subgraphs import lesser_degree
 from subconf.structure.graph import count_per_vertex
 from subconf.structure.grouping import sorting
 

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from subconf._core.caching import cached_property
 from subconf._core.rewire import MOST_COUNTS
-from subconf.look_alikes.pairs import Network, Rows, lesser_degree, shared_share
+from subconf.look_alikes.pairs import Network, Rows, shared_share
 from subconf.measures.connectivity import (
     component_sizes,
     distance_shares,
@@ -31,7 +31,12 @@ from subconf.measures.connectivity import (
     outbreak_probability,
 )
 from subconf.measures.mixing import degree_products
-from subconf.measures.subgraphs import clustering_weights, vertex_triangles
+from subconf.measures.subgraphs import (
+    COUNTED_DEGREE,
+    clustering_weights,
+    lesser_degree,
+    vertex_triangles,
+)
 from subconf.motifs.counts import count_motifs
 from subconf.structure.configuration import merge_layers
 from subconf.structure.graph import Graph
@@ -85,15 +90,12 @@ _RARE = 0.02  # A subgraph is rare if there are fewer than this many for each ve
 _MOST_OUTBREAKS = 16  # The most estimates of an outbreak that are averaged.
 _STEADY_EDGES = 100_000  # From here on, one sample shows the largest component of all.
 _EFFORT = 0.15  # That of each such estimate.
-# Counting takes time in proportion to the square of the lesser degree at a typical pair. Above
-# this degree the counts are estimated, and are then so large that the error is negligible.
-_COUNTED_DEGREE = 300
 
 
 def count(network: Network, threads: int) -> NDArray[np.float64]:
     """Count in a whole network what the kernel counts in a patch."""
     degrees = network.degrees
-    n_colours = math.ceil(lesser_degree(network.pairs, degrees) / _COUNTED_DEGREE)
+    n_colours = math.ceil(lesser_degree(network.pairs, degrees) / COUNTED_DEGREE)
     if n_colours > 1:  # As in measures/subgraphs.py, but each colour has its share of every degree.
         colour = np.empty(network.n_vertices, np.int64)
         colour[sorting(degrees)] = np.arange(len(colour)) % n_colours

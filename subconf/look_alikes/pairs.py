@@ -30,7 +30,6 @@ Rows: TypeAlias = NDArray[np.int32]
 
 # The directed motifs of three vertices in which every two are joined.
 CLOSED_TRIADS = ("030T", "030C", "120D", "120U", "120C", "210", "300")
-_MEASURED_PAIRS = 20_000
 
 
 class TriangleTypes(NamedTuple):
@@ -187,11 +186,6 @@ class Network:
     def graph(self) -> Graph:
         edges, layers = self.kinds.expanded(self.pairs, self.kind)
         return Graph._trusted(edges, self.n_vertices, self.kinds.directed, None, layers)
-
-
-def lesser_degree(pairs: Rows, degrees: NDArray[Any]) -> float:
-    """Return the mean over an even part of the pairs of the lesser degree at their two ends."""
-    return float(np.minimum(*degrees[pairs[:: 1 + len(pairs) // _MEASURED_PAIRS]].T).mean())
 
 
 def roles(ends: NDArray[np.int32], stub_kinds: NDArray[np.int32], n: int) -> NDArray[np.int32]:

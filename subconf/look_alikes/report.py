@@ -55,7 +55,7 @@ _MOTIF_FACTOR, _MOST_COPIED, _MOST_SHARED = 1.5, 0.5, 0.6
 _GROW_WITH_SIZE = ("mean distance", "modularity")
 # Differences up to these are chance: in copies of a motif at the real size, and in other figures.
 _FEW_COPIES, _NEGLIGIBLE = 5, {"clustering": 0.005, "largest core": 1}
-_STANDARD_ERRORS = 3  # Figures that were estimated may differ by so many more.
+_STANDARD_ERRORS = 3  # An estimate must lie so far from the edge of its aim to be judged.
 _COMPARED_EDGES = 500_000  # In a larger network, an even selection shows the share that is copied.
 
 
@@ -97,6 +97,9 @@ class Resemblance:
     shared : float or None
         The share of the edges that two samples of the model have in common, if that is known.
         Directions and layers are ignored.
+    errors : mapping
+        For "real" and "generated", the standard errors of the clustering and the motifs, where
+        those were estimated.
 
     Examples
     --------
@@ -114,13 +117,14 @@ class Resemblance:
     curves: Mapping[str, Mapping[str, Curve]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     shared: float | None = None
+    errors: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     @property
     def misses(self) -> dict[str, str]:
         """For each figure that misses its aim, a phrase that says by how much."""
         found = {}
         for name in self.real:
-            if name in self.model and (aim := self._missed_aim(name)):
+            if name in self.model and (aim := self._surely_missed_aim(name)):
                 real, model = shown(name, self.real[name]), shown(name, self.model[name])
                 found[name] = f"{title(name)} is {model}, against {real} (aim: within {aim})"
         if self.copied is not None and self.copied > _MOST_COPIED:
@@ -129,13 +133,39 @@ class Resemblance:
             found["shared"] = f"{self._sharing} (aim: at most {_MOST_SHARED:.0%})"
         return found
 
-    def _missed_aim(self, name: str) -> str | None:
-        real, model = self.real[name], self.model[name]
+    @property
+    def undecided(self) -> list[str]:
+        """The figures whose estimates are too rough to tell whether they meet their aims."""
+        return [
+            name
+            for name in self.real
+            if name in self.model
+            and not self._surely_missed_aim(name)
+            and any(self._missed_aim(name, *pair) for pair in self._extremes(name))
+        ]
+
+    def _extremes(self, name: str) -> list[tuple[float, float]]:
+        """The real and the generated figure, at each end of the likely range of their gap."""
+        real, model = (self.errors.get(key, {}).get(name, 0) for key in ("real", "generated"))
+        both = math.hypot(real, model) or 1
+        real, model = (_STANDARD_ERRORS * error * (error / both) for error in (real, model))
+        return [
+            (self.real[name] - sign * real, self.model[name] + sign * model) for sign in (-1, 1)
+        ]
+
+    def _surely_missed_aim(self, name: str) -> str | None:
+        """The aim that a figure misses on the same side at both extremes, if any."""
+        low, high = self._extremes(name)
+        if (low[0] < low[1]) != (high[0] < high[1]):
+            return None
+        return self._missed_aim(name, *low) and self._missed_aim(name, *high)
+
+    def _missed_aim(self, name: str, real: float, model: float) -> str | None:
         n, gap = self.real.get("vertices", math.inf), abs(model - real)
         growth = self.model.get("vertices", 1) / self.real.get("vertices", 1) if n else 1
         if name in _GROW_WITH_SIZE and not 0.8 < growth < 1.25 and (model > real) == (growth > 1):
             return None
-        if gap <= self._chance(name):
+        if gap <= (_NEGLIGIBLE.get(name, 0) if name in FIGURES else _FEW_COPIES / n):
             return None
         if name in _ABSOLUTE:
             aim = _ABSOLUTE[name]
@@ -145,13 +175,6 @@ class Resemblance:
             return f"{_RELATIVE[name]:.0%} of it" if gap > _RELATIVE[name] * real else None
         is_far = name not in SIZES and max(real, model) > _MOTIF_FACTOR * min(real, model)
         return f"a factor of {_MOTIF_FACTOR}" if is_far else None
-
-    def _chance(self, name: str) -> float:
-        """The largest difference in a figure that is put down to chance."""
-        n = self.real.get("vertices", math.inf)
-        negligible = _NEGLIGIBLE.get(name, 0) if name in FIGURES else _FEW_COPIES / n
-        variance = thinning_variance(self.real, name) + thinning_variance(self.model, name)
-        return negligible + _STANDARD_ERRORS * math.sqrt(variance)
 
     @property
     def copying(self) -> str:
@@ -196,7 +219,8 @@ class Resemblance:
 
     def _real_survey(self) -> Survey:
         """What is known of the real network, to compare with another sample."""
-        return Survey(dict(self.real), dict(self.curves.get("real", {})), self.probability, [])
+        curves, errors = dict(self.curves.get("real", {})), dict(self.errors.get("real", {}))
+        return Survey(dict(self.real), curves, self.probability, [], errors)
 
     def _table(self) -> Table:
         notes = [*outbreak_note(self.probability), self.copying, self._sharing, *self.notes]
@@ -204,7 +228,10 @@ class Resemblance:
 
     def _verdict(self) -> list[str]:
         some = " that could be compared" * (self.real.keys() != self.model.keys())
-        return [f"missed: {miss}" for miss in self.misses.values()] or [f"every aim{some} is met"]
+        lines = [f"missed: {miss}" for miss in self.misses.values()]
+        if names := ", ".join(map(title, self.undecided)):
+            lines.append(f"undecided, as the estimates are too rough: {names}")
+        return lines or [f"every aim{some} is met"]
 
     def __repr__(self) -> str:
         return "\n".join([*self._verdict(), self._table().text()])
@@ -257,7 +284,8 @@ def resemblance(
     if originals is not None:
         copied = _copied_share(_graph(real), _graph(generated), np.asarray(originals))
     rng = generator(rng)
-    return compared(survey(real, rng, threads), generated, rng, threads, copied, kept_whole)
+    measured = survey(real, rng, threads, judged=True)
+    return compared(measured, generated, rng, threads, copied, kept_whole)
 
 
 def _is_hypergraph(network: GraphLike | Configuration) -> bool:
@@ -277,12 +305,12 @@ def compared(
     kept_whole: float = 0,
 ) -> Resemblance:
     """Measure a generated network, and set it beside a real one that was measured before."""
-    found = survey(generated, rng, threads, real.probability)
+    found = survey(generated, rng, threads, real.probability, judged=True)
     curves = {"real": real.curves, "generated": found.curves}
     notes = list(dict.fromkeys(real.notes + found.notes))
-    return Resemblance(
-        real.figures, found.figures, copied, float(kept_whole), found.probability, curves, notes
-    )
+    errors = {"real": real.errors, "generated": found.errors}
+    figures = real.figures, found.figures, copied, float(kept_whole), found.probability
+    return Resemblance(*figures, curves, notes, errors=errors)
 
 
 def report_on(
@@ -336,7 +364,26 @@ def saved_report(record: Any) -> Resemblance:
         ),
         "'report'",
     )
-    return Resemblance(real, model, copied, kept_whole, probability, curves, notes, shared)
+    errors = _saved_errors(record, {"real": real, "generated": model})
+    return Resemblance(real, model, copied, kept_whole, probability, curves, notes, shared, errors)
+
+
+def _saved_errors(
+    record: Any, figures: Mapping[str, Mapping[str, float]]
+) -> dict[str, dict[str, float]]:
+    """The errors of a saved report. Those of an older one, which has none, are guessed."""
+    if "errors" not in record:
+        return {
+            key: {name: math.sqrt(x) for name in own if (x := thinning_variance(own, name)) > 0}
+            for key, own in figures.items()
+        }
+    errors = archive.field(record, "errors", dict)
+    archive.require(
+        errors.keys() <= figures.keys()
+        and all(isinstance(own, dict) and _are_numbers([*own.values()]) for own in errors.values()),
+        "'report'",
+    )
+    return errors
 
 
 def _are_numbers(values: Any) -> bool:

@@ -6,7 +6,8 @@ is small enough to be saved with a model.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,10 +23,15 @@ from subconf.structure.configuration import Configuration, merge_layers
 from subconf.structure.graph import Graph
 
 Curve: TypeAlias = list[list[float]]  # The x values, and the y values.
+_Part: TypeAlias = tuple[Graph, int]  # What a colouring keeps, and the number of its colours.
 
 # Past these numbers of edges, a measure would take much longer than generating the network did.
 MOST_EDGES_FOR_LEIDEN = 1_000_000
 MOST_EDGES_FOR_SEARCH = 20_000_000
+MOST_EDGES_FOR_COUNTS = 20_000_000  # Up to here, figures that are judged are counted exactly.
+# An estimate that is judged is the mean over so many colourings, whose scatter gives its error. No
+# formula in the counts would: all the copies on an edge between hubs survive or vanish together.
+_COLOURINGS = 8
 
 SIZES = ("vertices", "hyperedges", "edges", "components")
 _WHOLE = (*SIZES, "largest core")
@@ -54,6 +60,7 @@ class Survey(NamedTuple):
     curves: dict[str, Curve]
     probability: float | None  # That with which an outbreak crosses an edge.
     notes: list[str]  # What was estimated, or was left out.
+    errors: dict[str, float]  # The standard errors of the estimated motifs and clustering.
 
 
 @shows_progress("Measuring")
@@ -62,15 +69,18 @@ def survey(
     rng: Seed,
     threads: int | None = None,
     probability: float | None = None,
+    *,
+    judged: bool = False,
 ) -> Survey:
     """Measure a network. Layers are merged, and only the directed motifs heed directions.
 
     The outbreak is measured at `probability`, or else where it reaches a quarter of the vertices.
-    A configuration is taken for a hypergraph.
+    A configuration is taken for a hypergraph. If the figures are to be `judged`, subgraphs are
+    counted exactly where that is affordable, and estimates of them have errors.
     """
     graph = network if isinstance(network, Graph) else network.project(threads=threads)
     random, n = generator(rng), graph.n_vertices
-    found = Survey({"vertices": n, "edges": graph.n_edges}, {}, probability, [])
+    found = Survey({"vertices": n, "edges": graph.n_edges}, {}, probability, [], {})
     if not graph.n_edges:
         return found
     plain = connectivity.plain(graph)
@@ -84,13 +94,25 @@ def survey(
     found.curves["degrees"] = _at_least(np.bincount(degrees))
     _add_searches(found, plain, random)
     _add_communities(found, plain, graph.vertex_attributes.get("community"), random)
-    _add_subgraphs(found, plain, degrees, random, threads)
+    estimates_triangles = not judged or plain.n_edges > MOST_EDGES_FOR_COUNTS
+    is_dense = subgraphs.lesser_degree(plain.edges, degrees) > subgraphs.COUNTED_DEGREE
+    estimates_motifs = estimates_triangles or is_dense
+    n_parts = _COLOURINGS if judged else 1
+    parts = _parts(plain, n_parts * estimates_motifs, random)
+    _add_triangles(found, parts if estimates_triangles else [(plain, 1)], degrees, threads)
+    _add_motifs(found, parts, 4, threads)
     if graph.directed:
-        part, n_colours = subgraphs.thinned(merge_layers(graph), random)
-        counts = subgraphs.motif_counts(part, 3, n_colours, threads)
-        bi_fans = count_motifs(part, atoms="bi-fan", threads=threads)["bi-fan"]
-        counts["bi-fan"] = bi_fans * n_colours**3
-        found.figures.update({name: count / n for name, count in counts.items()})
+        directed = _parts(merge_layers(graph), n_parts * estimates_motifs, random)
+        _add_motifs(found, directed, 3, threads)
+        bi_fans = [
+            count_motifs(part, atoms="bi-fan", threads=threads)["bi-fan"] * k**3
+            for part, k in directed
+        ]
+        _add_mean(found, "bi-fan", bi_fans, directed[0][1] ** 3)
+        parts += directed
+    if any(n_colours > 1 for _, n_colours in parts):
+        which = "clustering and motifs" if estimates_triangles else "motifs other than triangles"
+        found.notes.append(f"{which} are estimated from random parts of the edges")
     if isinstance(network, Configuration):
         found.figures["hyperedges"] = network.counts.sum()
         found.figures["nested"] = hypergraphs.nested_share(network)
@@ -131,34 +153,51 @@ def _add_communities(
     found.curves["communities"] = _at_least(np.bincount(sizes, sizes))
 
 
-def _add_subgraphs(
-    found: Survey,
-    graph: Graph,
-    degrees: NDArray[np.int64],
-    rng: np.random.Generator,
-    threads: int | None,
+def _parts(graph: Graph, n_parts: int, rng: np.random.Generator) -> list[_Part]:
+    """Thin a graph so many times. It stays whole if that is 0, or if it is small."""
+    if not n_parts or subgraphs.colours_for(graph.n_edges) == 1:
+        return [(graph, 1)]
+    return [subgraphs.thinned(graph, rng) for _ in range(n_parts)]
+
+
+def _add_mean(found: Survey, name: str, totals: Sequence[float], step: float) -> None:
+    """Add a figure per vertex, given its total by each part. One more copy adds `step` to that."""
+    n, n_parts = found.figures["vertices"], len(totals)
+    mean = sum(totals) / n_parts
+    found.figures[name] = mean / n
+    if n_parts > 1:
+        # The parts may agree by chance on a rare motif, or all lack it. The least variance is that
+        # of copies which survive independently, with one more than were seen.
+        least = (mean + step / n_parts) * (step - 1)
+        variance = max(float(np.var(np.array(totals, float), ddof=1)), least)
+        found.errors[name] = math.sqrt(variance / n_parts) / n
+
+
+def _add_motifs(found: Survey, parts: list[_Part], size: int, threads: int | None) -> None:
+    counts = [subgraphs.motif_counts(part, size, k, threads) for part, k in parts]
+    for name in counts[0]:
+        _add_mean(found, name, [own[name] for own in counts], parts[0][1] ** (size - 1))
+
+
+def _add_triangles(
+    found: Survey, parts: list[_Part], degrees: NDArray[np.int64], threads: int | None
 ) -> None:
-    part, n_colours = subgraphs.thinned(graph, rng)
-    if n_colours > 1:
-        found.notes.append(
-            f"past {subgraphs.MAX_EXACT_EDGES:,} edges, clustering and motifs are estimated from a "
-            "random part of the edges"
-        )
-    triangles = subgraphs.vertex_triangles(part, n_colours, threads)
     vertices = np.bincount(degrees)
     values = np.arange(len(vertices))
-    local = np.bincount(degrees, triangles) * subgraphs.clustering_weights(values)
-    found.figures["clustering"] = local.sum() / graph.n_vertices
-    found.figures["triangle"] = triangles.mean() / 3
-    for name, count in subgraphs.motif_counts(part, 4, n_colours, threads).items():
-        found.figures[name] = count / graph.n_vertices
+    by_degree = np.array(
+        [np.bincount(degrees, subgraphs.vertex_triangles(part, k, threads)) for part, k in parts]
+    )
+    clustering = by_degree * subgraphs.clustering_weights(values)
+    _add_mean(found, "clustering", clustering.sum(axis=1), 1)
+    _add_mean(found, "triangle", by_degree.sum(axis=1) / 3, parts[0][1] ** 2)
+    local = clustering.mean(axis=0)
     bins = _log_bins(len(vertices))[1:]
     held, *sums = (np.add.reduceat(x, bins) for x in (vertices, values * vertices, local))
     found.curves["clustering"] = _curve(*(total[held > 0] / held[held > 0] for total in sums))
 
 
 def thinning_variance(figures: Mapping[str, float], name: str) -> float:
-    """The variance of a figure that comes from estimating it on a part of the edges, or else 0.
+    """Guess the variance of a figure that one colouring gave, for a report saved without errors.
 
     The copies of a motif are taken to survive independently, as those of a rare one do. Whatever
     is built on triangles has their relative error too.

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import subconf as sc
-from subconf.look_alikes.report import resemblance, saved_report
+from subconf.look_alikes.report import Resemblance, resemblance, saved_report
 from subconf.measures import subgraphs, survey
 
 REAL = nx.convert_node_labels_to_integers(nx.les_miserables_graph())
@@ -48,8 +48,82 @@ def test_a_directed_network_has_its_bi_fans():
     assert resemblance(fans, fans, rng=1).real["bi-fan"] == 36 / 8
 
 
+def estimate_past(monkeypatch, n_edges):
+    monkeypatch.setattr(subgraphs, "MAX_EXACT_EDGES", n_edges)
+    monkeypatch.setattr(survey, "MOST_EDGES_FOR_COUNTS", n_edges, raising=False)
+
+
+def with_hubs(n_edges, seed=1):
+    weights = np.arange(1, n_edges // 3 + 1) ** (-1 / 1.1)
+    ends = np.random.default_rng(seed).choice(len(weights), (n_edges, 2), p=weights / weights.sum())
+    return sc.Graph(np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0))
+
+
+@pytest.mark.slow
+def test_a_large_network_with_hubs_is_judged_by_exact_counts():
+    graph = with_hubs(350_000)
+    assert graph.n_edges > subgraphs.MAX_EXACT_EDGES
+    report, peer = resemblance(graph, graph, rng=1), graph.to_igraph()
+    triangles = peer.transitivity_undirected() * sum(d * (d - 1) for d in peer.degree()) / 6
+    for figures in report.real, report.model:
+        assert figures["triangle"] * graph.n_vertices == pytest.approx(triangles)
+        assert figures["clustering"] == pytest.approx(peer.transitivity_avglocal_undirected("zero"))
+    assert report.real["diamond"] == report.model["diamond"]
+    assert repr(report).startswith("every aim is met") and "estimated" not in repr(report)
+
+
+def test_estimates_among_hubs_miss_no_aim_by_chance(monkeypatch):
+    estimate_past(monkeypatch, 2000)
+    graph = with_hubs(6000)
+    assert not any(resemblance(graph, graph, rng=seed).misses for seed in range(20))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_errors_are_those_of_the_estimates(monkeypatch, directed):
+    graph = sc.Graph(with_hubs(6000).edges, directed=directed)
+    exact = survey.survey(graph, 0).figures
+    estimate_past(monkeypatch, 2000)
+    found = [survey.survey(graph, seed, judged=True) for seed in range(30)]
+    for name in "triangle", "clustering", "star-4", "diamond", *["bi-fan"] * directed:
+        scatter = np.mean([(own.figures[name] - exact[name]) ** 2 for own in found]) ** 0.5
+        stated = np.mean([own.errors[name] ** 2 for own in found]) ** 0.5
+        assert stated == pytest.approx(scatter, rel=0.35)
+
+
+@pytest.mark.parametrize(
+    ("found", "verdict"),
+    [(1.05, "every"), (1.14, "undecided"), (1.16, "undecided"), (1.25, "missed"), (0.7, "missed")],
+)
+def test_an_estimate_near_the_edge_of_its_aim_is_undecided(found, verdict):
+    real, model = ({"vertices": 1e6, "triangle": value} for value in (1, found))
+    report = Resemblance(real, model, None, 0, errors={"generated": {"triangle": 0.02}})
+    assert repr(report).startswith(verdict)
+    assert report.undecided == ["triangle"] * (verdict == "undecided")
+    assert list(report.misses) == ["triangle"] * (verdict == "missed")
+
+
+def test_a_dense_network_has_exact_triangles_and_is_judged(monkeypatch):
+    monkeypatch.setattr(subgraphs, "MAX_EXACT_EDGES", 5000)
+    monkeypatch.setattr(subgraphs, "COUNTED_DEGREE", 50)
+    dense = nx.gnm_random_graph(200, 8000, seed=1)
+    report = resemblance(dense, dense, rng=1)
+    assert report.model["triangle"] == pytest.approx(sum(nx.triangles(dense).values()) / 600)
+    assert "clique-4" in report.errors["generated"] and repr(report).startswith("every aim is met")
+
+
+def test_errors_are_saved_and_an_older_report_gets_some(monkeypatch):
+    estimate_past(monkeypatch, 100)
+    record = json.loads(json.dumps(asdict(report := resemblance(REAL, REAL, rng=1))))
+    assert saved_report(record) == report
+    assert report._real_survey().errors == report.errors["real"] != {}
+    with pytest.raises(sc.SubconfError, match="report"):
+        saved_report(record | {"errors": {"real": {"triangle": "large"}}})
+    del record["errors"]
+    assert saved_report(record).errors["real"]["triangle"] > 0
+
+
 def test_the_error_of_an_estimate_is_no_miss(monkeypatch):
-    monkeypatch.setattr(subgraphs, "MAX_EXACT_EDGES", 2000)
+    estimate_past(monkeypatch, 2000)
     random = sc.as_graph(nx.gnm_random_graph(1000, 4000, seed=1))
     assert not any(resemblance(random, random, rng=seed).misses for seed in range(5))
     clustered = nx.powerlaw_cluster_graph(1000, 4, 0.9, seed=1)

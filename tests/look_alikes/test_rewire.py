@@ -101,7 +101,7 @@ def test_a_patch_of_many_words_is_counted_like_a_whole_network():
 def test_the_counts_of_a_very_dense_network_are_estimated(monkeypatch):
     network = Network.of(sc.as_graph(nx.gnp_random_graph(300, 0.4, seed=1)), np.zeros(300))
     exact = objective.count(network, 1)
-    monkeypatch.setattr(objective, "_COUNTED_DEGREE", 100)
+    monkeypatch.setattr(objective, "COUNTED_DEGREE", 100)
     estimate = objective.count(network, 1)
     assert estimate == pytest.approx(exact, rel=0.1) and estimate[0] != exact[0]
 
