@@ -4,13 +4,15 @@
 
 #include "base/bitset.h"
 #include "base/hash_set.h"
+#include "look_alike/projection.h"
 
 /* The swaps end once the cost, or the fall in it during one round, is below these amounts for each
  * hyperedge. A round has a proposal for each slot, and is long enough to tell. */
 #define NEGLIGIBLE_COST 0.01
 #define NEGLIGIBLE_FALL 0.005
 enum { SHORTEST_ROUND = 20000 };
-enum { AHEAD = 8 }; /* How many hyperedges early their buckets are prefetched. */
+enum { SPARE_ROOM = 8 }; /* The pairs that a vertex may gain besides doubling its own. */
+enum { AHEAD = 8 };      /* How many hyperedges early their buckets are prefetched. */
 
 /* One patch is in hand at a time, so that what a swap reads lies in the cache. */
 typedef struct {
@@ -32,6 +34,9 @@ typedef struct {
     sc_keyset present, real; /* Sets of vertices, of which `present` has their roles too. */
     double counts[SC_HYPEREDGE_COUNTS];
     int64_t n_real;
+    sc_projection whole[2]; /* For each view below n_whole. */
+    /* With those, how many more pairs each vertex has room for. Each hyperedge counts its own. */
+    int64_t *room;
 } state;
 
 /* The key of a set is the sum of those of its items. */
@@ -53,8 +58,8 @@ SC_INLINE double change(sc_keyset *set, uint64_t key, int sign) {
     return others;
 }
 
-static void change_vertex(state *s, int32_t u, double pairs, double triangles) {
-    double *degree = s->degree + s->all.vertex[u], *closed = s->closed + s->all.vertex[u];
+static void change_vertex(state *s, int32_t vertex, double pairs, double triangles) {
+    double *degree = s->degree + vertex, *closed = s->closed + vertex;
     s->counts[SC_JOINED_CLUSTERING] -= 2 * *closed / SC_MAX(*degree * (*degree - 1), 1);
     *degree += pairs, *closed += triangles;
     s->counts[SC_JOINED_CLUSTERING] += 2 * *closed / SC_MAX(*degree * (*degree - 1), 1);
@@ -72,22 +77,32 @@ static void change_pair(state *s, int32_t u, int32_t v, int32_t view, int sign, 
     const double others = change(&s->in_hand.pairs, item_key(u, view) + item_key(v, view), sign);
     if (!view && counted) s->counts[SC_OVERLAPS] += sign * others;
     if (others) return;
-    const int32_t first = s->in_hand.first, words = s->in_hand.words;
+    const int32_t first = s->in_hand.first, words = s->in_hand.words, *vertex = s->all.vertex;
     uint64_t *of_u = row_of(s, u, view), *of_v = row_of(s, v, view);
     sc_flip_bit(of_u, v - first), sc_flip_bit(of_v, u - first);
     if (!counted) return;
-    double triangles = 0;
-    for (int32_t w = 0; w < words; w++)
-        SC_EACH_BIT(bit, of_u[w] & of_v[w]) {
-            triangles += sign;
-            if (!view) change_vertex(s, first + 64 * w + (int32_t)bit, 0, sign);
-        }
-    s->counts[SC_JOINED_TRIANGLES + view] += triangles;
+    const int32_t a = vertex[u], b = vertex[v];
+    if (!view) {
+        s->counts[SC_JOINED_PAIRS] += sign;
+        s->counts[SC_SCORE_PRODUCTS] += sign * s->all.score[a] * s->all.score[b];
+    }
+    int32_t triangles = 0;
+    if (view < s->task.n_whole) {
+        sc_projection *whole = s->whole + view;
+        if (!sc_change_projection(whole, a, b, sign)) return;
+        triangles = sc_shared_neighbours(whole, a, b);
+        for (int32_t i = 0; i < triangles && !view; i++)
+            change_vertex(s, whole->shared[i], 0, sign);
+    } else {
+        for (int32_t w = 0; w < words; w++)
+            SC_EACH_BIT(bit, of_u[w] & of_v[w]) {
+                triangles++;
+                if (!view) change_vertex(s, vertex[first + 64 * w + (int32_t)bit], 0, sign);
+            }
+    }
+    s->counts[SC_JOINED_TRIANGLES + view] += sign * triangles;
     if (view) return;
-    s->counts[SC_JOINED_PAIRS] += sign;
-    s->counts[SC_SCORE_PRODUCTS] +=
-        sign * s->all.score[s->all.vertex[u]] * s->all.score[s->all.vertex[v]];
-    change_vertex(s, u, sign, triangles), change_vertex(s, v, sign, triangles);
+    change_vertex(s, a, sign, sign * triangles), change_vertex(s, b, sign, sign * triangles);
 }
 
 /* Adds or removes the pairs between a slot and the others of its hyperedge that lie before `end`.
@@ -203,6 +218,10 @@ SC_INLINE int64_t between(sc_rng *rng, const int64_t *bounds) {
     return bounds[0] + (int64_t)sc_below(rng, (uint64_t)(bounds[1] - bounds[0]));
 }
 
+SC_INLINE int64_t size_of(const state *s, int32_t e) {
+    return s->all.slot_start[e + 1] - s->all.slot_start[e];
+}
+
 /* Proposes a swap between slot i and one of a member that is one or two steps away. */
 static void try_swap(state *s, sc_rng *rng, int64_t i) {
     const int32_t u = s->all.member[i];
@@ -215,6 +234,9 @@ static void try_swap(state *s, sc_rng *rng, int64_t i) {
     if (s->all.role[i] != s->all.role[j]) return;
     if (s->all.block[s->all.vertex[u]] != s->all.block[s->all.vertex[v]]) return;
     if (holds(s, s->hyperedge[i], v) || holds(s, s->hyperedge[j], u)) return;
+    const int32_t a = s->all.vertex[u], b = s->all.vertex[v];
+    const int64_t gain = size_of(s, s->hyperedge[j]) - size_of(s, s->hyperedge[i]); /* That of a. */
+    if (s->room && (gain > s->room[a] || -gain > s->room[b])) return;
     const double before = cost(s);
     /* The sets are slow to change, so a swap is first judged as if they gained all that they can.
      */
@@ -224,7 +246,10 @@ static void try_swap(state *s, sc_rng *rng, int64_t i) {
     if (cost(s) - hope <= before && are_near(s, u, v)) {
         swap_slots(s, i, j);
         const bool repeated = exchange_in_sets(s, i, j) && !s->task.repeats;
-        if (!repeated && cost(s) <= before) return;
+        if (!repeated && cost(s) <= before) {
+            if (s->room) s->room[a] -= gain, s->room[b] += gain;
+            return;
+        }
         exchange_in_sets(s, i, j), swap_slots(s, i, j);
     }
     exchange_in_pairs(s, i, j);
@@ -257,6 +282,22 @@ SC_INLINE void add_real(state *s, uint64_t key) {
     if (!sc_keyset_has(&s->real, key)) sc_keyset_put(&s->real, key);
 }
 
+/* Makes the whole projections, in which each vertex has room for over twice its pairs. */
+static void begin_whole(sc_run *run, state *s) {
+    const sc_hyperedges *all = &s->all;
+    int64_t *room = s->room = sc_zeros(run, all->n_vertices, sizeof *room), n_pairs = 0;
+    if (sc_outcome(run)) return;
+    for (int32_t e = 0; e < all->n_hyperedges; e++) {
+        n_pairs += size_of(s, e) * (size_of(s, e) - 1) / 2;
+        for (int64_t slot = all->slot_start[e]; slot < all->slot_start[e + 1]; slot++)
+            room[all->vertex[all->member[slot]]] += size_of(s, e) - 1;
+    }
+    for (int32_t v = 0; v < all->n_vertices; v++) room[v] = 2 * room[v] + SPARE_ROOM;
+    for (int32_t view = 0; view < s->task.n_whole; view++)
+        s->whole[view] = sc_new_projection(run, all->n_vertices, room, n_pairs);
+    for (int32_t v = 0; v < all->n_vertices; v++) room[v] = (room[v] + SPARE_ROOM) / 2;
+}
+
 /* Allocates the state and fills it. */
 static void begin(sc_run *run, state *s) {
     const sc_hyperedges *all = &s->all;
@@ -274,6 +315,7 @@ static void begin(sc_run *run, state *s) {
     s->hyperedge = sc_alloc(run, n_slots, sizeof *s->hyperedge);
     s->degree = sc_zeros(run, all->n_vertices, sizeof *s->degree);
     s->closed = sc_zeros(run, all->n_vertices, sizeof *s->closed);
+    if (s->task.n_whole) begin_whole(run, s);
     sc_keyset_reset(run, &s->present, all->n_hyperedges);
     if (!sc_keyset_reset(run, &s->real, all->n_hyperedges + s->task.n_also_real)) return;
     for (int64_t i = 0; i < s->task.n_also_real && !sc_stopped_every(run, i + 1, 1 << 14); i++)
@@ -329,7 +371,8 @@ double sc_rewire_hyperedges(sc_run *run, sc_hyperedges edges, sc_exchanging task
     memcpy(counts, s.counts, sizeof s.counts);
     patch *last = &s.in_hand;
     free(last->rows), free(s.start), free(s.slots), free(s.place), free(s.hyperedge);
-    free(s.degree), free(s.closed);
+    free(s.degree), free(s.closed), free(s.room);
+    sc_projection_free(s.whole), sc_projection_free(s.whole + 1);
     sc_keyset_free(&last->pairs), sc_keyset_free(&last->wholes), sc_keyset_free(&last->faces);
     sc_keyset_free(&s.present), sc_keyset_free(&s.real);
     return (double)s.n_real / SC_MAX(edges.n_hyperedges, 1);

@@ -9,7 +9,9 @@
  *
  *     sum of stiffness * (count - target)^2  +  price * max(0, real hyperedges - those wanted).
  *
- * Patches are counted apart, as they lie in a lift with many replicas. */
+ * Patches are counted apart, as they lie in a lift with many replicas. For a sample of one replica,
+ * the triangles and the clustering can instead be counted in the whole projection. A swap is
+ * then refused if it gives a vertex far more pairs than it began with. */
 #ifndef SC_LOOK_ALIKE_HYPEREDGES_H
 #define SC_LOOK_ALIKE_HYPEREDGES_H
 
@@ -57,6 +59,8 @@ typedef struct {
     uint64_t seed;
     const int32_t *also_real; /* The two vertices of each further pair that counts as real. */
     int64_t n_also_real;
+    /* With 1, all layers together are counted in the whole projection. With 2, so is layer 0. */
+    int32_t n_whole;
 } sc_exchanging;
 
 /* Changes `member` in place, and writes the counts. A hyperedge is real if it has the vertices of

@@ -23,6 +23,7 @@ def rewire_hyperedges(
     tries: float,
     seed: int,
     also_real: NDArray[np.int32],
+    n_whole: int,
 ) -> tuple[NDArray[np.float64], float]:
     """Change `member` in place, and return the counts and the share of real hyperedges.
 

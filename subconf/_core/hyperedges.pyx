@@ -31,6 +31,7 @@ cdef extern from "look_alike/hyperedges.h" nogil:
         uint64_t seed
         const int32_t *also_real
         int64_t n_also_real
+        int32_t n_whole
     double sc_rewire_hyperedges(sc_run *, sc_hyperedges, sc_exchanging, double *)
 
 MOST_LAYERS, N_COUNTS = SC_MOST_LAYERS, SC_HYPEREDGE_COUNTS
@@ -42,7 +43,7 @@ def rewire_hyperedges(const int64_t[::1] member_start, const int64_t[::1] hypere
                       const int32_t[::1] layer, int32_t n_layers, const int32_t[::1] role,
                       int32_t[::1] member, const double[::1] target, const double[::1] stiffness,
                       double real_share, double real_price, bint repeats, double tries,
-                      uint64_t seed, const int32_t[:, ::1] also_real):
+                      uint64_t seed, const int32_t[:, ::1] also_real, int32_t n_whole):
     cdef double[::1] counts = np.empty(SC_HYPEREDGE_COUNTS)
     cdef sc_hyperedges edges = sc_hyperedges(
         block.shape[0], member_start.shape[0] - 1, layer.shape[0], &member_start[0],
@@ -53,7 +54,7 @@ def rewire_hyperedges(const int64_t[::1] member_start, const int64_t[::1] hypere
         pairs = &also_real[0, 0]
     cdef sc_exchanging task = sc_exchanging(
         &target[0], &stiffness[0], real_share, real_price, repeats, tries, seed,
-        pairs, also_real.shape[0])
+        pairs, also_real.shape[0], n_whole)
     cdef double copied
     cdef sc_run run
     begin(&run, 1)

@@ -76,10 +76,10 @@ class HyperedgePatches:
     ) -> HyperedgePatches:
         """Cut a configuration into patches, which may be large unless they are to be `lifted`."""
         projection = plain(config.project(layers=False, threads=1))
-        whole = _whole_counts(config, projection)
+        whole = whole_counts(config, projection)
         patch = _patches(config, projection, lifted, rng)
         patches = cls.given(config, block, patch, whole, np.zeros(N_COUNTS), projection)
-        within = patches._counts()
+        within = patches.counts()
         whole = np.where(np.isnan(whole), within, whole)
         return replace(patches, whole=whole, across=whole - within)
 
@@ -129,22 +129,48 @@ class HyperedgePatches:
         """
         # What lies across patches survives in about one replica out of `factor`.
         target = self.whole - self.across / factor
-        tries = float(np.interp(len(self.member), *_TRIES))
-        tolerance, weight = np.array(_AIMS).T
-        if _sets_pairs_apart(self.config):
-            tolerance[PAIR_TRIANGLES], weight[PAIR_TRIANGLES] = AIMS["triangles"]
-        scale = np.abs(target) + 1
+        return self.towards(target, np.abs(target), repeats, copying, rng, also_real)[1:]
+
+    def towards(
+        self,
+        target: NDArray[np.float64],
+        size: NDArray[np.float64],
+        repeats: bool,
+        copying: Copying,
+        rng: np.random.Generator,
+        also_real: Rows = _NO_PAIRS,
+        *,
+        whole: bool = False,
+        effort: float = 1,
+    ) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
+        """Rewire towards counts within the patches, whose tolerances are shares of their `size`.
+
+        With `whole`, the triangles and the clustering include what lies across patches.
+        Return the counts, the member at each slot, and the share of hyperedges unchanged.
+        """
+        tries = effort * float(np.interp(len(self.member), *_TRIES))
+        (tolerance, weight), scale = self.aims(), size + 1
         scale[PRODUCTS] = scale[PAIRS]
         sizes = hyperedge_sizes(self.config)
         stiffness = np.count_nonzero(sizes > 1) / 10 * weight / (tolerance * scale) ** 2
-        task = target, stiffness, *copying, repeats, tries, draw_seed(rng), also_real
-        return self._run(task)[1:]
+        return self._run(
+            (target, stiffness, *copying, repeats, tries, draw_seed(rng), also_real), whole
+        )
 
-    def _counts(self) -> NDArray[np.float64]:
+    def aims(self) -> NDArray[np.float64]:
+        """A row with the tolerance of each count, and a row with its weight."""
+        aims = np.array(_AIMS)
+        if _sets_pairs_apart(self.config):
+            aims[PAIR_TRIANGLES] = AIMS["triangles"]
+        return aims.T
+
+    def counts(self) -> NDArray[np.float64]:
         """What lies within the patches."""
         return self._run((np.zeros(N_COUNTS), np.zeros(N_COUNTS), 1, 0, False, 0, 0, _NO_PAIRS))[0]
 
-    def _run(self, task: tuple[Any, ...]) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
+    def _run(
+        self, task: tuple[Any, ...], whole: bool = False
+    ) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
         """Run the kernel. Return the counts, the members, and the share of hyperedges unchanged."""
         sizes, member = hyperedge_sizes(self.config), self.member.copy()
         chosen = np.flatnonzero((sizes > 1) & (sizes <= _LARGEST_REWIRED))
@@ -164,6 +190,7 @@ class HyperedgePatches:
             layer, n_layers = (sizes > 2).astype(np.int32), 1
         arrays = member_start, by_patch.start, self.vertex[used], self.block, self.score, slot_start
         state = layer[chosen], n_layers, role[slots], own
+        task += (whole * (1 + _sets_pairs_apart(self.config)),)
         counts, unchanged = rewire_hyperedges(*arrays, *state, *task)
         member[slots] = used[own]
         return counts, member, unchanged
@@ -186,11 +213,21 @@ def _sets_pairs_apart(config: Configuration) -> bool:
     return not config.atoms.layered and 2 in orders and orders.max() > 2
 
 
-def _whole_counts(config: Configuration, projection: Graph) -> NDArray[np.float64]:
-    """The counts that may lie across patches. With very large hyperedges, none is known."""
+def whole_counts(config: Configuration, projection: Graph | None = None) -> NDArray[np.float64]:
+    """The counts that may lie across patches, and NaN for the others.
+
+    Like the kernel, it leaves out the hyperedges that are too large to rewire.
+    """
     counts, sizes = np.full(N_COUNTS, np.nan), hyperedge_sizes(config)
     if sizes.max() > _LARGEST_REWIRED:
+        kept = config.counts * (config.atoms.orders <= _LARGEST_REWIRED)
+        slots = config.slots[(sizes <= _LARGEST_REWIRED).repeat(sizes)]
+        config = Configuration._trusted(config.atoms, kept, slots, config.n_vertices)
+        sizes, projection = hyperedge_sizes(config), None
+    if not len(sizes):
         return counts
+    if projection is None:
+        projection = plain(config.project(layers=False, threads=1))
     triangles = vertex_triangles(projection, 1, 1)
     counts[PAIRS], counts[TRIANGLES] = projection.n_edges, triangles.sum() / 3
     counts[CLUSTERING] = (triangles * clustering_weights(projection.degrees())).sum()

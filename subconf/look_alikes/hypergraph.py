@@ -24,6 +24,7 @@ from subconf.ensembles.file_format import write_parts
 from subconf.ensembles.microcanonical.model import Microcanonical
 from subconf.errors import counted
 from subconf.io.streams import PathLike
+from subconf.look_alikes.crossing import corrected, has_crossings
 from subconf.look_alikes.hyperedges import Copying, HyperedgePatches
 from subconf.look_alikes.hypergraph_source import HypergraphSource, has_repeats
 from subconf.look_alikes.pairs import shared_share, shuffling
@@ -38,7 +39,7 @@ from subconf.structure.grouping import groups, sorting
 
 __all__ = ["HypergraphLookAlike"]
 
-_MANY_REPLICAS = 8  # From here on, so few cycles run through several patches that the fit serves.
+_MANY_REPLICAS = 8  # From here on, samples differ enough by their lifts, and share one rewiring.
 
 
 class HypergraphLookAlike(Model):
@@ -58,11 +59,12 @@ class HypergraphLookAlike(Model):
 
     _source: HypergraphSource
     _size: float
+    _members: dict[int, NDArray[np.int32]]  # What `_rewired` gave for each large factor.
 
     @classmethod
     def _of(cls, source: HypergraphSource, size: float = 1) -> HypergraphLookAlike:
         model = cls()
-        model._source, model._size = source, size
+        model._source, model._size, model._members = source, size, {}
         vertex_count(source.config.n_vertices * model._factor)
         return model
 
@@ -226,14 +228,24 @@ class HypergraphLookAlike(Model):
             shared = shared_share(*(self.sample(rng).project(layers=False).edges for _ in range(2)))
         return Descent(self.originals, self._source.fitted[1], shared)
 
-    def _draw(self, factor: int, rng: np.random.Generator, threads: int | None) -> Configuration:
-        """Return a sample of so many replicas."""
-        patches, source = self._patches, self._source
-        base, member = patches.config, patches.member
+    def _rewired(self, factor: int, rng: np.random.Generator) -> NDArray[np.int32]:
+        """The member at each slot, after the exchanges that so many replicas call for."""
+        patches = self._patches
+        if has_crossings(patches):
+            return corrected(patches, factor, has_repeats(patches.config), rng)
         if factor < _MANY_REPLICAS or self._part:
             # Samples of one replica differ only by their rewiring and their names.
             copying = Copying() if factor == 1 else Copying(share=1)
-            member = patches.rewired(factor, has_repeats(base), copying, rng)[0]
+            return patches.rewired(factor, has_repeats(patches.config), copying, rng)[0]
+        return patches.member
+
+    def _draw(self, factor: int, rng: np.random.Generator, threads: int | None) -> Configuration:
+        """Return a sample of so many replicas."""
+        patches, source = self._patches, self._source
+        base = patches.config
+        if factor >= _MANY_REPLICAS and factor not in self._members:
+            self._members[factor] = self._rewired(factor, source.random(4))
+        member = self._members[factor] if factor in self._members else self._rewired(factor, rng)
         if factor == 1:
             patches = replace(
                 patches, vertex=shuffling(patches.equal_degrees(), rng)[patches.vertex]

@@ -7,7 +7,7 @@ fitted hypergraph, so a saved model needs no real hyperedges.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from subconf._core.caching import cached_property
 from subconf._core.progress import shows_progress
 from subconf.errors import SubconfError
 from subconf.look_alikes.hyperedges import (
+    CLUSTERING,
+    PAIR_TRIANGLES,
+    TRIANGLES,
     Copying,
     HyperedgePatches,
     hyperedge_sizes,
@@ -94,7 +97,12 @@ class HypergraphSource:
         slots = numbers[: len(slots)]
         counts = np.bincount(run_numbers(starts(config.counts))[kept], None, len(config.counts))
         part = Configuration._trusted(config.atoms, counts, slots, len(origin))
-        return HyperedgePatches.of(part, self.block[origin], rng), origin.astype(np.int64)
+        own = HyperedgePatches.of(part, self.block[origin], rng)
+        # The fitted hypergraph has surplus triangles, so the part aims at the real ones per vertex.
+        whole, closed = own.whole.copy(), [CLUSTERING, TRIANGLES, PAIR_TRIANGLES]
+        whole[closed] = patches.whole[closed] * len(origin) / config.n_vertices
+        own = replace(own, whole=whole, across=own.across + whole - own.whole)
+        return own, origin.astype(np.int64)
 
 
 def has_repeats(config: Configuration) -> bool:

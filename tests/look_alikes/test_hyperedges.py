@@ -1,8 +1,10 @@
 """Look-alikes of hypergraphs, and of layers that share edges."""
 
 from collections import Counter
+from functools import partial
 from itertools import combinations
 
+import igraph
 import networkx as nx
 import numpy as np
 import pytest
@@ -10,6 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import subconf as sc
+from subconf.look_alikes.hyperedges import (
+    CLUSTERING,
+    PAIR_TRIANGLES,
+    TRIANGLES,
+    Copying,
+    HyperedgePatches,
+)
 
 from support.stored import stored_rows
 
@@ -68,6 +77,79 @@ def test_projection_nesting_and_communities_are_kept(factor):
     assert model.report.shared == pytest.approx(len(first & second) / len(first), abs=0.05)
     assert model.report.real["nested"] == pytest.approx(figures(real)[2])
     assert set(sets_of(model.sample(rng=2))) != set(sets_of(sample))
+
+
+def with_hubs(exponent, n=1500):
+    rng = np.random.default_rng(0)
+    weights = np.arange(1, n + 1) ** (-1 / (exponent - 1))
+    rows = rng.choice(n, (n, 5), p=weights / weights.sum()).tolist()
+    sets = {frozenset(row[: rng.integers(2, 6)]) for row in rows}
+    return hypergraph(sorted((own for own in sets if len(own) > 1), key=sorted), n)
+
+
+def cliques_among_hubs(n=2000):
+    """Mostly pairs. Nearly all triangles are made of several hyperedges, and run through hubs."""
+    rng = np.random.default_rng(0)
+    weights = np.arange(1, n + 1) ** (-1 / 1.3)
+    rows = rng.choice(n, (3 * n, 2), p=weights / weights.sum()).tolist()
+    graph, sets = nx.Graph(row for row in rows if row[0] != row[1]), []
+    for clique in sorted(map(sorted, nx.find_cliques(graph)), key=lambda own: (-len(own), own)):
+        if all(graph.has_edge(*pair) for pair in combinations(clique, 2)):
+            graph.remove_edges_from(combinations(clique, 2))
+            sets.append(clique)
+    return hypergraph(sets + list(graph.edges), n)
+
+
+def closure(config):
+    """The triangles per vertex and the mean clustering of the projection, by igraph."""
+    pairs = [pair for own in sets_of(config) for pair in combinations(own, 2)]
+    graph = igraph.Graph(config.n_vertices, pairs).simplify()
+    return len(graph.list_triangles()) / graph.vcount(), graph.transitivity_avglocal_undirected(
+        "zero"
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("factor", [1, 1.5, 2, 10])
+@pytest.mark.parametrize("make", [cliques_among_hubs, partial(with_hubs, 2.1)])
+def test_triangles_through_hubs_are_kept(make, factor):
+    real = make()
+    model = sc.look_alike(real, rng=1).scaled(factor)
+    sample, known = model.sample(rng=1), set(sets_of(real))
+    assert closure(sample) == pytest.approx(closure(real), rel=0.03 if factor == 1 else 0.08)
+    originals = model.originals.tolist()
+    assert np.mean([frozenset(originals[v] for v in e) in known for e in sets_of(sample)]) < 0.1
+
+
+@pytest.mark.slow
+def test_a_very_large_hyperedge_does_not_hide_the_triangles_of_hubs():
+    real = hypergraph([*sets_of(cliques_among_hubs()), range(2000, 2065)], 2065)
+    sample = sc.look_alike(real, rng=1).scaled(10).sample(rng=1)
+    assert closure(sample) == pytest.approx(closure(real), rel=0.08)
+
+
+@pytest.mark.parametrize("n", [300, 3000])  # The kernel has lists of neighbours in the larger.
+def test_the_kernel_keeps_count_of_the_whole_projection(n):
+    real, rng = with_hubs(2.3, n), np.random.default_rng(1)
+    patches = HyperedgePatches.of(real, np.zeros(n), rng)
+    task = patches.whole / 2, patches.whole, False, Copying(), rng
+    counts, member, unchanged = patches.towards(*task, whole=True, effort=0.05)
+    sample = sc.Configuration._trusted(real.atoms, real.counts, patches.vertex[member], n)
+    assert unchanged < 0.6
+    assert counts[[TRIANGLES, CLUSTERING]] / n == pytest.approx(closure(sample))
+    assert (
+        counts[PAIR_TRIANGLES] == sum(nx.triangles(nx.Graph(sample["edge"].tolist())).values()) / 3
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("factor", [1, 3, 10])
+def test_a_saved_model_with_hubs_gives_the_same_samples(tmp_path, factor):
+    model = sc.look_alike(with_hubs(2.1, 400), rng=1)
+    model.save(tmp_path / "model")
+    first, second = model.scaled(factor), sc.load(tmp_path / "model").scaled(factor)
+    first.sample(rng=2)
+    assert np.array_equal(first.sample(rng=3).slots, second.sample(rng=3).slots)
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)
