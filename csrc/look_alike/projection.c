@@ -22,7 +22,7 @@ sc_projection sc_new_projection(sc_run *run, int32_t n_vertices, const int64_t *
                        .lists = sc_alloc(run, n_listed, sizeof *p.lists),
                        .marked = sc_zeros(run, n_vertices, sizeof *p.marked),
                        .shared = sc_alloc(run, (int64_t)n_vertices + 1, sizeof *p.shared)};
-    if (!sc_keyset_reset(run, &p.pairs, n_pairs)) return p;
+    if (!sc_keyset_reset(run, &p.repeats, n_pairs / 2 + 1)) return p;
     n_words = n_listed = 0;
     for (int32_t v = 0; v < n_vertices; v++) {
         if (is_hub(room[v], words))
@@ -35,7 +35,7 @@ sc_projection sc_new_projection(sc_run *run, int32_t n_vertices, const int64_t *
 
 void sc_projection_free(sc_projection *p) {
     free(p->of), free(p->rows), free(p->lists), free(p->marked), free(p->shared);
-    sc_keyset_free(&p->pairs);
+    sc_keyset_free(&p->repeats);
 }
 
 static void change_neighbour(sc_neighbours *own, int32_t v, int sign) {
@@ -50,12 +50,31 @@ static void change_neighbour(sc_neighbours *own, int32_t v, int sign) {
     }
 }
 
+static bool are_joined(const sc_projection *p, int32_t u, int32_t v) {
+    const bool turned = p->of[u].row || (!p->of[v].row && p->of[v].degree < p->of[u].degree);
+    const sc_neighbours *own = p->of + (turned ? v : u);
+    const int32_t other = turned ? u : v;
+    if (own->row) return sc_has_bit(own->row, other);
+    bool found = false;
+    for (int32_t i = 0; i < own->degree; i++) found |= own->list[i] == other;
+    return found;
+}
+
 bool sc_change_projection(sc_projection *p, int32_t u, int32_t v, int sign) {
+    if (u == v) return false; /* A hyperedge may list a vertex twice. */
+    sc_neighbours *a = p->of + u, *b = p->of + v;
     const uint64_t key = sc_pair_key(u, v);
-    if (sign < 0) sc_keyset_remove(&p->pairs, key);
-    if (sign < 0 ? sc_keyset_has(&p->pairs, key) : sc_keyset_add(&p->pairs, key)) return false;
-    if (sc_outcome(p->pairs.run)) return false; /* The set may then have lost count. */
-    change_neighbour(p->of + u, v, sign), change_neighbour(p->of + v, u, sign);
+    if (sign > 0 ? are_joined(p, u, v)
+                 : a->repeats && b->repeats && sc_keyset_has(&p->repeats, key)) {
+        if (sign > 0)
+            sc_keyset_add(&p->repeats, key);
+        else
+            sc_keyset_remove(&p->repeats, key);
+        a->repeats += sign, b->repeats += sign;
+        return false;
+    }
+    if (sc_outcome(p->repeats.run)) return false; /* The set may then have lost count. */
+    change_neighbour(a, v, sign), change_neighbour(b, u, sign);
     return true;
 }
 

@@ -9,13 +9,14 @@
 typedef struct {
     uint64_t *row; /* NULL unless the vertex is a hub. */
     int32_t *list;
-    int32_t degree; /* The length of the list. */
+    int32_t degree;  /* The length of the list. */
+    int32_t repeats; /* Those of its pairs. If there are none, the set need not be read. */
 } sc_neighbours;
 
 typedef struct {
     int32_t n_vertices;
     sc_neighbours *of;
-    sc_keyset pairs; /* Each pair, as often as it was added. */
+    sc_keyset repeats; /* Each pair, once less often than it was added. */
     uint64_t *rows;
     int32_t *lists;
     bool *marked;    /* For each vertex. It is false between calls. */
