@@ -82,10 +82,7 @@ static void change_pair(state *s, int32_t u, int32_t v, int32_t view, int sign, 
     sc_flip_bit(of_u, v - first), sc_flip_bit(of_v, u - first);
     if (!counted) return;
     const int32_t a = vertex[u], b = vertex[v];
-    if (!view) {
-        s->counts[SC_JOINED_PAIRS] += sign;
-        s->counts[SC_SCORE_PRODUCTS] += sign * s->all.score[a] * s->all.score[b];
-    }
+    if (!view) s->counts[SC_SCORE_PRODUCTS] += sign * s->all.score[a] * s->all.score[b];
     int32_t triangles = 0;
     if (view < s->task.n_whole) {
         sc_projection *whole = s->whole + view;
@@ -102,6 +99,7 @@ static void change_pair(state *s, int32_t u, int32_t v, int32_t view, int sign, 
     }
     s->counts[SC_JOINED_TRIANGLES + view] += sign * triangles;
     if (view) return;
+    s->counts[SC_JOINED_PAIRS] += sign;
     change_vertex(s, a, sign, sign * triangles), change_vertex(s, b, sign, sign * triangles);
 }
 

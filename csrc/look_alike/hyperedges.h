@@ -10,7 +10,7 @@
  *     sum of stiffness * (count - target)^2  +  price * max(0, real hyperedges - those wanted).
  *
  * Patches are counted apart, as they lie in a lift with many replicas. For a sample of one replica,
- * the triangles and the clustering can instead be counted in the whole projection. A swap is
+ * the pairs, triangles and clustering can instead be counted in the whole projection. A swap is
  * then refused if it gives a vertex far more pairs than it began with. */
 #ifndef SC_LOOK_ALIKE_HYPEREDGES_H
 #define SC_LOOK_ALIKE_HYPEREDGES_H

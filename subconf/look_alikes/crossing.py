@@ -24,6 +24,9 @@ from subconf.look_alikes.hyperedges import (
 )
 from subconf.structure.configuration import Configuration
 
+# Up to this share of a count may lie across patches, and be taken to survive as the real ones did.
+# The error is a part of that share, and the fit then keeps the rare nested motifs better.
+_CROSSING = 0.1
 _ROUNDS = 5  # The most times that a lift is measured.
 _EFFORT = 0.1  # The swaps that a round may propose, as a share of those of the fit.
 # These count vertices and pairs. Small lifts are drawn until they have the first number together.
@@ -34,7 +37,7 @@ _SLOPES = 1, 4  # The range of what a lift is taken to gain with each triangle w
 
 def has_crossings(patches: HyperedgePatches) -> bool:
     """Whether so much lies across the patches that it must be measured."""
-    return bool((np.abs(patches.across) > _tolerances(patches)).any())
+    return bool((np.abs(patches.across) > _CROSSING * (np.abs(patches.whole) + 1)).any())
 
 
 def corrected(
@@ -43,9 +46,7 @@ def corrected(
     """Return the member at each slot, rewired so that a lift by `factor` has the real counts."""
     whole, size, tolerances = patches.whole, np.abs(patches.whole), _tolerances(patches)
     if factor == 1 and not patches.config.atoms.directed:
-        target = whole.copy()
-        target[PAIRS] -= patches.across[PAIRS]  # Like the nesting, they are counted by patch.
-        return patches.towards(target, size, repeats, Copying(), rng, whole=True)[1]
+        return patches.towards(whole, size, repeats, Copying(), rng, whole=True)[1]
     if factor == 1:  # The kernel joins tails to tails too, so its whole projection would be wrong.
         patches = replace(patches, member=patches.rewired(1, repeats, Copying(), rng)[0])
     lifts, within = _lifts(patches, factor, rng), patches.counts()

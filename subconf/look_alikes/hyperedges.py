@@ -145,7 +145,7 @@ class HyperedgePatches:
     ) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
         """Rewire towards counts within the patches, whose tolerances are shares of their `size`.
 
-        With `whole`, the triangles and the clustering include what lies across patches.
+        With `whole`, the pairs, triangles and clustering include what lies across patches.
         Return the counts, the member at each slot, and the share of hyperedges unchanged.
         """
         tries = effort * float(np.interp(len(self.member), *_TRIES))

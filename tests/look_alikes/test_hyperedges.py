@@ -15,6 +15,7 @@ import subconf as sc
 from subconf.look_alikes.hyperedges import (
     CLUSTERING,
     PAIR_TRIANGLES,
+    PAIRS,
     TRIANGLES,
     Copying,
     HyperedgePatches,
@@ -135,7 +136,7 @@ def test_the_kernel_keeps_count_of_the_whole_projection(n):
     task = patches.whole / 2, patches.whole, False, Copying(), rng
     counts, member, unchanged = patches.towards(*task, whole=True, effort=0.05)
     sample = sc.Configuration._trusted(real.atoms, real.counts, patches.vertex[member], n)
-    assert unchanged < 0.6
+    assert unchanged < 0.6 and counts[PAIRS] == sample.project().n_edges
     assert counts[[TRIANGLES, CLUSTERING]] / n == pytest.approx(closure(sample))
     assert (
         counts[PAIR_TRIANGLES] == sum(nx.triangles(nx.Graph(sample["edge"].tolist())).values()) / 3
