@@ -377,6 +377,40 @@ def test_a_title_of_two_cells_never_becomes_an_edge(tmp_path, title):
     assert graph.directed and graph.names[graph.edges].tolist() == [["Ann", "Bo"], ["Bo", "Cy"]]
 
 
+@pytest.mark.parametrize(
+    "title", ["My,network\n", "My,network,\n", "2020,2021\n", "# My,network\n", "A,\nMy,network\n"]
+)
+@pytest.mark.parametrize(
+    "table",
+    [
+        "foo,bar\n1,2\n2,3\n",
+        "foo,bar\nAnn,Bo\nBo,Cy\n",
+        "foo,bar\nAnn,1\nBo,1\n",
+        "foo,bar\nn1,n2\nn3,n4\n",
+        "foo,bar,w\nAnn,Bo,1\nBo,Cy,2\n",
+    ],
+)
+def test_no_option_makes_an_edge_of_the_headings_below_a_title(tmp_path, title, table):
+    wanted = content(sc.read(put(tmp_path, table), header=True))
+    path = put(tmp_path, title + table)
+    assert content(sc.read(path, columns=("foo", "bar"))) == wanted
+    for options in ({}, {"header": True}):
+        try:
+            assert content(sc.read(path, **options)) == wanted
+        except sc.SubconfError as error:
+            if "header=True" in str(error):
+                assert content(sc.read(path, header=True)) == wanted
+
+
+def test_a_first_edge_that_touches_no_other_can_be_told_from_a_header(tmp_path):
+    path = put(tmp_path, "who,whom\nDi,Ed\nAnn,Bo\nBo,Cy\n")
+    with pytest.raises(sc.SubconfError, match=r"line 1 may be a title.*columns=\('who', 'whom'\)"):
+        sc.read(path, header=True)
+    assert sc.read(path, columns=("who", "whom")).n_edges == 3
+    for table in ("from,to\nDi,Ed\nAnn,Bo\nBo,Cy\n", "who,whom\nDi,Ed\nAnn,Bo\nCy,Flo\n"):
+        assert sc.read(put(tmp_path, table), header=True).n_edges == 3
+
+
 @pytest.mark.parametrize("title", ["Troop A,2024\n", "Baboons,Amboseli\n"])
 def test_unknown_headings_below_such_a_title_are_named(tmp_path, title):
     (path := tmp_path / "a.csv").write_text(title + "who,whom\nAnn,Bo\nBo,Cy\n")

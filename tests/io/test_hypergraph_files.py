@@ -29,6 +29,15 @@ def test_a_title_is_refused_and_can_be_skipped(tmp_path):
     assert hyperedges(sc.read_hypergraph(path, header=True)) == [["a", "b", "c"], ["a", "d"]]
 
 
+def test_headings_below_a_title_are_no_incidence(tmp_path):
+    path = put(tmp_path, "My,clubs\nfoo,bar\nChess,Ann\nChess,Bo\nGo,Bo\n")
+    for options in ({}, {"columns": (0, 1)}, {"columns": (0, 1), "header": True}):
+        with pytest.raises(sc.SubconfError) as refusal:
+            sc.read_hypergraph(path, **options)
+        assert "header=True" not in str(refusal.value)
+    assert hyperedges(sc.read_hypergraph(path, columns=("foo", "bar"))) == [["Ann", "Bo"], ["Bo"]]
+
+
 def test_a_vertex_twice_in_a_hyperedge_is_reported(tmp_path):
     config, notes = read_noting(put(tmp_path, "1,2,1,\n"), reader=sc.read_hypergraph)
     assert hyperedges(config) == [["1", "2"]] and "1 repeat" in notes

@@ -7,7 +7,6 @@ line. That gives the same result more slowly, and can name the line on which som
 from __future__ import annotations
 
 import re
-from itertools import takewhile
 from typing import IO, Any
 
 import numpy as np
@@ -18,7 +17,13 @@ from subconf.io.formats.adjacency import is_labelled_matrix, matrix_records
 from subconf.io.records import DECLARATION, ISOLATED, Options, Records, dropped_attributes
 from subconf.io.tables import weights
 from subconf.io.tables.columns import EVIDENCE_ROWS, choose_columns, direction, type_column
-from subconf.io.tables.header import MAX_TITLE_ROWS, could_be_header, find_header
+from subconf.io.tables.header import (
+    by_headings,
+    commented_row,
+    find_header,
+    possible_headers,
+    refuse_lower_header,
+)
 from subconf.io.tables.identity import opposite_arcs, settle_names
 from subconf.io.tables.marks import Marks
 from subconf.io.tables.numbering import Names, Numbering
@@ -163,7 +168,7 @@ class _Reader:
         self._check_comments(ends.texts)
         if not len(names) and self.directed is None:
             raise SubconfError("it holds no edges")
-        self._check_whole(names, edges)
+        self._check_whole(names, edges, bool(ends.texts))
         records = Records(edges, names, self.directed)
         if len(edges) and any(found is not None for _, found in amounts):
             parts = [np.ones(size) if found is None else found for size, found in amounts]
@@ -302,7 +307,7 @@ class _Reader:
 
         self.text.check_comments(is_edge)
 
-    def _check_whole(self, names: NDArray[Any], edges: NDArray[np.int32]) -> None:
+    def _check_whole(self, names: NDArray[Any], edges: NDArray[np.int32], has_words: bool) -> None:
         """Refuse a list that has lost edges, or whose first row turns out to be unlike the rest."""
         stated = _STATED.findall("".join(self.declared))
         if stated and int(stated[0]) > len(edges):
@@ -310,8 +315,11 @@ class _Reader:
                 f"it is truncated: it has {len(edges):,} of the {int(stated[0]):,} edges that its "
                 "first line states. If edges were removed on purpose, correct that line"
             )
-        settled = self.header or self.options.header is False or self.declared
-        if settled or len(edges) < 2 or not self.first:
+        if self.options.header is False or self.declared or len(edges) < 2 or not self.first:
+            return
+        if self.header:
+            if self.options.header and has_words:
+                refuse_lower_header(self.header, self._rows(10), edges, self.options, self.used[:2])
             return
         remedy = "give header=True (--header) to skip it, or header=False (--no-header)"
         cells = self.first.cells
@@ -319,21 +327,17 @@ class _Reader:
             top = names[edges[1:].max()]
             if top.isdecimal() and cells[0] in (top, str(int(top) + 1)):
                 raise self._refusal(f"line {self.top} may count the vertices and the edges", remedy)
-        if all(map(str.isdecimal, cells)):
+        if not has_words or not (doubts := possible_headers(self._rows(10), edges)):
             return
-        rows = self._rows(10)
-        alone = takewhile(
-            lambda i: np.count_nonzero((edges == edges[i, 0]) | (edges == edges[i, 1])) == 2,
-            range(min(len(rows), len(edges), MAX_TITLE_ROWS + 1)),
-        )
-        doubts = [rows[i].number for i in alone if could_be_header(rows[i], rows[i + 1 :])]
-        if not doubts:
-            return
-        if doubts[0] != self.top:
+        first = doubts[0]
+        if first.number != self.top:
             remedy = "delete it and the lines above it, or give header=False (--no-header)"
-        elif doubts[1:]:
-            remedy += f"; if the header is line {doubts[1]}, first delete the lines above it"
-        reason = f"line {doubts[0]} may be a header, as its names occur nowhere else"
+        elif rivals := doubts[1:2] or list(filter(None, [commented_row(self.text, first)])):
+            upper, lower = sorted([first, *rivals])
+            remedy = (
+                f"{by_headings(upper, lower, self.used[:2])}, or give header=False (--no-header)"
+            )
+        reason = f"line {first.number} may be a header, as its names occur nowhere else"
         raise self._refusal(reason, remedy)
 
 

@@ -13,7 +13,7 @@ from subconf.io.formats.edge_list_writer import unused_vertices, write_isolated
 from subconf.io.formats.hyperedges import Hyperedges, as_hypergraph, hyperedges
 from subconf.io.records import Options
 from subconf.io.tables.columns import column_index
-from subconf.io.tables.header import could_be_header, find_header
+from subconf.io.tables.header import by_headings, could_be_header, find_header, refuse_lower_header
 from subconf.io.tables.labels import doubtful_names
 from subconf.io.tables.numbering import Names, Numbering
 from subconf.io.tables.rows import cell_table, write_rows
@@ -93,10 +93,12 @@ def _check_evident(text: Text, headed: bool, alone: bool, sizes: set[int]) -> No
                 shown,
             )
     if doubt and not written:
+        remedy = "give header=True (--header) to skip it, header=False (--no-header)"
+        if could_be_header(head[1], head[2:]):
+            remedy = "delete any title and header, and give header=False (--no-header)"
         raise unclear(
             f"line {head[0].number} may be a header, as its names occur nowhere else",
-            "give header=True (--header) to skip it, header=False (--no-header), or columns= if "
-            "each row puts one vertex into one hyperedge",
+            f"{remedy}, or columns= if each row puts one vertex into one hyperedge",
             shown,
         )
 
@@ -111,6 +113,8 @@ def _read_incidences(text: Text, options: Options) -> Hyperedges:
     rows = [row for row in text.rows() if row.number >= first.number]
     if not header and options.header is None and could_be_header(first, rows[1:]):
         remedy = "give header=True or header=False"
+        if could_be_header(rows[1], rows[2:]):
+            remedy = f"{by_headings(first, rows[1], chosen)}, or give header=False"
         raise unclear(f"line {first.number} may be a header", remedy, [row.cells for row in head])
     text.check_comments(lambda number, _: number > first.number)
     if bad := [n for n, cells, _ in rows if not all("".join(cells[i : i + 1]) for i in chosen)]:
@@ -118,7 +122,11 @@ def _read_incidences(text: Text, options: Options) -> Hyperedges:
     groups, members = Numbering(), Numbering()
     groups.add([row.cells[chosen[0]] for row in rows])
     members.add([row.cells[chosen[1]] for row in rows])
-    return Hyperedges(*members.finish(), groups.vertices())
+    (names, vertices), edges = members.finish(), groups.vertices()
+    if header and options.header and len(rows) > 1:
+        pairs = np.column_stack([vertices, edges + len(names)])
+        refuse_lower_header(header, rows[:10], pairs, options, chosen)
+    return Hyperedges(names, vertices, edges)
 
 
 def _vertices_in(text: Text, line: str, number: int) -> list[str]:

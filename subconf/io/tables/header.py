@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+import shlex
+from collections.abc import Sequence
+from itertools import islice, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
 
 from subconf.io.records import Options
 from subconf.io.tables.headings import is_generic, named_pairs
-from subconf.io.tables.text import NUMBER, SPACE, Row, Text, keyword, unclear
+from subconf.io.tables.text import NUMBER, SPACE, Row, Text, keyword, printable, unclear
 from subconf.io.tables.values import MISSING, Column
 
 MAX_TITLE_ROWS = 5
+_DIGIT = re.compile(r"\d")
+_LONE_SHARE = 0.1  # If more of the edges than this touch no other, the first may well be one.
 
 
 def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
@@ -24,7 +31,7 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
     chosen = (*(options.columns or ()), options.layer, options.weight)
     named = {keyword(column) for column in chosen if isinstance(column, str)}
     required = options.header or any(isinstance(column, str) for column in chosen[:-1])
-    commented = _commented_row(text, first)
+    commented = commented_row(text, first)
     if not (required or commented) and all(map(str.isdecimal, first.cells)):
         return None, first
     rows = text.head()
@@ -32,9 +39,7 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
     def is_header(row: Row, below: list[Row]) -> bool:
         if named and named <= set(map(keyword, row.cells)):
             return True
-        if named and required:
-            return False
-        return _has_headings(row, below) or _is_above_numbers(row, below)
+        return not (named and required) and _is_evident(row, below)
 
     for i, row in enumerate(islice(rows, MAX_TITLE_ROWS + 1)):
         below = rows[i + 1 :]
@@ -48,11 +53,16 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
         known = named_pairs(commented.cells) or (named and required)
         if (tabular or known) and (is_header(commented, rows) or (options.header and not named)):
             return commented, first
-    if at := _header_below_doubtful_titles(rows):
+    top = range(min(len(rows) - 1, MAX_TITLE_ROWS + 1)) if named and required else ()
+    by_name = next((at for at in top if is_header(rows[at], [])), 0)
+    if at := by_name or _header_below_doubtful_titles(rows):
         if not required:
+            remedy = "give header=True (--header) to skip both"
+            if could_be_header(rows[at + 1], rows[at + 2 :]):
+                remedy = by_headings(rows[at], rows[at + 1])
             raise unclear(
                 f"line {rows[at].number} may be a header below a title",
-                "give header=True (--header) to skip both, or header=False (--no-header)",
+                f"{remedy}, or give header=False (--no-header)",
                 [row.cells for row in rows],
             )
         return with_row_names(rows[at], rows[at + 1 :]), rows[at + 1]
@@ -64,8 +74,8 @@ def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
 def _header_below_doubtful_titles(rows: list[Row]) -> int:
     """The index of a row that is likely a header with titles above it, or 0.
 
-    Either its headings are known and the rows above share no cell with those below, or those rows
-    have one cell each.
+    Either the rows above share no cell with those below, and its headings are known or are more
+    than their cells and stand above numbers; or those rows have one cell each.
     """
     top = range(1, min(len(rows), MAX_TITLE_ROWS + 1))
     likely = [
@@ -74,12 +84,13 @@ def _header_below_doubtful_titles(rows: list[Row]) -> int:
     for at in likely:
         cells = {cell for row in rows[at + 1 :] for cell in row.cells if cell}
         apart = all(cells.isdisjoint(title.cells) for title in rows[:at])
-        if apart and _has_headings(rows[at], rows[at + 1 :]):
+        wider = all(len(trimmed(title.cells)) < len(trimmed(rows[at].cells)) for title in rows[:at])
+        if apart and (_is_evident if wider else _has_headings)(rows[at], rows[at + 1 :]):
             return at
     return next((at for at in likely if not any(any(row.cells[1:]) for row in rows[:at])), 0)
 
 
-def _commented_row(text: Text, first: Row) -> Row | None:
+def commented_row(text: Text, first: Row) -> Row | None:
     """The last comment above the first row, as a row, if it has as many cells."""
     for number, line in text.preamble[-1:]:
         bare = line.lstrip()[1:].lstrip(" ")
@@ -125,6 +136,10 @@ def _is_title(row: Row, below: list[Row]) -> bool:
         or len(row.cells) != len(last)
         or all(map(NUMBER.fullmatch, last[:2]))
     )
+
+
+def _is_evident(row: Row, below: list[Row]) -> bool:
+    return _has_headings(row, below) or _is_above_numbers(row, below)
 
 
 def _has_headings(row: Row, below: list[Row]) -> bool:
@@ -177,6 +192,55 @@ def could_be_header(row: Row, below: list[Row]) -> bool:
     if symbols and len({cell[:-1] for cell in own}) > 1:  # Such as TP53 and ATM, but not P1 and P2.
         return False
     return not (coded and all(_pattern(cell) in patterns for cell in own))
+
+
+def possible_headers(rows: list[Row], edges: NDArray[np.int32]) -> list[Row]:
+    """Those of the leading rows that could be a header. Each row was read as one of the `edges`."""
+    alone = takewhile(
+        lambda i: np.count_nonzero((edges == edges[i, 0]) | (edges == edges[i, 1])) == 2,
+        range(min(len(rows), len(edges), MAX_TITLE_ROWS + 1)),
+    )
+    return [rows[i] for i in alone if could_be_header(rows[i], rows[i + 1 :])]
+
+
+def refuse_lower_header(
+    header: Row, rows: list[Row], edges: NDArray[np.int32], options: Options, ends: Sequence[int]
+) -> None:
+    """Refuse a table if what `header=True` skipped may be a title, with the header below it.
+
+    A row whose names occur nowhere else stands out if few edges are so, or if it lacks the digits
+    that all of a column has. `ends` are the columns from which the `edges` were read.
+    """
+    chosen = (*(options.columns or ()), options.layer)
+    if any(isinstance(column, str) for column in chosen) or not options.header:
+        return
+    if _is_evident(header, rows) or not (doubts := possible_headers(rows, edges)):
+        return
+    doubt = doubts[0]
+    below = [row.cells for row in rows if row.number > doubt.number]
+    coded = any(
+        not _DIGIT.search(doubt.cells[i]) and all(map(_DIGIT.search, Column(below, i).cells))
+        for i in ends
+    )
+    others = np.count_nonzero((np.bincount(edges.ravel()) == 1)[edges].all(axis=1)) - 1
+    if coded or others <= _LONE_SHARE * len(edges):
+        raise unclear(
+            f"line {header.number} may be a title and line {doubt.number} the header, as its names "
+            "occur nowhere else",
+            by_headings(header, doubt, ends),
+            [row.cells for row in rows],
+            header.cells,
+        )
+
+
+def by_headings(upper: Row, lower: Row, ends: Sequence[int] = (0, 1)) -> str:
+    """The advice that settles which of two rows is the header."""
+    above, below = ([Column([row.cells], i).cells[0] for i in ends] for row in (upper, lower))
+    return (
+        f"name the headings, as in columns={tuple(below)} (--columns "
+        f"{printable(shlex.quote(','.join(below)))}) if the header is line {lower.number}, which "
+        f"skips the lines above it, or columns={tuple(above)} if it is line {upper.number}"
+    )
 
 
 def _pattern(cell: str) -> str:
