@@ -34,6 +34,7 @@ cdef int radix_sort(uint64_t *words, int64_t n, int low, int high) except -1:
     cdef int64_t i
     spare = empty(n, INT64, &target)
     while low < high:
+        PyErr_CheckSignals()
         with nogil:
             memset(place, 0, (mask + 2) * sizeof(int64_t))
             for i in range(n):
@@ -44,7 +45,7 @@ cdef int radix_sort(uint64_t *words, int64_t n, int low, int high) except -1:
                 target[place[source[i] >> low & mask]] = source[i]
                 place[source[i] >> low & mask] += 1
         source, target, low = target, source, low + width
-        PyErr_CheckSignals()
+    PyErr_CheckSignals()
     if source != words:
         memcpy(words, source, n * sizeof(uint64_t))
     return 0
@@ -65,6 +66,7 @@ def sorting(keys):
             words[i] = i
             used |= integer_at(items, i)
     while shift < bit_length(used):
+        PyErr_CheckSignals()
         with nogil:
             for i in range(items.size):
                 index = words[i] & index_mask

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from subconf.structure.merging import with_loops_listed
 from subconf.structure.names import describe_vertex
 from subconf.structure.pairs import edge_keys, unpack_pair
 from subconf.structure.sides import declared_sides
+from subconf.structure.slices import by_slices, slices
 
 # A matrix counts as fitted if a sample's degrees would be as near to their means only this rarely.
 _FITTED = 1e-4
@@ -43,7 +45,8 @@ class Probabilities(Model):
                 f"a matrix that is the null must hold probabilities, and it has "
                 f"{chances[outside.argmax()]:g} for {u} and {v}"
             )
-        self._keys, chances = _once_each(edge_keys(pairs, graph.directed), chances)
+        keys = by_slices(partial(edge_keys, directed=graph.directed), pairs)
+        self._keys, chances = _once_each(keys, chances)
         self._chances = chances.clip(max=1)
         # An unlikely pair is joined if a Poisson number is not 0, so that a sample takes a time
         # that follows its edges. The likely pairs are drawn one by one.
@@ -100,10 +103,13 @@ class Probabilities(Model):
         """Whether the graph's degrees are nearer to their means than chance would leave them."""
         from scipy.special import chdtr
 
-        tails, heads = unpack_pair(self._keys)
-        ends, p = np.append(tails, heads + self._n * self._directed), np.tile(self._chances, 2)
         degrees = graph.degrees().T.ravel()
-        mean, variance = (np.bincount(ends, x, len(degrees)) for x in (p, p * (1 - p)))
+        mean, variance = np.zeros((2, len(degrees)))
+        for part in slices(len(self._keys)):
+            (tails, heads), p = unpack_pair(self._keys[part]), self._chances[part]
+            for ends in (tails, heads + self._n * self._directed):
+                np.add.at(mean, ends, p)
+                np.add.at(variance, ends, p * (1 - p))
         free = variance > 0
         distance = ((degrees - mean)[free] ** 2 / variance[free]).sum()
         return bool(free.any() and chdtr(free.sum(), distance) < _FITTED)
@@ -166,10 +172,10 @@ def _entries(matrix: Any, graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.f
         raise SubconfError(f"the matrix of probabilities is on other vertices: {error}") from None
     if listed.names is None and sides is not None and "bipartite" in listed.vertex_attributes:
         numbers = np.argsort(sides, kind="stable").astype(np.int32)
-    pairs = listed.edges if numbers is None else numbers[listed.edges]
+    pairs = listed.edges if numbers is None else by_slices(numbers.take, listed.edges)
     chances = np.ones(len(pairs)) if listed.weights is None else listed.weights.astype(np.float64)
     kept = (pairs[:, 0] != pairs[:, 1]) & (chances != 0)
-    return pairs[kept], chances[kept]
+    return (pairs, chances) if kept.all() else (pairs.compress(kept, axis=0), chances[kept])
 
 
 def _once_each(
@@ -178,9 +184,12 @@ def _once_each(
     """Each pair once, in order. The matrix must list all pairs both ways, or all one way."""
     equal = groups(keys)
     first, last = equal.first, equal.order[equal.start[1:] - 1]
-    both_ways = 2 * len(first) == len(keys) and np.allclose(chances[last], chances[first], 1e-6, 0)
+    once = by_slices(chances.take, first)
+    both_ways = 2 * len(first) == len(keys) and all(
+        np.allclose(chances.take(last[part]), once[part], 1e-6, 0) for part in slices(len(last))
+    )
     if len(first) < len(keys) and not both_ways:
         raise SubconfError(
             "the matrix of probabilities is not symmetric, and the graph is undirected"
         )
-    return keys[first], chances[first]
+    return by_slices(keys.take, first), once

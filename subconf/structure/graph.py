@@ -26,6 +26,7 @@ from subconf.structure.arrays import (
 from subconf.structure.attributes import Attributes, for_replicas
 from subconf.structure.entries import summed
 from subconf.structure.export import igraph_graph, networkx_graph
+from subconf.structure.slices import slices, zero_matrix
 from subconf.structure.vertex_values import (
     flat_values,
     has_keys,
@@ -314,8 +315,10 @@ class Graph:
         """
         n = self.n_vertices
         require_memory(8 * n**2, f"a dense matrix of {n:,} by {n:,} entries")
-        matrix, (rows, columns, values) = np.zeros((n, n)), self._entries(weights, loops)
-        np.add.at(matrix, (rows, columns), 1.0 if values is None else values)
+        matrix, (rows, columns, values) = zero_matrix(n, n), self._entries(weights, loops)
+        for part in slices(len(rows)):
+            cells = rows[part] * np.int64(n) + columns[part]
+            np.add.at(matrix.ravel(), cells, 1.0 if values is None else values[part])
         return matrix
 
     def _entries(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.sorting import sorting as sorting
+from subconf.structure.slices import by_slices
 
 
 class Groups(NamedTuple):
@@ -44,7 +45,7 @@ class Groups(NamedTuple):
 def groups(keys: NDArray[Any]) -> Groups:
     """The groups of equal keys, which are non-negative integers."""
     order = sorting(keys)
-    ordered, begins = keys[order], np.empty(len(keys) + 1, bool)
+    ordered, begins = by_slices(keys.take, order), np.empty(len(keys) + 1, bool)
     begins[0] = begins[-1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=begins[1:-1])
     return Groups(order, begins.nonzero()[0])

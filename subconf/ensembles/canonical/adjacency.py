@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from subconf.ensembles.constraints.align import renumbered
 from subconf.errors import SubconfError
 from subconf.structure.configuration import as_configuration
 from subconf.structure.convert import GraphLike, matrix_as_arcs
+from subconf.structure.slices import by_slices
 
 __all__ = ["AdjacencyMoments"]
 
@@ -213,7 +215,8 @@ class AdjacencyMoments(Ensemble):
         people, label = pairs.population(self.solution)
         present, absent = pairs.edge_probabilities(self.solution, people, layer)
         matrices = [
-            table.take(label, axis=1)[label] for table in (present, present * absent)[:count]
+            by_slices(partial(table.take(label, axis=1).take, axis=0), label, width=n)
+            for table in (present, present * absent)[:count]
         ]
         for matrix in matrices:
             np.fill_diagonal(matrix, 0)

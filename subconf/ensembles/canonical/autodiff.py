@@ -13,17 +13,41 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 from autograd import grad
-from autograd.extend import defvjp, primitive
+from autograd.extend import SparseObject, defvjp, primitive, vspace
 from autograd.tracer import isbox
 
 from subconf.ensembles.canonical.products import product
+from subconf.structure.slices import slices
 
-_product = primitive(product)
+
+def _term(matrix: Any, slopes: Any) -> Any:
+    """A term of the matrix's slopes. Autograd would add it to the others in one long step."""
+
+    def add_to(total: Any) -> Any:
+        for rows in slices(*total.shape):
+            total[rows] += slopes[rows]
+        return total
+
+    return SparseObject(vspace(matrix), add_to)
+
+
+def _on_diagonal(matrix: Any, slope: Any) -> Any:
+    def add_to(total: Any) -> Any:
+        for rows in slices(min(total.shape), total.shape[1]):
+            diagonal = np.arange(rows.start, rows.stop)
+            total[diagonal, diagonal] += slope
+        return total
+
+    return SparseObject(vspace(matrix), add_to)
+
+
+_product, _plain_trace = primitive(product), primitive(np.trace)
 defvjp(
     _product,
-    lambda _, left, right: lambda slopes: product(slopes, right.T),
-    lambda _, left, right: lambda slopes: product(left.T, slopes),
+    lambda _, left, right: lambda slopes: _term(left, product(slopes, right.T)),
+    lambda _, left, right: lambda slopes: _term(right, product(left.T, slopes)),
 )
+defvjp(_plain_trace, lambda _, matrix: partial(_on_diagonal, matrix))
 
 
 def gradient(function: Callable[[Any], Any], at: Any) -> Any:
@@ -128,6 +152,11 @@ def _matrix_power(a: Any, n: int) -> Any:
     return reduce(_matmul, [base] * abs(n)) if n else np.eye(len(a))
 
 
+def _trace(a: Any, *args: Any, **options: Any) -> Any:
+    plain = anp.ndim(a) == 2 and not (args or options)
+    return _plain_trace(a) if plain else anp.trace(a, *args, **options)
+
+
 def _where(condition: Any, *choices: Any) -> Any:
     zeros = np.zeros(np.broadcast_shapes(*map(anp.shape, (condition, *choices))))
     return anp.where(condition, *(choice + zeros for choice in choices))
@@ -145,5 +174,6 @@ _RESTATED: dict[str, Callable[..., Any]] = {
     "linalg.matrix_power": _matrix_power,
     "matmul": _matmul,
     "reshape": lambda a, *shape: a.reshape(*shape),
+    "trace": _trace,
     "where": _where,
 }

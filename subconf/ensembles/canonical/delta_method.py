@@ -26,6 +26,7 @@ from subconf.ensembles.canonical.finite_differences import (
     measured,
 )
 from subconf.errors import SubconfError
+from subconf.structure.slices import by_slices, slices
 
 Method: TypeAlias = Literal["auto", "delta"]
 
@@ -102,7 +103,9 @@ def _estimate(f: EdgeFunction, method: Method) -> _Estimate:
         slopes = checked_slopes(f)
     except NoGradient as cause:
         raise SubconfError(f"{cause}; {_ADVICE}") from None
-    sd = math.sqrt((f.variance * slopes**2).sum())
+    sd = math.sqrt(
+        sum((f.variance[part] * slopes[part] ** 2).sum() for part in slices(len(slopes)))
+    )
     if method == "delta":
         return _Estimate(sd, sd)
 
@@ -133,9 +136,10 @@ def _estimate(f: EdgeFunction, method: Method) -> _Estimate:
 
 def _samples(f: EdgeFunction, slopes: Floats) -> Iterator[tuple[float, float]]:
     """For each sample, how far the metric and its first order lie from the first order's mean."""
-    random, expected = np.random.default_rng(0), (slopes * f.p).sum()
+    random = np.random.default_rng(0)
+    expected = sum((slopes[part] * f.p[part]).sum() for part in slices(len(slopes)))
     while True:
-        edges = np.flatnonzero(random.random(len(f.p)) < f.p)
+        edges = np.flatnonzero(by_slices(lambda p: random.random(len(p)) < p, f.p))
         yield f(1, edges) - f.value, slopes[edges].sum() - expected
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from subconf.ensembles.canonical.classes import Floats
 from subconf.ensembles.canonical.products import QuickProducts
 from subconf.errors import SubconfError
+from subconf.structure.slices import by_slices, slices, zero_matrix
 
 Metric: TypeAlias = Callable[[Any], Any]
 
@@ -50,14 +51,15 @@ class EdgeFunction:
 
     def __init__(self, metric: Metric, mean: Floats, variance: Floats, directed: bool) -> None:
         self.metric, self.mean, self.directed = metric, mean, directed
-        self.cells = np.flatnonzero(variance > 0 if directed else np.triu(variance > 0))
-        self.p, self.variance = mean.take(self.cells), variance.take(self.cells)
-        self.value = measured(metric, mean.copy())
-        self._forced = np.flatnonzero((variance == 0) & (mean > 0))
+        varies = variance > 0
+        self.cells = np.flatnonzero(varies if directed else np.triu(varies))
+        self.p, self.variance = (by_slices(matrix.take, self.cells) for matrix in (mean, variance))
+        self.value = measured(metric, by_slices(np.copy, mean))
+        self._forced = np.flatnonzero(~varies & (mean > 0))
 
     def __call__(self, values: Any, edges: Any = slice(None)) -> float:
         """The metric with these values for these edges, and 0 for the others; NaN if undefined."""
-        adjacency, cells = np.zeros(self.mean.shape), self.cells[edges]
+        adjacency, cells = zero_matrix(*self.mean.shape), self.cells[edges]
         adjacency.ravel()[self._forced] = 1
         values = np.broadcast_to(values, len(cells))
         for part in (slice(first, first + _AT_ONCE) for first in range(0, len(cells), _AT_ONCE)):
@@ -92,7 +94,9 @@ def checked_slopes(f: EdgeFunction) -> Floats:
     try:
         with np.errstate(all="ignore"):
             by_entry = gradient(f.metric, f.mean)
-            slopes = (by_entry if f.directed else by_entry + by_entry.T).take(f.cells)
+            if not f.directed:
+                by_entry = by_slices(np.add, by_entry, by_entry.T)
+            slopes = by_slices(by_entry.take, f.cells)
     except Exception as error:  # Whatever autograd raises on an operation that it cannot follow.
         cause = f"{type(error).__name__}: {error}"
     else:
@@ -117,12 +121,16 @@ def _confirmed(f: EdgeFunction, slopes: Floats) -> bool:
     random = np.random.default_rng(0)
 
     def predicts(length: float) -> bool:
-        # No step may take a probability to 0 or 1.
-        step = np.minimum(length * np.sqrt(f.variance), f.variance / 2)
-        step *= random.uniform(-1, 1, len(step))
-        changes = 2 * step * slopes
-        allowed = _CHECK_TOLERANCE * np.sqrt((changes**2).sum()) + ROUNDING * abs(f.value)
-        return abs(f(f.p + step) - f(f.p - step) - changes.sum()) <= allowed
+        up, down, change, squares = np.empty_like(f.p), np.empty_like(f.p), 0.0, 0.0
+        for part in slices(len(f.p)):
+            # No step may take a probability to 0 or 1.
+            step = np.minimum(length * np.sqrt(f.variance[part]), f.variance[part] / 2)
+            step *= random.uniform(-1, 1, len(step))
+            up[part], down[part] = f.p[part] + step, f.p[part] - step
+            changes = 2 * step * slopes[part]
+            change, squares = change + changes.sum(), squares + (changes**2).sum()
+        allowed = _CHECK_TOLERANCE * np.sqrt(squares) + ROUNDING * abs(f.value)
+        return bool(abs(f(up) - f(down) - change) <= allowed)
 
     return bool(np.isfinite(slopes).all()) and any(
         all(predicts(length) for _ in range(_DIRECTIONS)) for length in _CHECK_STEPS

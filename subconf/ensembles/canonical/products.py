@@ -8,9 +8,12 @@ exact and twice as fast. A power of a symmetric matrix is symmetric, so half of 
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+
+from subconf.structure.slices import by_slices, zero_matrix
 
 # The costs of a sparse product, in multiplications of a dense one: to set it up, for each entry of
 # its factors, for each that is not 0, and for each pair of those that it multiplies.
@@ -53,9 +56,15 @@ def product(left: Any, right: Any) -> Any:
     if cost < saving and np.isfinite(left).all() and np.isfinite(right).all():
         a = _sparse(left, masks[0]) if first < _FULL * left.size else left
         b = _sparse(right, masks[1]) if second < _FULL * right.size else right
-        result = a @ b
-        return result if isinstance(result, np.ndarray) else result.toarray()
+        if a is not left and b is right:  # SciPy would make this copy for each slice.
+            b = right if right.flags.c_contiguous else by_slices(np.ascontiguousarray, right)
+        return by_slices(partial(_rows_of_product, a, b), np.arange(len(left)), width=len(right.T))
     return left @ right if work <= _BLOCK else _in_blocks(left, right)
+
+
+def _rows_of_product(left: Any, right: Any, rows: Any) -> Any:
+    result = (left if len(rows) == left.shape[0] else left[rows[0] : rows[-1] + 1]) @ right
+    return result if isinstance(result, np.ndarray) else result.toarray()
 
 
 def _sparse(matrix: Any, mask: Any) -> Any:
@@ -67,10 +76,10 @@ def _sparse(matrix: Any, mask: Any) -> Any:
 
 
 def _in_blocks(left: Any, right: Any) -> Any:
-    result, side = np.empty((len(left), right.shape[1])), int((_BLOCK / len(right)) ** 0.5) + 1
+    result, side = zero_matrix(len(left), right.shape[1]), int((_BLOCK / len(right)) ** 0.5) + 1
     symmetric = _is_symmetric(left, right)
     if _fit_single_precision(left, right):
-        left, right = left.astype(np.float32), right.astype(np.float32)
+        left, right = (by_slices(np.float32, matrix) for matrix in (left, right))
     for top in range(0, len(result), side):
         for first in range(top * symmetric, result.shape[1], side):
             rows, columns = slice(top, top + side), slice(first, first + side)
@@ -94,4 +103,4 @@ def _fit_single_precision(left: Any, right: Any) -> bool:
     """Whether the factors hold whole numbers, and no sum in their product can reach 2^24."""
     if not all((row == np.rint(row)).all() for matrix in (left, right) for row in matrix):
         return False
-    return bool(max(np.abs(row).sum() for row in left) * np.abs(right).max() < 2**24)
+    return bool(max(np.abs(row).sum() for row in left) * max(right.max(), -right.min()) < 2**24)

@@ -25,6 +25,7 @@ from subconf.structure.arrays import MAX_VERTICES, encode, starts
 from subconf.structure.atom import Atom
 from subconf.structure.configuration import Configuration
 from subconf.structure.pairs import pack_pair, unpack_pair
+from subconf.structure.slices import by_slices, slices
 
 Stubs: TypeAlias = NDArray[np.int32]  # A graph: a row for each stub, with these three columns.
 VERTEX, MATE, ROLE = range(3)
@@ -70,7 +71,7 @@ class Chain:
             self._numbers = sorting(self._vertices).astype(np.int32)
         self._members = self._in_kernel(members)
         self.start, n_fixed = self._as_stubs(start, free)
-        pool = self._roles[:, _POOL].take(self.start[:, ROLE])
+        pool = by_slices(self._roles[:, _POOL].take, self.start[:, ROLE])
         self.length_costs: NDArray[np.float64] | None = None  # As `sc_walk` has them.
         self._first = _starts32(self.start[:n_fixed, VERTEX], self.n_vertices)
         self._pool_start = _starts32(pool, held.n_pools)
@@ -153,16 +154,18 @@ class Chain:
         first_roles = 2 * np.arange(len(config.counts), dtype=np.int32)
         role = np.column_stack([first_roles, self._roles[::2, _OPPOSITE]])
         role, vertex = role.repeat(config.counts, axis=0).ravel(), self._in_kernel(config.slots)
-        is_free = free[self._roles[:, _POOL]].take(role)
-        keys = np.where(is_free, np.int64(self.n_vertices), vertex) << 16
-        slot = sorting(
-            keys | np.random.default_rng(0).integers(1 << 16, size=len(keys), dtype="u2")
-        )
+        is_free = by_slices(free[self._roles[:, _POOL]].take, role)
+        keys = np.where(is_free, np.int64(self.n_vertices), vertex)
+        keys <<= 16
+        keys |= np.random.default_rng(0).integers(1 << 16, size=len(keys), dtype="u2")
+        slot = sorting(keys)
         stub, stubs = np.empty(len(slot), np.int32), np.empty((len(slot), 3), np.int32)
-        stub[slot] = np.arange(len(slot), dtype=np.int32)
-        stubs[:, VERTEX] = vertex.take(slot)
-        stubs[:, MATE] = stub.take(slot ^ 1)
-        stubs[:, ROLE] = role.take(slot)
+        for part in slices(len(slot)):
+            stub[slot[part]] = np.arange(part.start, part.stop, dtype=np.int32)
+        for part in slices(len(slot)):
+            stubs[part, VERTEX] = vertex.take(slot[part])
+            stubs[part, MATE] = stub.take(slot[part] ^ 1)
+            stubs[part, ROLE] = role.take(slot[part])
         return stubs, len(role) - int(np.count_nonzero(is_free))
 
     @cached_property

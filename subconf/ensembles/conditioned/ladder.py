@@ -21,6 +21,7 @@ from subconf._core.conditioned import HELD_BACK, MOVED
 from subconf.ensembles.conditioned.chain import ANYWHERE, VERTEX, Chain, Stubs
 from subconf.structure.mixing import Mixing
 from subconf.structure.names import describe_vertex
+from subconf.structure.slices import slices
 
 # A sample may keep this many observed edges too many, in units of the root of their number. That
 # is about the bias, in standard deviations, of a statistic that is a sum over the edges.
@@ -71,7 +72,6 @@ class Ladder:
         self.visits = [0]  # The time of each rung.
         self.steps = self.visited = 0  # Of all replicas together.
         self.kept = [np.ones((n_replicas, chain.n_stubs), bool)]
-        self.vertex = chain.start[:, VERTEX].astype(np.intp)
 
     @property
     def sweeps(self) -> float:
@@ -151,7 +151,11 @@ class Ladder:
 
     def _at_vertices(self, marked: NDArray[np.bool_]) -> NDArray[np.float64]:
         """For each vertex, how many of its observed stubs are marked, over all replicas."""
-        return np.bincount(self.vertex, marked.sum(axis=0), self.chain.n_vertices).astype(float)
+        total = np.zeros(self.chain.n_vertices)
+        for part in slices(self.chain.n_stubs):
+            vertices = self.chain.start[part, VERTEX]
+            np.add.at(total, vertices, marked[:, part].sum(axis=0, dtype=np.float64))
+        return total
 
     def _change(self, rung: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The observed edges that each vertex loses, and regains, from this rung to the top."""
