@@ -24,7 +24,7 @@ from subconf._core.counters import Adjacency
 from subconf._core.motifs import Census
 from subconf._core.runtime import require_memory
 from subconf.motifs.host import Host
-from subconf.motifs.jobs import Job
+from subconf.motifs.jobs import QUICK_SECONDS, Job
 from subconf.motifs.matching import search_size
 from subconf.motifs.motif_list import orbits_in
 from subconf.structure.atom import Atom
@@ -42,6 +42,9 @@ _CLIQUE_STEP = {
     (4, True): 0.2e-9,
     (5, False): 0.3e-9,
 }
+# Their seconds for each neighbour of each edge's end of lower degree. The sizes that are left out
+# take about as long as reading the graph.
+_NEIGHBOUR_STEP = {(4, False): 0.5e-9, (5, False): 15e-9}
 _WORTH_ESTIMATING = 600  # Seconds.
 
 
@@ -56,7 +59,14 @@ def formula_job(host: Host, size: int, induced: bool, per_vertex: bool) -> Job[N
     need = (16 * n_terms * per_vertex + 40) * graph.n_vertices + 16 * len(graph.edges)
     require_memory(need, "counting these motifs")
     lists = host.triangle_adjacency if size <= 3 else host.adjacency
-    return Job(lambda threads, _: kernel(lists(), threads), _seconds(host, size, _WORTH_ESTIMATING))
+    seconds = _seconds(host, size, _WORTH_ESTIMATING)
+
+    def omitted() -> float:
+        step = _NEIGHBOUR_STEP.get((size, graph.directed))
+        cliques = 0.0 if seconds else _seconds(host, size, QUICK_SECONDS)
+        return cliques + (step * host.slowdown * host.shorter_lists() if step else 0.0)
+
+    return Job(lambda threads, _: kernel(lists(), threads), seconds, omitted=(omitted,))
 
 
 def count_by_formulas(

@@ -36,6 +36,9 @@ _PLANNING_SECONDS = 1e-4  # For a graph of 6 vertices. Each further one makes it
 SECONDS_PER_STEP = 1.5e-9  # As bench/decomposition.py measures it.
 _MEMORY_SHARE = 0.5  # A count that needs more of the memory is left to the other methods.
 _STEPS_PER_VALUE = 10  # The cost of storing a value for a vertex or an edge, and reading it out.
+# The values of about so many vertices fit in the processor's cache. For any other, each formula
+# waits so long at each edge.
+_CACHED_VERTICES, _WAIT_SECONDS = 150_000, 30e-9
 
 
 class _Plan:
@@ -121,6 +124,25 @@ def decomposition_seconds(
         return math.inf
     steps = program.steps(host.adjacency(), job.labels)
     return SECONDS_PER_STEP * (steps + _STEPS_PER_VALUE * _stored_values(graph, program))
+
+
+def waiting_seconds(
+    host: Host,
+    atoms: Sequence[Atom],
+    induced: bool,
+    per_vertex: bool,
+    labels: NDArray[Any] | None,
+) -> float:
+    """The waits on memory, which `decomposition_seconds` leaves out as they are no steps.
+
+    In a large, sparse graph they take most of the time.
+    """
+    if not (share := host.uncached_share(_CACHED_VERTICES)):
+        return 0.0
+    job = _job(host, atoms, induced, per_vertex, labels)
+    if isinstance(job, str) or job.plan is None:
+        return 0.0
+    return _WAIT_SECONDS * share * job.plan.program.sizes[0] * host.graph.n_edges
 
 
 def _bytes(graph: Graph, plan: _Plan, per_vertex: bool, threads: int) -> int:

@@ -15,6 +15,7 @@ from subconf.motifs.decomposition import (
     SECONDS_PER_STEP,
     count_by_decomposition,
     decomposition_seconds,
+    waiting_seconds,
 )
 from subconf.motifs.host import Host
 from subconf.motifs.jobs import QUICK_SECONDS, Job
@@ -37,11 +38,14 @@ def decomposition_job(
     """The job that counts these atoms, unless it takes longer than `to_beat` seconds."""
     if to_beat < QUICK_SECONDS or not atoms:
         return None
-    seconds = decomposition_seconds(host, atoms, induced, per_vertex, labels, to_beat)
+    working = decomposition_seconds(host, atoms, induced, per_vertex, labels, to_beat)
+    if working >= to_beat:
+        return None
+    seconds = working + waiting_seconds(host, atoms, induced, per_vertex, labels)
     if seconds >= to_beat:
         return None
     run = partial(count_by_decomposition, host, atoms, induced, per_vertex, labels)
-    return Job(run, seconds, seconds / SECONDS_PER_STEP)
+    return Job(run, seconds, working / SECONDS_PER_STEP)
 
 
 def possible_motifs(

@@ -18,6 +18,11 @@ from subconf.structure.graph import Graph, count_per_vertex
 
 Layers = tuple[Hashable, ...]
 
+# The lists of about so many vertices fit in the processor's cache. Fetching any other list takes as
+# long as so many steps along one.
+_CACHED_LISTS, _STEPS_PER_FETCH = 600_000, 6
+_EDGES_READ = 1 << 12  # So many edges tell the mean of their ends' lower degree.
+
 
 class Host:
     """A graph for the length of one count. Each thing that it derives is made when first needed.
@@ -72,6 +77,27 @@ class Host:
         """The number of vertices of each degree, from 0 to the largest. Directions play no part."""
         degrees = count_per_vertex(self.graph.edges.ravel(), self.graph.n_vertices)
         return np.bincount(degrees, minlength=1)
+
+    def uncached_share(self, cached_vertices: int) -> float:
+        """The share of the vertices that are not in the cache, if it holds so many."""
+        return max(1 - cached_vertices / max(self.graph.n_vertices, 1), 0)
+
+    @property
+    def slowdown(self) -> float:
+        """How many times as long a search takes for its waits on memory. Short lists wait most."""
+        share = self.uncached_share(_CACHED_LISTS)
+        if not (share and self.graph.n_edges):
+            return 1.0
+        return 1 + share * _STEPS_PER_FETCH * self.most_trees(2) / self.most_trees(3)
+
+    def shorter_lists(self) -> float:
+        """About the sum over the edges of the lower of their ends' degrees."""
+        edges = self.graph.edges
+        if not len(edges):
+            return 0.0
+        degrees = count_per_vertex(edges.ravel(), self.graph.n_vertices)
+        read = degrees[edges[:: 1 + len(edges) // _EDGES_READ]]
+        return len(edges) * float(read.min(axis=1).mean())
 
     def most_trees(self, order: int) -> float:
         """A bound on the homomorphisms, and so on the copies, of any connected graph of this order.

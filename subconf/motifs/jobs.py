@@ -29,6 +29,7 @@ QUICK_SECONDS = 0.05  # A count this quick needs no better method, and no progre
 _QUICK_STEPS, _QUICK_STEPS_PER_EDGE = 1e7, 200
 # The paths for a first estimate, for one where the degrees allow hours of work, and for the last.
 _FEWEST_PATHS, _CAREFUL_PATHS, _MOST_PATHS = 32, 1024, 8192
+_QUICK_PATHS = 64  # For a search that is known to be quick.
 _HOURS_OF_STEPS = 1e12
 _MOST_ESTIMATING_STEPS = 30_000_000
 _UNITS = [("years", 365 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)]
@@ -38,17 +39,26 @@ _UNITS = [("years", 365 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 
 class Job(Generic[Result]):
     """A function that counts, with estimates of its seconds and steps, which are 0 if it is quick.
 
-    The function takes the number of threads, and a counter for its steps or None.
+    The function takes the number of threads, and a counter for its steps or None. Each of the
+    `omitted` estimates a time that `seconds` leaves out, as too short to matter in one count.
     """
 
     run: Callable[[int, Steps | None], Result]
     seconds: float = 0.0
     steps: float = 0.0
+    omitted: tuple[Callable[[], float], ...] = ()
+
+    def omitted_seconds(self) -> float:
+        """The time beyond `seconds`, which matters if the count is run for each of many samples."""
+        return sum(estimate() for estimate in self.omitted)
 
     def then(self, function: Callable[[Result], Later]) -> Job[Later]:
         """The job whose result is this function of the present one's."""
         return Job(
-            lambda threads, done: function(self.run(threads, done)), self.seconds, self.steps
+            lambda threads, done: function(self.run(threads, done)),
+            self.seconds,
+            self.steps,
+            self.omitted,
         )
 
 
@@ -60,6 +70,7 @@ def together(jobs: Sequence[Job[Result]]) -> Job[list[Result]]:
         lambda threads, done: [job.run(threads, done) for job in jobs],
         sum(job.seconds for job in jobs),
         sum(job.steps for job in jobs),
+        tuple(estimate for job in jobs for estimate in job.omitted),
     )
 
 
@@ -101,15 +112,22 @@ def _duration(seconds: float) -> str:
 
 
 def estimated_steps(
-    host: Host, order: int, from_paths: Callable[[int], float], connected: bool = True
+    host: Host,
+    order: int,
+    from_paths: Callable[[int], float],
+    connected: bool = True,
+    even_if_quick: bool = False,
 ) -> float:
     """Estimate the steps of a search for sets of `order` vertices, or return 0 if it is quick.
 
     `from_paths` estimates them from a number of random paths down the search's tree. It is not
-    called if the size or the degrees of the graph show that the search is quick.
+    called if the size or the degrees of the graph show that the search is quick, unless the
+    estimate is wanted `even_if_quick`.
     """
     n_vertices, n_edges = host.graph.n_vertices, len(host.graph.edges)
     quick = _QUICK_STEPS + _QUICK_STEPS_PER_EDGE * n_edges
+    if even_if_quick:
+        return from_paths(_QUICK_PATHS) if n_edges else 0.0
     if connected and order <= 8 and 2 * n_edges * n_vertices ** max(order - 2, 0) < quick:
         return 0.0
     widest = max(len(host.degree_tally) - 1 if connected else n_vertices, 1)

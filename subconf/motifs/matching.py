@@ -114,7 +114,11 @@ def search_job(
 
     if host.graph.directed or not is_plain_clique(atom):
         steps, _ = search_size(host, atom, induced, labels)
-        return Job(run, _STEP_SECONDS * steps, steps)
+        step = _STEP_SECONDS * host.slowdown
+        omitted = (
+            () if steps else (lambda: step * search_size(host, atom, induced, labels, True)[0],)
+        )
+        return Job(run, step * steps, steps, omitted)
     # Cliques are counted by pivoting, whose steps are at most the subsets of a vertex's higher
     # neighbours. There are at most sqrt(2m) of those.
     n_edges = len(host.graph.edges)
@@ -171,9 +175,9 @@ def is_plain_clique(atom: Atom) -> bool:
 
 
 def search_size(
-    host: Host, atom: Atom, induced: bool, labels: NDArray[Any] | None
+    host: Host, atom: Atom, induced: bool, labels: NDArray[Any] | None, even_if_quick: bool = False
 ) -> tuple[float, float]:
-    """Estimate the steps of one search and the copies that it finds. Both are 0 if it is quick."""
+    """Estimate a search's steps and the copies that it finds, as `estimated_steps` says."""
     copies = 0.0
 
     def from_paths(n_paths: int) -> float:
@@ -182,7 +186,7 @@ def search_size(
         steps, copies = _matcher(atom, induced, False).estimate(lists, codes, n_paths)
         return steps
 
-    return estimated_steps(host, atom.order, from_paths, _is_connected(atom)), copies
+    return estimated_steps(host, atom.order, from_paths, _is_connected(atom), even_if_quick), copies
 
 
 _is_connected = lru_cache(1024)(is_connected)

@@ -76,13 +76,15 @@ def walk_job(
                 walk(threads, max_cells, done, cells, table)
         return (keys, table) if induced else all_copies(form, keys, table, per_vertex)
 
-    steps = estimated_steps(host, form.order, partial(walk.steps, per_vertex))
+    def seconds(steps: float, more: float = 0) -> float:
+        step = _HASHED_STEP if steps and not walk.in_pages else _STEP
+        return (step * host.slowdown + _PER_VERTEX_STEP * per_vertex) * (steps + more)
+
+    estimate = partial(estimated_steps, host, form.order, partial(walk.steps, per_vertex))
+    steps = estimate()
     fourth = network.steps() if isinstance(network, Hypergraph) and form.order == 4 else 0
-    seconds = (
-        _HASHED_STEP if steps and not walk.in_pages else _STEP
-    ) + _PER_VERTEX_STEP * per_vertex
-    seconds *= steps + _STEPS_PER_FOURTH * fourth
-    return Job(run, seconds, steps + fourth)
+    omitted = () if steps else (lambda: seconds(estimate(even_if_quick=True)),)
+    return Job(run, seconds(steps, _STEPS_PER_FOURTH * fourth), steps + fourth, omitted)
 
 
 def vertex_colours(labels: NDArray[Any] | None, book: Codebook) -> NDArray[np.int32] | None:

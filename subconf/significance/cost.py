@@ -5,6 +5,8 @@ As for the counts of motifs, the times are those of one core of a current comput
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from subconf.ensembles.base import Model
@@ -13,7 +15,7 @@ from subconf.ensembles.conditioned import Conditioned
 from subconf.models.reciprocal import Reciprocal
 from subconf.models.weighted import Weighted
 from subconf.motifs.census import formula_seconds
-from subconf.motifs.jobs import QUICK_SECONDS
+from subconf.motifs.jobs import QUICK_SECONDS, Job
 from subconf.significance.conditions import Own, asked_conditions
 from subconf.significance.request import Request
 from subconf.structure.graph import Graph, count_per_vertex
@@ -21,6 +23,7 @@ from subconf.structure.sides import declared_sides
 
 # About the least time that drawing and reading a sample takes: in all, and for each stub.
 _SAMPLE_SECONDS, STUB_SECONDS = 5e-5, 4e-8
+_QUICK_COUNT_SECONDS = 3e-8  # So much of a stub's time allows for a quick count.
 # A step of a chain with conditions, and what it adds to follow the components or the triangles.
 _STEP_SECONDS, _COMPONENT_SECONDS, _TRIANGLE_SECONDS = 1.2e-7, 1.5e-7, 2e-7
 _NEIGHBOUR_SECONDS = 2.4e-9  # For triangles, a step also reads the neighbours of four edges.
@@ -34,6 +37,12 @@ _WATCHED_COUNTS = 21  # A pilot run for triads or lengths counts the 4-vertex mo
 def drawing_seconds(stubs: float) -> float:
     """The least time of one sample, in any null."""
     return _SAMPLE_SECONDS + STUB_SECONDS * stubs
+
+
+def counting_seconds(job: Job[Any], graph: Graph) -> float:
+    """The time of one count, beyond what `drawing_seconds` allows for it."""
+    allowed = _QUICK_COUNT_SECONDS * (2 * graph.n_edges + graph.n_vertices)
+    return job.seconds + max(job.omitted_seconds() - allowed, 0)
 
 
 def least_chain_seconds(request: Request, own: Own | None, samples: int) -> float:

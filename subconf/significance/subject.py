@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 
 from subconf._core.runtime import thread_count
 from subconf.errors import SubconfError
-from subconf.motifs.census import formula_seconds
 from subconf.motifs.colours import Network, loop_labels
-from subconf.motifs.given_atoms import GivenAtoms
 from subconf.motifs.intensity import checked_for_intensity, intensity_seconds
-from subconf.motifs.jobs import QUICK_SECONDS, require_time
+from subconf.motifs.jobs import require_time
 from subconf.motifs.method_choice import Motifs, asked_for, chosen_motifs
 from subconf.significance.columns import Measured, require_room
-from subconf.significance.cost import STUB_SECONDS, drawing_seconds
+from subconf.significance.cost import STUB_SECONDS, counting_seconds, drawing_seconds
 from subconf.significance.motif_measure import MotifMeasure, labelled_by_loops
 from subconf.significance.observed import distinct_hyperedges, graph_of, with_sides
 from subconf.significance.statistic import Statistic
@@ -159,8 +157,6 @@ def subject_of(
     implied = labels if isinstance(labels, str) and labels not in network.vertex_attributes else ""
     if implied == "bipartite" and isinstance(network, Graph) and motifs.labels is not None:
         network = with_sides(network, motifs.labels)
-    seconds = motifs.job(network, False).seconds
-    if not seconds and isinstance(motifs, GivenAtoms) and motifs.size:
-        # One count by formulas may be too quick to estimate, and a thousand of them are not.
-        seconds = formula_seconds(graph_of(network), motifs.size, QUICK_SECONDS)
-    return Subject(network, graph_of(network), motifs, None, intensity, implied == "loop", seconds)
+    graph = graph_of(network)
+    seconds = counting_seconds(motifs.job(network, False), graph)
+    return Subject(network, graph, motifs, None, intensity, implied == "loop", seconds)
