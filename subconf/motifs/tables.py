@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -19,6 +20,11 @@ from subconf.structure.spelling import spell_edges, spell_label
 # motifs of five vertices, so every undirected census is shown in full.
 ALWAYS_LISTED = 21
 _CELLS_AT_ONCE = 100_000
+_TRIAD_CODE = re.compile(r"[0-3]{3}[DUC]?(?:\[|$)")
+_KEY_TO_TRIADS = (
+    "The digits of a triad's code count its mutual, one-way and unjoined pairs; the feed-forward "
+    "loop is 030T."
+)
 
 
 class Table(NamedTuple):
@@ -40,6 +46,11 @@ class Table(NamedTuple):
         lines = zip([self.headings, *self.rows], *more, strict=True)
         return [[*own, *cells] for own, *cells in lines]
 
+    def _notes(self) -> list[str]:
+        """The notes, and a key if any row is named by its code in the triad census."""
+        coded = any(atom and atom.directed and _TRIAD_CODE.match(atom.name) for atom in self.atoms)
+        return [*filter(None, self.notes), *[_KEY_TO_TRIADS] * coded]
+
     def text(self) -> str:
         """Return the table in aligned columns.
 
@@ -54,7 +65,7 @@ class Table(NamedTuple):
             "  ".join([name.ljust(first), *map(str.rjust, rest, widths), printable(last)]).rstrip()
             for (name, *rest), last in zip(rows, ["edges" * any(edges), *edges], strict=True)
         ]
-        return "\n".join([*lines, *filter(None, self.notes)])
+        return "\n".join([*lines, *self._notes()])
 
     def html(self) -> str:
         from html import escape
@@ -69,7 +80,7 @@ class Table(NamedTuple):
             for values, mark in zip(key, ("&#9679;", "&#9473;"), strict=True)
             for x in values
         ]
-        caption = " ".join([*map(escape, self.notes), *marks])
+        caption = " ".join([*map(escape, self._notes()), *marks])
         headings, *rows = self._lines()
         body = "".join(
             line("td", svg(atom, *key) if atom else "", row)

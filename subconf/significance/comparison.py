@@ -24,7 +24,7 @@ from subconf.significance.null_choice import (
     least_seconds,
     needs_arcs,
 )
-from subconf.significance.observed import bare_vertices
+from subconf.significance.observed import bare_vertices, is_tournament
 from subconf.significance.own_nulls import OwnGraphs, is_matrix, listed_graphs
 from subconf.significance.request import Request
 from subconf.significance.result import Comparison
@@ -250,6 +250,7 @@ def compare(
         kept=described.kept + _carried_in_words(subject, model),
         chains=chains[0] if chains else Chains(),
         test_chains=chains[-1] if chains else Chains(),
+        of_tournament=model is not None and is_tournament(graph),
     )
     if isinstance(measure, Statistic):
         return Comparison(measure.names, values, test, None, described, alternative)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -13,8 +14,9 @@ from subconf.motifs.colours import Network
 from subconf.motifs.hypergraphs import SIZES, small_hyperedges
 from subconf.structure.catalogue import clique
 from subconf.structure.configuration import Configuration
-from subconf.structure.distinct import encode_rows
+from subconf.structure.distinct import distinct, encode_rows
 from subconf.structure.graph import Graph
+from subconf.structure.pairs import edge_keys
 from subconf.structure.sides import declared_sides
 
 
@@ -64,3 +66,11 @@ def bare_vertices(graph: Graph) -> Graph:
         graph.names,
         vertex_attributes=graph.vertex_attributes,
     )
+
+
+def is_tournament(graph: Graph) -> bool:
+    """Whether each two vertices have exactly one arc between them."""
+    n_pairs = math.comb(graph.n_vertices, 2)
+    if not (graph.directed and graph.n_edges == n_pairs):
+        return False
+    return len(distinct(edge_keys(graph.edges, False))) == n_pairs

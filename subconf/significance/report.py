@@ -22,7 +22,8 @@ class NullDescription(NamedTuple):
     """A null's model, what a report calls it, and the sentence that says what it keeps.
 
     `chains` tells how its own samples mixed, and `test_chains` how those behind the p-values did.
-    `misfit` says why its own samples may miss the strengths that they should keep.
+    `misfit` says why its own samples may miss the strengths that they should keep. `of_tournament`
+    says that the network has exactly one arc between each two vertices.
     """
 
     model: Model | None
@@ -31,6 +32,7 @@ class NullDescription(NamedTuple):
     chains: Chains = Chains()
     test_chains: Chains = Chains()
     misfit: str = ""
+    of_tournament: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,14 @@ class Report:
                 "This null fixes the count of every motif of two vertices. To test such motifs, "
                 "count them alone against the null 'degrees'."
             )
+        elif self._fixes_all and self.null.of_tournament:
+            small = all(row.atom and row.atom.order < 4 for row in self.rows)
+            lines += [
+                "No count varies, as the network is a tournament: each pair has one arc, so the "
+                "degrees fix these counts." + " Motifs of size=4 (--size 4) may vary." * small,
+                "To test the hierarchy itself, give each arc a random direction, in Python: "
+                "null=lambda rng: sc.Graph(rng.permuted(graph.edges, axis=1), directed=True).",
+            ]
         elif self._fixes_all:
             lines.append(
                 "No count varies in these samples. Test larger motifs, with size= (--size), or for "

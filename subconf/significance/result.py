@@ -77,7 +77,7 @@ class Comparison(Mapping[str, Row]):
         alternative: str,
         intensity: bool = False,
     ) -> None:
-        self.model, self.null, self.kept, self._chains, self._test_chains, self._misfit = null
+        self.model, self.null, self.kept, self._chains, self._test_chains, self._misfit, _ = null
         self.mixing = self._chains.mixing or self._test_chains.mixing
         self.alternative, self._test, self._intensity = alternative, test, intensity
         self.n_samples, self._motifs = len(values) - 1, motifs

@@ -1,5 +1,7 @@
 """What a comparison says and draws for a reader who wants only its findings."""
 
+import re
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -25,6 +27,23 @@ def test_a_figure_can_leave_out_its_caption(tmp_path):
         assert any("99 samples" in text.get_text() for text in figure.texts) == caption
     with pytest.raises(sc.SubconfError, match="no motif is chosen"):
         result.plot(motifs=[])
+
+
+def test_the_table_of_a_tournament_names_a_null_that_tests_it():
+    ranks = [(u, v) for v in range(12) for u in range(v)]
+    graph = sc.Graph([(2, 0), *ranks[:1], *ranks[2:]], directed=True, names=list("lkjihgfedcba"))
+    table = str(sc.compare(graph, samples=20, rng=1))
+    assert "is a tournament" in table and "bipartite" not in table
+    null = eval(re.search(r"null=(.*)\.", table)[1], {"sc": sc, "graph": graph})
+    cycles = sc.compare(graph, null, samples=200, rng=1)["030C"]
+    assert cycles.verdict == "less" and cycles.mean == pytest.approx(220 / 4, abs=2)
+
+
+def test_a_table_explains_the_codes_of_triads():
+    arcs = nx.gnm_random_graph(12, 40, seed=1, directed=True)
+    result = sc.compare(arcs, samples=5, rng=1)
+    assert all("unjoined pairs" in text for text in (str(result), result._repr_html_()))
+    assert "unjoined pairs" not in str(sc.compare(arcs, atoms="bi-fan", samples=5, rng=1))
 
 
 def test_the_table_says_if_the_null_fixes_every_count():
