@@ -57,7 +57,7 @@ class Walker:
         """Advance `stubs`. Return the steps, the visits, the steps off, and the sweep's cursor."""
 
     def total_lengths(self, stubs: NDArray[np.int32], n_kinds: int) -> NDArray[np.float64]:
-        """For each kind of edge and each range, the sums of the lengths to the powers 0, 1 and 2."""
+        """For each kind of edge and range, the sums of the lengths to the powers 0, 1 and 2."""
 
     def kept(self, start: NDArray[np.int32], stubs: NDArray[np.int32]) -> NDArray[np.bool_]:
         """For each stub of `start`, whether `stubs` has its edge too."""

@@ -136,7 +136,7 @@ class Chain:
         return self.in_model(self._walker.copies(stubs, self.slot_start))
 
     def total_lengths(self, stubs: Stubs) -> NDArray[np.float64]:
-        """For each kind of edge and each range, the sums of the lengths to the powers 0, 1 and 2."""
+        """For each kind of edge and range, the sums of the lengths to the powers 0, 1 and 2."""
         return self._walker.total_lengths(stubs, self._roles[:, _KIND].max() + 1)
 
     def in_model(self, vertices: Any) -> Any:
