@@ -16,15 +16,17 @@ from subconf._core.hyperedges import MOST_LAYERS, N_COUNTS, rewire_hyperedges
 from subconf._core.rewire import LARGEST_PATCH
 from subconf._core.runtime import draw_seed
 from subconf.look_alikes.objective import AIMS, LIMITS, REWIRED
-from subconf.look_alikes.pairs import Network, Rows, classes, find_keys, pair_keys, roles
+from subconf.look_alikes.pairs import Network, Rows, classes, roles
 from subconf.look_alikes.patches import cut
 from subconf.measures.connectivity import plain
 from subconf.measures.mixing import communities
 from subconf.measures.subgraphs import clustering_weights, vertex_triangles
 from subconf.structure.arrays import encode, run_numbers, starts
 from subconf.structure.configuration import Configuration
+from subconf.structure.distinct import find_keys
 from subconf.structure.graph import Graph, simplify
 from subconf.structure.grouping import groups, sorting
+from subconf.structure.pairs import edge_keys
 
 # Some places among the kernel's counts. The last is that of the triangles of the first layer.
 PAIRS, PRODUCTS, CLUSTERING, TRIANGLES, PAIR_TRIANGLES = 0, 4, 5, 6, 7
@@ -271,7 +273,7 @@ def _patches(
         resolution *= _FINER
         largest = patches.sizes.max() / projection.n_edges
         if not lifted or largest <= LIMITS["largest community"] or resolution > _FINEST:
-            keys, wanted = pair_keys(patches.pairs()), pair_keys(ends)
+            keys, wanted = edge_keys(patches.pairs(), False), edge_keys(ends, False)
             found, homes = find_keys(wanted, keys), patches.homes()[ends[:, 0]]
             at_home = np.where(homes < 0, len(patches) + ends[:, 0], patches.member_patch[homes])
             patch = np.where(keys[found] == wanted, patches.pair_patch[found], at_home)

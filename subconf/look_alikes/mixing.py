@@ -8,17 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.look_alikes.pairs import (
-    Rows,
-    classes,
-    is_among,
-    pair_keys,
-    ranking,
-    sorted_keys,
-    with_keys,
-)
+from subconf.look_alikes.pairs import Rows, classes, ranking, sorted_keys, with_keys
 from subconf.look_alikes.patches import Patches, lesser_ends, within_limit
+from subconf.structure.distinct import are_among
 from subconf.structure.grouping import groups
+from subconf.structure.pairs import edge_keys
 
 _ROUNDS = 12  # Each round pairs the candidates off at random, and makes the swaps that it can.
 _NEGLIGIBLE = 0.001  # Swaps for this share of the pairs are not worth another round.
@@ -80,7 +74,7 @@ def _neighbours(keys: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64
 
 def are_new(proposed: Rows, used: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Whether each pair is no loop, has none of the sorted keys, and was not proposed before."""
-    keys, new = pair_keys(proposed), np.zeros(len(proposed), bool)
+    keys, new = edge_keys(proposed, False), np.zeros(len(proposed), bool)
     first = groups(keys).first
-    new[first] = ~is_among(keys[first], used)
+    new[first] = ~are_among(keys[first], used)
     return new & np.not_equal(*proposed.T)

@@ -24,7 +24,7 @@ from subconf.structure.dyads import join_dyads
 from subconf.structure.graph import Graph, count_per_vertex
 from subconf.structure.grouping import groups, sorting
 from subconf.structure.outline import Edges
-from subconf.structure.pairs import pack_pair
+from subconf.structure.pairs import edge_keys
 
 Rows: TypeAlias = NDArray[np.int32]
 
@@ -219,37 +219,16 @@ def ranking(values: NDArray[np.float64]) -> NDArray[np.int64]:
     return sorting(values.astype(np.float32).view(np.int32))
 
 
-def pair_keys(pairs: Rows) -> NDArray[np.int64]:
-    """Return a number for each pair, which does not depend on the order of its ends."""
-    return pack_pair(np.minimum(*pairs.T), np.maximum(*pairs.T))
-
-
 def sorted_keys(pairs: Rows) -> NDArray[np.int64]:
-    keys = pair_keys(pairs)
+    keys = edge_keys(pairs, False)
     keys.sort()
     return keys
-
-
-def find_keys(wanted: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Return the index of each wanted key among the keys, or some other index if it is absent.
-
-    Both are sorted first, since a search in a random order would wait for memory at every step.
-    """
-    order, turn, found = sorting(keys), sorting(wanted), np.empty(len(wanted), np.int64)
-    found[turn] = order.take(keys.take(order).searchsorted(wanted.take(turn)), mode="clip")
-    return found
 
 
 def with_keys(ascending: NDArray[np.int64], pairs: Rows) -> NDArray[np.int64]:
     """Insert the keys of some pairs among those that are sorted already."""
     keys = sorted_keys(pairs)
     return np.insert(ascending, ascending.searchsorted(keys), keys)
-
-
-def is_among(keys: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
-    if not len(ascending):
-        return np.zeros(len(keys), bool)
-    return np.equal(ascending.take(ascending.searchsorted(keys), mode="clip"), keys)
 
 
 def shared_share(pairs: Rows, others: Rows) -> float:

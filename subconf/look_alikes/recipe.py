@@ -14,7 +14,7 @@ from subconf.errors import SubconfError
 from subconf.look_alikes.cuts import require_sparse
 from subconf.look_alikes.hyperedges import with_rewired_layers
 from subconf.look_alikes.objective import Figures, Target
-from subconf.look_alikes.pairs import Network, classes, find_keys, pair_keys
+from subconf.look_alikes.pairs import Network, classes
 from subconf.look_alikes.patches import Patches
 from subconf.look_alikes.resize import Base, resized
 from subconf.look_alikes.search import best_candidate
@@ -24,8 +24,10 @@ from subconf.measures.survey import Survey
 from subconf.structure.arrays import encode
 from subconf.structure.attributes import Attributes, as_labels, for_samples
 from subconf.structure.configuration import merge_layers, single_edges
+from subconf.structure.distinct import find_keys
 from subconf.structure.graph import Graph
 from subconf.structure.names import replica_names
+from subconf.structure.pairs import edge_keys
 from subconf.structure.sides import declared_sides, separates, two_colouring
 
 _NEARLY_WHOLE = 0.005  # A size that is within this share of a whole number is rounded to it.
@@ -55,7 +57,7 @@ class Fit(NamedTuple):
         """Make a fit from its `fitted_edges`. A new one and a saved one both come this way."""
         network = Network.of(graph, block)
         if network.pairs is not graph.edges:
-            group = group[find_keys(pair_keys(network.pairs), pair_keys(graph.edges))]
+            group = group[find_keys(edge_keys(network.pairs, False), edge_keys(graph.edges, False))]
         return cls(Patches.of(network, group), community, local, kept_whole)
 
 

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 from subconf._core.leiden import leiden
 from subconf._core.runtime import Seed, draw_seed
 from subconf.structure.graph import Graph
-
-_CHUNK = 1 << 16  # Edges are looked at this many at a time, to keep temporary arrays small.
+from subconf.structure.slices import pieces
 
 
 def degree_products(edges: NDArray[np.int32], degrees: NDArray[Any]) -> float:
     """Return the sum over the edges of the product of the degrees at their ends."""
     total = 0.0
-    for first in range(0, len(edges), _CHUNK):
-        ends = degrees.take(edges[first : first + _CHUNK]).astype(float)
+    for piece in pieces(edges):
+        ends = degrees.take(piece).astype(float)
         total += float((ends[:, 0] * ends[:, 1]).sum())
     return total
 
@@ -48,8 +47,7 @@ def communities(
 
 def edges_within(edges: NDArray[np.int32], groups: NDArray[Any]) -> int:
     """Count the edges whose two ends lie in the same group."""
-    chunks = (groups.take(edges[i : i + _CHUNK]) for i in range(0, len(edges), _CHUNK))
-    return sum(int(np.count_nonzero(ends[:, 0] == ends[:, 1])) for ends in chunks)
+    return sum(int(np.count_nonzero(np.equal(*groups.take(piece).T))) for piece in pieces(edges))
 
 
 def modularity(graph: Graph, groups: NDArray[Any]) -> float:
@@ -66,8 +64,8 @@ def share_between(edges: NDArray[np.int32], memberships: Iterable[NDArray[np.int
     Each array gives one community of each vertex, or -1 if the vertex has no further one.
     """
     labels, within = np.column_stack(list(memberships)), 0
-    for first in range(0, len(edges), _CHUNK):
-        ends = labels.take(edges[first : first + _CHUNK], axis=0)
+    for piece in pieces(edges):
+        ends = labels.take(piece, axis=0)
         tails, heads = ends[:, 0, :, None], ends[:, 1, None, :]
         within += int(((tails == heads) & (tails >= 0)).any(axis=(1, 2)).sum())
     return 1 - within / max(len(edges), 1)

@@ -18,13 +18,13 @@ from numpy.typing import NDArray
 from subconf._core.runtime import Seed, generator
 from subconf.motifs.counts import count_motifs
 from subconf.structure.graph import Graph
+from subconf.structure.slices import pieces
 
 MAX_EXACT_EDGES = 250_000  # The counts are exact up to this many edges.
 # Counting four vertices takes time in proportion to the square of the lesser degree at a typical
 # edge. Above this degree a graph is dense, and its counts are so large that estimates serve.
 COUNTED_DEGREE = 300
 _MEASURED_EDGES = 20_000  # So many edges show that degree.
-_CHUNK = 1 << 16  # Edges are filtered this many at a time, to keep temporary arrays small.
 
 
 def colours_for(n_edges: float) -> int:
@@ -50,12 +50,9 @@ class Colouring:
         """Return the edges whose ends have the same colour."""
         if self.n_colours == 1 or not len(edges):
             return edges
-        kept = []
-        for first in range(0, len(edges), _CHUNK):
-            chunk = edges[first : first + _CHUNK]
-            ends = self._colours.take(chunk)
-            kept.append(chunk.compress(ends[:, 0] == ends[:, 1], axis=0))
-        return np.concatenate(kept)
+        return np.concatenate(
+            [piece.compress(np.equal(*self._colours.take(piece).T), 0) for piece in pieces(edges)]
+        )
 
 
 def thinned(graph: Graph, rng: Seed) -> tuple[Graph, int]:

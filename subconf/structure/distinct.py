@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf.structure.grouping import row_groups
+from subconf.structure.grouping import row_groups, sorting
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
@@ -27,3 +27,13 @@ def are_among(values: NDArray[Any], ascending: NDArray[Any]) -> NDArray[np.bool_
     if not len(ascending):
         return np.zeros(len(values), bool)
     return np.asarray(ascending.take(ascending.searchsorted(values), mode="clip") == values)
+
+
+def find_keys(wanted: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The index of each wanted key among the keys, or some other index if it is absent.
+
+    Both are sorted first, since a search in a random order would wait for memory at every step.
+    """
+    order, turn, found = sorting(keys), sorting(wanted), np.empty(len(wanted), np.int64)
+    found[turn] = order.take(keys.take(order).searchsorted(wanted.take(turn)), mode="clip")
+    return found

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.sorting import sorting
+from subconf.structure.slices import pieces
 
 if TYPE_CHECKING:
     from subconf.structure.graph import Graph
@@ -37,7 +38,7 @@ def networkx_graph(graph: Graph, weights: bool, loops: bool) -> Any:
         for key, values in graph.vertex_attributes.items():
             pairs = zip(nodes, values.tolist(), strict=True)
             nx.set_node_attributes(result, {n: x for n, x in pairs if x is not None}, key)
-        for rows in _slices(sorting(graph.edges[:, 0])):  # Each tail's dict stays in the cache.
+        for rows in pieces(sorting(graph.edges[:, 0]), _SLICE):  # Each tail's dict stays cached.
             result.add_edges_from(_networkx_edges(graph, rows, nodes, weights))
     for i, vertex in enumerate(graph.loops.tolist() if loops else ()):
         of_loops = graph.loop_weights if weights else None
@@ -89,7 +90,8 @@ def igraph_graph(graph: Graph, weights: bool, loops: bool) -> Any:
     """
     import igraph
 
-    pairs = chain.from_iterable(zip(*part.T.tolist(), strict=True) for part in _slices(graph.edges))
+    ends = (piece.T.tolist() for piece in pieces(graph.edges, _SLICE))
+    pairs = chain.from_iterable(zip(*both, strict=True) for both in ends)
     looped = graph.loops.tolist() if loops else []
     result = igraph.Graph(
         graph.n_vertices, chain(pairs, zip(looped, looped, strict=True)), graph.directed
@@ -103,7 +105,3 @@ def igraph_graph(graph: Graph, weights: bool, loops: bool) -> Any:
     if weights and graph.weights is not None and graph.loop_weights is not None:
         result.es["weight"] = graph.weights.tolist() + graph.loop_weights[: len(looped)].tolist()
     return result
-
-
-def _slices(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    return (rows[first : first + _SLICE] for first in range(0, len(rows), _SLICE))

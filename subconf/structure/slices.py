@@ -14,12 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 _ITEMS = 1 << 20
+_CACHED_ROWS = 1 << 16  # The temporary arrays for so many edges stay in the cache.
 
 
 def slices(length: int, width: int = 1) -> Iterator[slice]:
     """Consecutive slices that cover so many rows, each of which has `width` items."""
     step = max(_ITEMS // max(width, 1), 1)
     return (slice(first, min(first + step, length)) for first in range(0, length, step))
+
+
+def pieces(array: NDArray[Any], n_rows: int = _CACHED_ROWS) -> Iterator[NDArray[Any]]:
+    """Consecutive views of an array, each of so many rows or fewer."""
+    return (array[first : first + n_rows] for first in range(0, len(array), n_rows))
 
 
 def by_slices(function: Callable[..., Any], *arrays: NDArray[Any], width: int = 0) -> NDArray[Any]:

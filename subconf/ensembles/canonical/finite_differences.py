@@ -15,7 +15,7 @@ import numpy as np
 from subconf.ensembles.canonical.classes import Floats
 from subconf.ensembles.canonical.products import QuickProducts
 from subconf.errors import SubconfError
-from subconf.structure.slices import by_slices, slices, zero_matrix
+from subconf.structure.slices import by_slices, pieces, slices, zero_matrix
 
 Metric: TypeAlias = Callable[[Any], Any]
 
@@ -31,7 +31,6 @@ _CHECK_STEPS = (1e-6, 1e-2)
 _CHECK_TOLERANCE = 1e-3
 # The directions that are checked. Slopes that are 10% off pass in one direction out of a hundred.
 _DIRECTIONS = 2
-_AT_ONCE = 1 << 16  # So many edges are written at once, which keeps the work in the cache.
 
 
 class NoGradient(SubconfError):
@@ -62,11 +61,11 @@ class EdgeFunction:
         adjacency, cells = zero_matrix(*self.mean.shape), self.cells[edges]
         adjacency.ravel()[self._forced] = 1
         values = np.broadcast_to(values, len(cells))
-        for part in (slice(first, first + _AT_ONCE) for first in range(0, len(cells), _AT_ONCE)):
-            adjacency.ravel()[cells[part]] = values[part]
+        for own_cells, own_values in zip(pieces(cells), pieces(values), strict=True):
+            adjacency.ravel()[own_cells] = own_values
             if not self.directed:
-                rows, columns = np.divmod(cells[part], len(adjacency))
-                adjacency[columns, rows] = values[part]
+                rows, columns = np.divmod(own_cells, len(adjacency))
+                adjacency[columns, rows] = own_values
         with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
             return measured(self.metric, adjacency)
         return np.nan

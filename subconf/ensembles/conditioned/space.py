@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
 from subconf._core.sorting import sorting
 from subconf.errors import SubconfError
+from subconf.structure.slices import pieces
 
 _KEY_BITS, _MOST_AXES = 48, 8
 _RANGES_PER_DOUBLING = 2
@@ -48,7 +47,7 @@ def default_cuts(positions: NDArray[np.float64]) -> NDArray[np.float64]:
         raise SubconfError("all vertices have the same position, so no edge has a length")
     centres = np.unique(_centres(positions, _NEAREST_CENTRES), axis=0)
     nearest = np.full(len(centres), widest)
-    for piece in _pieces(positions):
+    for piece in pieces(positions, _PIECE):
         distances = KDTree(np.unique(piece, axis=0)).query(centres, k=2)[0]
         nearest = np.minimum(nearest, np.where(distances > 0, distances, widest).min(axis=1))
     usual = np.median(nearest)
@@ -61,13 +60,11 @@ def pairs_in_ranges(positions: NDArray[np.float64], ends: NDArray[np.float64]) -
     from scipy.spatial import KDTree
 
     centres = KDTree(_centres(positions, _COUNTING_CENTRES))
-    within = sum(centres.count_neighbors(KDTree(piece), ends) for piece in _pieces(positions))
+    within = sum(
+        centres.count_neighbors(KDTree(piece), ends) for piece in pieces(positions, _PIECE)
+    )
     return np.diff(within, prepend=centres.n)
 
 
 def _centres(positions: NDArray[np.float64], most: int) -> NDArray[np.float64]:
     return np.random.default_rng(0).choice(positions, min(most, len(positions)), replace=False)
-
-
-def _pieces(positions: NDArray[np.float64]) -> Iterator[NDArray[np.float64]]:
-    return (positions[first : first + _PIECE] for first in range(0, len(positions), _PIECE))

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subconf._core.sorting import sorting
 from subconf.ensembles.constraints.arrays import FIXED, Constraints, find_entries
 from subconf.ensembles.constraints.overlaps import Disjoint
 from subconf.ensembles.probability.choices import AT_LEAST, AT_MOST, EXACTLY
 from subconf.ensembles.probability.copies import Copies
 from subconf.structure.arrays import encode, run_numbers
+from subconf.structure.distinct import find_keys
 from subconf.structure.graph import Graph
-from subconf.structure.pairs import pack_pair
+from subconf.structure.pairs import edge_keys, pack_pair
 
 Integers = NDArray[np.int64]
 
@@ -74,10 +74,10 @@ def covers_of(graph: Graph, c: Constraints, families: list[Copies], disjoint: Di
         slot_counter[fixed] = rules.add(degrees, EXACTLY, slot_copy[fixed], entry)
         count_counter = rules.add(c.counts, EXACTLY, np.arange(len(atom)), atom, _implied_counts(c))
     if disjoint == "dyads" and (graph.directed or graph.layers is not None):
-        rules.add_unshared(slot_copy[ends[:, 0]], _pairs(slot_vertex[ends], False), 0 * layer)
+        rules.add_unshared(slot_copy[ends[:, 0]], edge_keys(slot_vertex[ends], False), 0 * layer)
     elif disjoint is True and merged:
         own, layer = _edge_slots(families, "shape", c.atoms.layers)
-        rules.add_unshared(slot_copy[own[:, 0]], _pairs(slot_vertex[own], graph.directed), layer)
+        rules.add_unshared(slot_copy[own[:, 0]], edge_keys(slot_vertex[own], graph.directed), layer)
     return Covers(
         joined(rules.needs),
         joined(rules.kinds).astype(np.int8),
@@ -150,13 +150,9 @@ def _edge_slots(
     return ends, joined([np.tile(x, len(f.rows)) for x, f in zip(codes, families, strict=True)])
 
 
-def _pairs(ends: NDArray[Any], ordered: bool) -> Integers:
-    return pack_pair(*(ends.T if ordered else (np.minimum(*ends.T), np.maximum(*ends.T))))
-
-
 def _edge_numbers(graph: Graph, ends: Integers, layer: Integers) -> Integers:
     """The index among the graph's edges of each of these, which it must have."""
-    own, sought = _pairs(graph.edges, graph.directed), _pairs(ends, graph.directed)
+    own, sought = edge_keys(graph.edges, graph.directed), edge_keys(ends, graph.directed)
     if graph.layers is not None:
         pairs = np.unique(own)
         own = pack_pair(pairs.searchsorted(own), encode(graph.layers)[1])
@@ -165,9 +161,7 @@ def _edge_numbers(graph: Graph, ends: Integers, layer: Integers) -> Integers:
     numbers = np.arange(len(sought))
     moved = np.flatnonzero(sought[: len(own)] != own[: len(sought)])
     moved = np.append(moved, numbers[len(own) :])
-    # A search is many times faster if what it seeks is in order too.
-    order, moved = sorting(own), moved.take(sorting(sought.take(moved)))
-    numbers.put(moved, order.take(own.take(order).searchsorted(sought.take(moved))))
+    numbers.put(moved, find_keys(sought.take(moved), own))
     return numbers
 
 

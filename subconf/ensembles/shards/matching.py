@@ -23,6 +23,7 @@ from subconf.ensembles.shards.source import Work, loads
 from subconf.ensembles.shards.spills import Spill, fetch_arrays, leave_arrays, remove_files
 from subconf.structure.arrays import starts
 from subconf.structure.atom_table import AtomTable
+from subconf.structure.slices import pieces
 
 _BLOCK = 1 << 16  # Degrees are summed in blocks of this many, as all running sums would not fit.
 
@@ -115,7 +116,7 @@ def _ranges_of_stubs(
     c: Constraints, cuts: NDArray[np.int64]
 ) -> Iterator[tuple[int, int, NDArray[np.int32], NDArray[np.int32]]]:
     """For the stubs between each two cuts: those cuts, the vertices, and the stubs of each."""
-    blocks = (c.degrees[first : first + _BLOCK] for first in range(0, len(c.degrees), _BLOCK))
+    blocks = pieces(c.degrees, _BLOCK)
     block_start = starts(np.array([block.sum(dtype=np.int64) for block in blocks]))
     for first, end in pairwise(cuts.tolist()):
         least, last = block_start.searchsorted([first, end - 1], "right") - 1
