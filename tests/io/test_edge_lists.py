@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import sys
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -400,6 +401,34 @@ def test_no_option_makes_an_edge_of_the_headings_below_a_title(tmp_path, title, 
         except sc.SubconfError as error:
             if "header=True" in str(error):
                 assert content(sc.read(path, header=True)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("titles", "n_edges"),
+    [
+        ("Collected by,Ann\n", 5),
+        ("Observer,Ann\n", 200),
+        ("Who,2024\n", 5),
+        ("Title,Survey\nDate,2024-03-01\n", 5),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"header": True}])
+def test_headings_are_noticed_below_titles_that_look_like_edges(tmp_path, titles, n_edges, options):
+    friends = ["".join(letters).title() for letters in permutations("bcdefg")][:n_edges]
+    path = put(tmp_path, titles + "Who,Whom\n" + "".join(f"Ann,{name}\n" for name in friends))
+    with pytest.raises(sc.SubconfError, match=f"line {titles.count(chr(10)) + 1}"):
+        sc.read(path, **options)
+    assert sc.read(path, columns=("Who", "Whom")).n_edges == n_edges
+
+
+@pytest.mark.parametrize("table", ["Ann,Bo\nCy,Di\nBo,Ed\n", "Ann,Bo\nAnn,Cy\nDi,Ed\nEd,Flo\n"])
+def test_a_small_component_near_the_top_is_no_header(tmp_path, table):
+    assert sc.read(put(tmp_path, table)).n_edges == table.count("\n")
+
+
+def test_equal_headings_are_not_offered_as_columns(tmp_path):
+    with pytest.raises(sc.SubconfError, match="delete any lines above the header"):
+        sc.read(put(tmp_path, "My,network\nName,Name\nAnn,Bo\nBo,Cy\n"))
 
 
 def test_a_first_edge_that_touches_no_other_can_be_told_from_a_header(tmp_path):

@@ -332,8 +332,8 @@ class _Reader:
         first = doubts[0]
         if first.number != self.top:
             remedy = "delete it and the lines above it, or give header=False (--no-header)"
-        elif rivals := doubts[1:2] or list(filter(None, [commented_row(self.text, first)])):
-            upper, lower = sorted([first, *rivals])
+        elif rivals := doubts[1:] or list(filter(None, [commented_row(self.text, first)])):
+            *_, upper, lower = sorted([first, *rivals])
             remedy = (
                 f"{by_headings(upper, lower, self.used[:2])}, or give header=False (--no-header)"
             )

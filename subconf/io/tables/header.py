@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,9 @@ from subconf.io.tables.values import MISSING, Column
 
 MAX_TITLE_ROWS = 5
 _DIGIT = re.compile(r"\d")
-_LONE_SHARE = 0.1  # If more of the edges than this touch no other, the first may well be one.
+# If more of the edges than the first share touch no other, the first edge may well be one of them.
+# With fewer than the second, that would be a surprise.
+_LONE_SHARE, _RARE_SHARE = 0.1, 0.01
 
 
 def find_header(text: Text, options: Options) -> tuple[Row | None, Row | None]:
@@ -195,12 +197,37 @@ def could_be_header(row: Row, below: list[Row]) -> bool:
 
 
 def possible_headers(rows: list[Row], edges: NDArray[np.int32]) -> list[Row]:
-    """Those of the leading rows that could be a header. Each row was read as one of the `edges`."""
-    alone = takewhile(
-        lambda i: np.count_nonzero((edges == edges[i, 0]) | (edges == edges[i, 1])) == 2,
-        range(min(len(rows), len(edges), MAX_TITLE_ROWS + 1)),
-    )
-    return [rows[i] for i in alone if could_be_header(rows[i], rows[i + 1 :])]
+    """Those of the leading rows that could be a header. Each row was read as one of the `edges`.
+
+    The names of a header occur in no edge, and each title above it has at least one such name.
+    """
+    found = []
+    for i, row in enumerate(rows[: min(len(edges), MAX_TITLE_ROWS + 1)]):
+        if not any(unused := [not (edges[i + 1 :] == end).any() for end in edges[i]]):
+            break
+        if all(unused) and could_be_header(row, rows[i + 1 :]) and _has_titles(i, rows, edges):
+            found.append(row)
+    return found
+
+
+def _has_titles(at: int, rows: list[Row], edges: NDArray[np.int32]) -> bool:
+    """Whether each row above this one is more likely a title than an edge.
+
+    A title may name a vertex, as ``Collected by,Ann`` does, or repeat a heading. It then needs a
+    cell of another form than the names below, unless a first edge would hardly touch no other.
+    """
+    forms = {_form(cell) for row in rows[at + 1 :] for cell in row.cells}
+    for i, title in enumerate(rows[:at]):
+        if not np.isin(edges[i], edges[i + 1 :]).any() or {*map(_form, title.cells)} - forms:
+            continue
+        if np.isin(edges[i], edges[at]).any() or _n_lone(edges) > _RARE_SHARE * len(edges):
+            return False
+    return True
+
+
+def _n_lone(edges: NDArray[np.int32]) -> int:
+    """The number of edges that touch no other."""
+    return int(np.count_nonzero((np.bincount(edges.ravel()) == 1)[edges].all(axis=1)))
 
 
 def refuse_lower_header(
@@ -216,14 +243,13 @@ def refuse_lower_header(
         return
     if _is_evident(header, rows) or not (doubts := possible_headers(rows, edges)):
         return
-    doubt = doubts[0]
+    doubt = doubts[-1]
     below = [row.cells for row in rows if row.number > doubt.number]
     coded = any(
         not _DIGIT.search(doubt.cells[i]) and all(map(_DIGIT.search, Column(below, i).cells))
         for i in ends
     )
-    others = np.count_nonzero((np.bincount(edges.ravel()) == 1)[edges].all(axis=1)) - 1
-    if coded or others <= _LONE_SHARE * len(edges):
+    if coded or _n_lone(edges) - len(doubts) <= _LONE_SHARE * len(edges):
         raise unclear(
             f"line {header.number} may be a title and line {doubt.number} the header, as its names "
             "occur nowhere else",
@@ -236,11 +262,18 @@ def refuse_lower_header(
 def by_headings(upper: Row, lower: Row, ends: Sequence[int] = (0, 1)) -> str:
     """The advice that settles which of two rows is the header."""
     above, below = ([Column([row.cells], i).cells[0] for i in ends] for row in (upper, lower))
+    if len(set(below)) < len(below):
+        return "delete any lines above the header and give header=True (--header)"
     return (
         f"name the headings, as in columns={tuple(below)} (--columns "
         f"{printable(shlex.quote(','.join(below)))}) if the header is line {lower.number}, which "
         f"skips the lines above it, or columns={tuple(above)} if it is line {upper.number}"
     )
+
+
+def _form(cell: str) -> str:
+    """The same for all words, and for all whole numbers."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
 
 
 def _pattern(cell: str) -> str:
