@@ -97,9 +97,9 @@ class HypergraphLookAlike(Model):
     @shows_progress("Measuring")
     def report(self) -> Resemblance:
         """A comparison of a sample with the real hypergraph. Printing it gives a table."""
-        factor = reported_replicas(len(self._patches.member), self._factor)
+        factor = self._reported_factor
         sample = self._draw(factor, rng := self._source.random(2), None)
-        descent = self._descent._replace(originals=np.tile(self._origin, factor))
+        descent = self._descent(sample)._replace(originals=np.tile(self._origin, factor))
         return report_on(sample, self._source.real, descent, rng, None)
 
     def scaled(self, factor: float) -> HypergraphLookAlike:
@@ -220,13 +220,19 @@ class HypergraphLookAlike(Model):
         """The real vertex of each vertex of one replica."""
         return self._part[1] if self._part else np.arange(self._source.config.n_vertices)
 
-    @cached_property
-    def _descent(self) -> Descent:
-        shared = 1 / self._factor  # A vertex is joined to any replica of a neighbour alike.
-        if self._factor == 1:
-            rng = self._source.random(3)
-            shared = shared_share(*(self.sample(rng).project(layers=False).edges for _ in range(2)))
-        return Descent(self.originals, self._source.fitted[1], shared)
+    @property
+    def _reported_factor(self) -> int:
+        return reported_replicas(len(self._patches.member), self._factor)
+
+    def _descent(self, sample: Configuration | None) -> Descent:
+        """How samples stand for the real hypergraph. A `sample` that is at hand can save a draw."""
+        factor, rng = self._reported_factor, self._source.random(3)
+        other = self._draw(factor, rng, None)
+        if sample is None or sample.n_vertices != other.n_vertices:
+            sample = self._draw(factor, rng, None)
+        shared = shared_share(*(own.project(layers=False).edges for own in (sample, other)))
+        # With more replicas than were drawn, a pair recurs more rarely in proportion.
+        return Descent(self.originals, self._source.fitted[1], shared * factor / self._factor)
 
     def _rewired(self, factor: int, rng: np.random.Generator) -> NDArray[np.int32]:
         """The member at each slot, after the exchanges that so many replicas call for."""

@@ -123,6 +123,13 @@ def test_triangles_through_hubs_are_kept(make, factor):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("factor", [2, 10])
+def test_the_share_that_two_samples_have_in_common_is_measured(factor):
+    model = sc.look_alike(with_hubs(2.3), rng=1).scaled(factor)
+    first, second = (set(map(frozenset, model.sample(s).project().edges.tolist())) for s in (1, 2))
+    assert model.report.shared == pytest.approx(len(first & second) / len(first), rel=0.15)
+
+
 def test_a_very_large_hyperedge_does_not_hide_the_triangles_of_hubs():
     real = hypergraph([*sets_of(cliques_among_hubs()), range(2000, 2065)], 2065)
     sample = sc.look_alike(real, rng=1).scaled(10).sample(rng=1)

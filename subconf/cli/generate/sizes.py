@@ -107,7 +107,7 @@ def descent_of(
         shared = None if quiet else model._shared_with(sample)
         return Descent(model.originals, model._fit.kept_whole, shared)
     if isinstance(model, HypergraphLookAlike):
-        return Descent(model.originals) if quiet else model._descent
+        return Descent(model.originals) if quiet else model._descent(sample)
     if source.network is None or not source.network.n_edges:
         return Descent()
     if model.n_vertices % (n := source.network.n_vertices):
