@@ -30,12 +30,13 @@ _OWN_SIZE_STARTS = (
 )
 # If single edges make too many triangles, the communities are too small, and larger ones come next.
 _LARGER_COMMUNITIES = Parameters(loose=1, resolution=0.6), Parameters(loose=1, resolution=0.2)
+_LESS_MIXING = 0.6
 # The moves in the order in which they are tried: a parameter, and the first factor on it.
 _MOVES = (
     ("grain", 2.5),
     ("loose", 0.6),
     ("resolution", 1 / 3),
-    ("mixing", 0.6),
+    ("mixing", _LESS_MIXING),
     ("resolution", 2.5),
     ("mixing", 1.5),
     ("rewiring", 0.1),
@@ -72,10 +73,15 @@ def best_candidate(trials: Trials, n_pairs: int, factor: int, fixed_mixing: bool
     fewest = _FEWEST_TRIALS if n_pairs < _LARGE else _TRIALS_IF_LARGE
     budget = min(max(_PAIRS_TRIED // n_pairs, fewest), most)
     negligible = _NEGLIGIBLE_LOSS * min(n_pairs * _FEWEST_TRIALS / _PAIRS_TRIED, 1) ** 2
+    less_mixed = fixed_mixing
     for parameters in islice(proposals(), budget - 1):
         if best.loss <= max(negligible, _ALWAYS_NEGLIGIBLE):
-            break
-        best = trials.run(parameters, best)
+            return best
+        best, less_mixed = trials.run(parameters, best), less_mixed or parameters.mixing < 1
+    # The starts can use up a large network's trials. If many triangles ran through several
+    # communities, only a lower mixing makes up for them.
+    if not less_mixed and best.count_gaps[TRIANGLES] < -COUNT_TOLERANCES[TRIANGLES]:
+        return trials.run(best.parameters._replace(mixing=_LESS_MIXING, local=True), best)
     return best
 
 

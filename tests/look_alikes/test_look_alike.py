@@ -358,3 +358,11 @@ def test_rewired_samples_have_no_known_probability():
     for ask in model.entropy, lambda: model.log_probability(model.sample(rng=1)):
         with pytest.raises(sc.SubconfError, match="are not known"):
             ask()
+
+
+@pytest.mark.slow
+def test_a_large_network_keeps_the_triangles_that_run_through_several_communities():
+    real = sc.as_graph(nx.powerlaw_cluster_graph(30_000, 8, 0.6, seed=4))
+    sample = sc.look_alike(real, rng=1).sample(rng=1).project()
+    found, wanted = (len(own.to_igraph().list_triangles()) for own in (sample, real))
+    assert found == pytest.approx(wanted, rel=0.1)
