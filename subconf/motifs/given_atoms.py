@@ -22,6 +22,7 @@ from subconf.motifs.open_atoms import fillings, is_open
 from subconf.structure.atom import Atom, Label
 from subconf.structure.catalogue import AtomLike, connected
 from subconf.structure.graph import Graph
+from subconf.structure.slices import by_slices
 
 
 class GivenAtoms(Motifs):
@@ -108,7 +109,9 @@ class GivenAtoms(Motifs):
             tables[atom] = summed(atom, filled, parts, per_vertex, n_rows)
             sums = (part.sum(dtype=object) for part in parts.values())
             totals[self._index[atom]] = sum(sums) // (atom.order if per_vertex else 1)
-        return Counted(self, np.concatenate([tables[atom] for atom in self.atoms], 1), totals)
+        columns = [tables[atom] for atom in self.atoms]
+        width = sum(own.shape[1] for own in columns)
+        return Counted(self, by_slices(lambda *own: np.hstack(own), *columns, width=width), totals)
 
 
 @cache
