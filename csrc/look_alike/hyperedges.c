@@ -23,6 +23,11 @@ typedef struct {
     sc_keyset pairs, wholes, faces;
 } patch;
 
+/* A vertex's triangles, and what each of them adds to its clustering. */
+typedef struct {
+    double closed, weight;
+} corner;
+
 typedef struct {
     sc_hyperedges all;
     sc_exchanging task;
@@ -30,7 +35,8 @@ typedef struct {
     int64_t *start, *slots;  /* Member u has the slots slots[start[u]:start[u + 1]]. */
     int64_t *place;          /* Each slot's index in `slots`. */
     int32_t *hyperedge;      /* For each slot. */
-    double *degree, *closed; /* For each vertex, its pairs and its triangles. */
+    double *degree;          /* For each vertex, its pairs. */
+    corner *corners;         /* For each vertex. */
     sc_keyset present, real; /* Sets of vertices, of which `present` has their roles too. */
     double counts[SC_HYPEREDGE_COUNTS];
     int64_t n_real;
@@ -59,10 +65,16 @@ SC_INLINE double change(sc_keyset *set, uint64_t key, int sign) {
 }
 
 static void change_vertex(state *s, int32_t vertex, double pairs, double triangles) {
-    double *degree = s->degree + vertex, *closed = s->closed + vertex;
-    s->counts[SC_JOINED_CLUSTERING] -= 2 * *closed / SC_MAX(*degree * (*degree - 1), 1);
-    *degree += pairs, *closed += triangles;
-    s->counts[SC_JOINED_CLUSTERING] += 2 * *closed / SC_MAX(*degree * (*degree - 1), 1);
+    corner *own = s->corners + vertex;
+    const double before = own->closed * own->weight, degree = s->degree[vertex] += pairs;
+    *own = (corner){own->closed + triangles, 2 / SC_MAX(degree * (degree - 1), 1)};
+    s->counts[SC_JOINED_CLUSTERING] += own->closed * own->weight - before;
+}
+
+/* Adds or removes a triangle at a vertex whose pairs stay. Returns the size of the change. */
+SC_INLINE double close_at(corner *own, int sign) {
+    own->closed += sign;
+    return own->weight;
 }
 
 /* View 0 has all layers, and view i + 1 has layer i. */
@@ -84,22 +96,24 @@ static void change_pair(state *s, int32_t u, int32_t v, int32_t view, int sign, 
     const int32_t a = vertex[u], b = vertex[v];
     if (!view) s->counts[SC_SCORE_PRODUCTS] += sign * s->all.score[a] * s->all.score[b];
     int32_t triangles = 0;
+    double clustering = 0; /* That of the triangles' third vertices. */
     if (view < s->task.n_whole) {
         sc_projection *whole = s->whole + view;
         if (!sc_change_projection(whole, a, b, sign)) return;
         triangles = sc_shared_neighbours(whole, a, b);
         for (int32_t i = 0; i < triangles && !view; i++)
-            change_vertex(s, whole->shared[i], 0, sign);
+            clustering += close_at(s->corners + whole->shared[i], sign);
     } else {
         for (int32_t w = 0; w < words; w++)
             SC_EACH_BIT(bit, of_u[w] & of_v[w]) {
                 triangles++;
-                if (!view) change_vertex(s, vertex[first + 64 * w + (int32_t)bit], 0, sign);
+                if (view) continue;
+                clustering += close_at(s->corners + vertex[first + 64 * w + (int32_t)bit], sign);
             }
     }
     s->counts[SC_JOINED_TRIANGLES + view] += sign * triangles;
     if (view) return;
-    s->counts[SC_JOINED_PAIRS] += sign;
+    s->counts[SC_JOINED_PAIRS] += sign, s->counts[SC_JOINED_CLUSTERING] += sign * clustering;
     change_vertex(s, a, sign, sign * triangles), change_vertex(s, b, sign, sign * triangles);
 }
 
@@ -312,7 +326,7 @@ static void begin(sc_run *run, state *s) {
     s->place = sc_alloc(run, n_slots, sizeof *s->place);
     s->hyperedge = sc_alloc(run, n_slots, sizeof *s->hyperedge);
     s->degree = sc_zeros(run, all->n_vertices, sizeof *s->degree);
-    s->closed = sc_zeros(run, all->n_vertices, sizeof *s->closed);
+    s->corners = sc_zeros(run, all->n_vertices, sizeof *s->corners);
     if (s->task.n_whole) begin_whole(run, s);
     sc_keyset_reset(run, &s->present, all->n_hyperedges);
     if (!sc_keyset_reset(run, &s->real, all->n_hyperedges + s->task.n_also_real)) return;
@@ -369,7 +383,7 @@ double sc_rewire_hyperedges(sc_run *run, sc_hyperedges edges, sc_exchanging task
     memcpy(counts, s.counts, sizeof s.counts);
     patch *last = &s.in_hand;
     free(last->rows), free(s.start), free(s.slots), free(s.place), free(s.hyperedge);
-    free(s.degree), free(s.closed), free(s.room);
+    free(s.degree), free(s.corners), free(s.room);
     sc_projection_free(s.whole), sc_projection_free(s.whole + 1);
     sc_keyset_free(&last->pairs), sc_keyset_free(&last->wholes), sc_keyset_free(&last->faces);
     sc_keyset_free(&s.present), sc_keyset_free(&s.real);
