@@ -19,6 +19,7 @@ from subconf.structure.grouping import sorting
 
 # In a dense network, a fit takes this time for each pair, times the square of its lesser degree.
 _SECONDS = 4e-10
+MOST_HOURS = 2  # A longer fit is refused.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ def loosened(patches: Patches, share: float) -> Patches:
 def require_sparse(pairs: Rows, n_vertices: int) -> None:
     """Refuse a network whose patches would take hours to rewire."""
     degree = lesser_degree(pairs, count_per_vertex(pairs.ravel(), n_vertices))
-    if (hours := _SECONDS * len(pairs) * degree**2 / 3600) > 2:
+    if (hours := _SECONDS * len(pairs) * degree**2 / 3600) > MOST_HOURS:
         raise SubconfError(
             f"rewiring {len(pairs):,} edges among vertices of degree {degree:,.0f} would take "
             f"about {hours:,.0f} hours; keep only the degrees with models.configuration(graph) or "

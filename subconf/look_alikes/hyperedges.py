@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from subconf._core.hyperedges import MOST_LAYERS, N_COUNTS, rewire_hyperedges
 from subconf._core.rewire import LARGEST_PATCH
 from subconf._core.runtime import draw_seed
+from subconf.errors import SubconfError
+from subconf.look_alikes.cuts import MOST_HOURS
 from subconf.look_alikes.objective import AIMS, LIMITS, REWIRED
 from subconf.look_alikes.pairs import Network, Rows, classes, roles
 from subconf.look_alikes.patches import cut
@@ -37,6 +39,8 @@ _LARGEST_REWIRED = 64
 _FINER, _FINEST = 1.5, 10  # The resolution rises by this factor while one patch holds too much.
 # Some numbers of slots, and the most swaps to propose for each slot at those sizes.
 _TRIES = (1000, 3000, 10_000, 100_000, 1_000_000), (300, 100, 30, 30, 8)
+# Each swap proposed for a slot takes so long in all, for each triangle on each pair of that slot.
+_SECONDS = 2e-8
 _NO_PAIRS = np.empty((0, 2), np.int32)
 
 
@@ -133,6 +137,22 @@ class HyperedgePatches:
         target = self.whole - self.across / factor
         return self.towards(target, np.abs(target), repeats, copying, rng, also_real)[1:]
 
+    def require_sparse(self) -> None:
+        """Refuse hyperedges that would take hours to rewire."""
+        sizes, triangles = hyperedge_sizes(self.config).astype(np.int64), self.whole[TRIANGLES]
+        n_ends = (sizes * (sizes - 1))[sizes <= _LARGEST_REWIRED].sum()
+        on_pair = 3 * triangles / max(self.whole[PAIRS], 1)
+        if (hours := _SECONDS * self._tries * n_ends * on_pair / 3600) > MOST_HOURS:
+            raise SubconfError(
+                f"rewiring {len(sizes):,} hyperedges whose pairs lie in {on_pair:,.0f} triangles "
+                f"each would take about {hours:,.0f} hours; keep only the degrees with "
+                "Microcanonical.from_configuration or --keep degrees"
+            )
+
+    @property
+    def _tries(self) -> float:
+        return float(np.interp(len(self.member), *_TRIES))
+
     def towards(
         self,
         target: NDArray[np.float64],
@@ -150,7 +170,7 @@ class HyperedgePatches:
         With `whole`, the pairs, triangles and clustering include what lies across patches.
         Return the counts, the member at each slot, and the share of hyperedges unchanged.
         """
-        tries = effort * float(np.interp(len(self.member), *_TRIES))
+        tries = effort * self._tries
         (tolerance, weight), scale = self.aims(), size + 1
         scale[PRODUCTS] = scale[PAIRS]
         sizes = hyperedge_sizes(self.config)

@@ -77,6 +77,7 @@ class HypergraphSource:
         """The patches for a lift with many replicas, and the share of hyperedges not rewired."""
         real, rng = self.config, self.random(1)
         patches = HyperedgePatches.of(real, self.block, rng)
+        patches.require_sparse()
         member, kept_whole = patches.rewired(math.inf, has_repeats(real), Copying(), rng)
         slots = renaming(patches.equal_degrees(), real.slots, rng)[patches.vertex[member]]
         config = Configuration._trusted(real.atoms, real.counts, slots, real.n_vertices, real.names)

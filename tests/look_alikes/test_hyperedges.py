@@ -215,6 +215,12 @@ def test_a_very_large_hyperedge_is_kept_whole():
     ]
 
 
+def test_rewiring_that_would_take_hours_is_refused(monkeypatch):
+    monkeypatch.setattr("subconf.look_alikes.hyperedges._SECONDS", 1)
+    with pytest.raises(sc.SubconfError, match="hours; keep only the degrees"):
+        sc.look_alike(classes_with_nested_groups(), rng=1).sample()
+
+
 def test_other_atoms_are_refused():
     with pytest.raises(sc.SubconfError, match="no hyperedge"):
         sc.look_alike(sc.Configuration({"path-3": [(0, 1, 2)]}, 3))
