@@ -14,7 +14,8 @@ import subconf as sc
 from subconf.ensembles.entropy.error import log_total_error
 from subconf.ensembles.probability import sweeps
 from subconf.ensembles.probability.weights import exact_covers
-from tests.support import brute_force
+
+from support import brute_force
 
 KARATE = sc.Graph(list(nx.karate_club_graph().edges))
 ATOMS = {

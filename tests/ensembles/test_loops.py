@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import subconf as sc
-from tests.support import brute_force
-from tests.support.enumeration import automorphisms
+
+from support import brute_force
+from support.enumeration import automorphisms
 
 LOOP = sc.Atom([(0, 0)])
 REGULATOR = sc.Atom([(0, 0), (0, 1)], directed=True)
