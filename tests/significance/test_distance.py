@@ -43,6 +43,12 @@ def test_mutual_pairs_stay_shorter_than_single_arcs():
 
 
 @pytest.mark.slow
+def test_the_pilot_is_long_enough_for_thousands_of_vertices():
+    graph, points = in_space(3000, lambda d: 0.9 * np.exp(-((d / 2) ** 2)), True)
+    assert sc.null_model(graph, positions=points).mixing.shown
+
+
+@pytest.mark.slow
 def test_each_type_keeps_its_own_reach():
     types = np.arange(200) % 2
     reach = np.where(types, 1.2, 2.5)[:, None]

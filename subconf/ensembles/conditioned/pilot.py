@@ -32,6 +32,7 @@ _FEW_STUBS = 256
 # The budget of a ladder. Its stubs and steps are summed over its replicas.
 _STRICT_STUBS, _TUNED_STUBS, _MOST_REPLICAS = 1 << 13, 1 << 15, 32
 _LEAST_STEPS, _MOST_STEPS = 1 << 18, 1 << 25
+_MOST_STEPS_WITH_COSTS = 1 << 30  # Under costs of length, a chain needs hundreds of sweeps.
 _STRICT_SWEEPS = 32  # Any ladder may go this far. One with strict penalties goes no further.
 _MOST_SWEEPS = 1 << 11
 # A ladder's replicas show the bias of a count only down to half a standard deviation, so a slow
@@ -60,7 +61,8 @@ def planned(chain: Chain, counts: Counts, names: NDArray[Any] | None, effort: fl
             return plan
     n_replicas = min(max(_TUNED_STUBS // chain.n_stubs, 4), _MOST_REPLICAS)
     penalties, valid_share = _tuned(chain, strict, seeds)
-    least, most = (steps / n_replicas / chain.n_stubs for steps in (_LEAST_STEPS, _MOST_STEPS))
+    budget = _MOST_STEPS_WITH_COSTS if wanted.fits_lengths else _MOST_STEPS
+    least, most = (steps / n_replicas / chain.n_stubs for steps in (_LEAST_STEPS, budget))
     most = effort * min(max(most, _STRICT_SWEEPS), _MOST_SWEEPS)
     ladder = Ladder(chain, n_replicas, penalties, valid_share, seeds, watched)
     plan = ladder.climb(least, most, names)
