@@ -60,7 +60,7 @@ def main():
         )
         seconds = (time.process_time() - started) / given.runs
         false = sum(any(row.verdict for row in rows) for rows in plain)
-        z = np.array([row.z for rows in plain for row in rows if row.mean >= 5])
+        z = np.array([row.z for rows in plain for row in rows if row.mean >= 5 and row.sd])
         found = sum(
             any(row.verdict == "more" and len(row.atom.edges) == 3 for row in rows)
             for _, rows in (tested(kind, n, 2 * n // 3, given.samples, rng) for _ in range(few))
