@@ -13,8 +13,7 @@ from subconf.look_alikes.objective import COUNT_WEIGHTS, DEGREE_PRODUCTS, Target
 from subconf.look_alikes.pairs import Rows
 from subconf.look_alikes.patches import Patches, cut
 from subconf.measures.mixing import communities
-from subconf.measures.subgraphs import lesser_degree
-from subconf.structure.graph import count_per_vertex
+from subconf.structure.graph import count_per_vertex, lesser_degree
 from subconf.structure.grouping import sorting
 
 # In a dense network, a fit takes this time for each pair, times the square of its lesser degree.

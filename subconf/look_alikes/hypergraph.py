@@ -249,9 +249,12 @@ class HypergraphLookAlike(Model):
         """Return a sample of so many replicas."""
         patches, source = self._patches, self._source
         base = patches.config
-        if factor >= _MANY_REPLICAS and factor not in self._members:
-            self._members[factor] = self._rewired(factor, source.random(4))
-        member = self._members[factor] if factor in self._members else self._rewired(factor, rng)
+        if factor < _MANY_REPLICAS:
+            member = self._rewired(factor, rng)
+        elif factor in self._members:
+            member = self._members[factor]
+        else:
+            member = self._members[factor] = self._rewired(factor, source.random(4))
         if factor == 1:
             patches = replace(
                 patches, vertex=shuffling(patches.equal_degrees(), rng)[patches.vertex]

@@ -31,15 +31,10 @@ from subconf.measures.connectivity import (
     outbreak_probability,
 )
 from subconf.measures.mixing import degree_products
-from subconf.measures.subgraphs import (
-    COUNTED_DEGREE,
-    clustering_weights,
-    lesser_degree,
-    vertex_triangles,
-)
+from subconf.measures.subgraphs import COUNTED_DEGREE, clustering_weights, vertex_triangles
 from subconf.motifs.counts import count_motifs
 from subconf.structure.configuration import merge_layers
-from subconf.structure.graph import Graph
+from subconf.structure.graph import Graph, lesser_degree
 from subconf.structure.grouping import sorting
 
 

@@ -24,7 +24,6 @@ MAX_EXACT_EDGES = 250_000  # The counts are exact up to this many edges.
 # Counting four vertices takes time in proportion to the square of the lesser degree at a typical
 # edge. Above this degree a graph is dense, and its counts are so large that estimates serve.
 COUNTED_DEGREE = 300
-_MEASURED_EDGES = 20_000  # So many edges show that degree.
 
 
 def colours_for(n_edges: float) -> int:
@@ -32,11 +31,6 @@ def colours_for(n_edges: float) -> int:
     if n_edges <= MAX_EXACT_EDGES:
         return 1
     return min(math.ceil(2 * math.sqrt(n_edges / MAX_EXACT_EDGES)), 255)
-
-
-def lesser_degree(edges: NDArray[np.int32], degrees: NDArray[Any]) -> float:
-    """Return the mean over an even part of the edges of the lesser degree at their two ends."""
-    return float(np.minimum(*degrees[edges[:: 1 + len(edges) // _MEASURED_EDGES]].T).mean())
 
 
 class Colouring:

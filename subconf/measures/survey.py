@@ -20,7 +20,7 @@ from subconf.motifs.counts import count_motifs
 from subconf.motifs.tables import Table, amount
 from subconf.structure.arrays import encode
 from subconf.structure.configuration import Configuration, merge_layers
-from subconf.structure.graph import Graph
+from subconf.structure.graph import Graph, lesser_degree
 
 Curve: TypeAlias = list[list[float]]  # The x values, and the y values.
 _Part: TypeAlias = tuple[Graph, int]  # What a colouring keeps, and the number of its colours.
@@ -95,7 +95,7 @@ def survey(
     _add_searches(found, plain, random)
     _add_communities(found, plain, graph.vertex_attributes.get("community"), random)
     estimates_triangles = not judged or plain.n_edges > MOST_EDGES_FOR_COUNTS
-    is_dense = subgraphs.lesser_degree(plain.edges, degrees) > subgraphs.COUNTED_DEGREE
+    is_dense = lesser_degree(plain.edges, degrees) > subgraphs.COUNTED_DEGREE
     estimates_motifs = estimates_triangles or is_dense
     n_parts = _COLOURINGS if judged else 1
     parts = _parts(plain, n_parts * estimates_motifs, random)

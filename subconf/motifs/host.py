@@ -14,7 +14,7 @@ from subconf._core.counters import Adjacency
 from subconf._core.motifs import weights_by_entry
 from subconf._core.runtime import require_memory
 from subconf.structure.arrays import encode
-from subconf.structure.graph import Graph, count_per_vertex
+from subconf.structure.graph import Graph, count_per_vertex, lesser_degree
 
 Layers = tuple[Hashable, ...]
 
@@ -96,8 +96,7 @@ class Host:
         if not len(edges):
             return 0.0
         degrees = count_per_vertex(edges.ravel(), self.graph.n_vertices)
-        read = degrees[edges[:: 1 + len(edges) // _EDGES_READ]]
-        return len(edges) * float(read.min(axis=1).mean())
+        return len(edges) * lesser_degree(edges, degrees, _EDGES_READ)
 
     def most_trees(self, order: int) -> float:
         """A bound on the homomorphisms, and so on the copies, of any connected graph of this order.

@@ -373,6 +373,11 @@ def count_per_vertex(vertices: NDArray[np.integer], n_vertices: int) -> NDArray[
     return counts
 
 
+def lesser_degree(edges: NDArray[np.int32], degrees: NDArray[Any], n_read: int = 20_000) -> float:
+    """The mean of the lesser degree at an edge's two ends, over about `n_read` of the edges."""
+    return float(np.minimum(*degrees[edges[:: 1 + len(edges) // n_read]].T).mean())
+
+
 def loops_and_repeats(
     edges: NDArray[np.int32], layers: NDArray[Any] | None, directed: bool
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -239,7 +239,7 @@ def refuse_lower_header(
     that all of a column has. `ends` are the columns from which the `edges` were read.
     """
     chosen = (*(options.columns or ()), options.layer)
-    if any(isinstance(column, str) for column in chosen) or not options.header:
+    if any(isinstance(column, str) for column in chosen):
         return
     if _is_evident(header, rows) or not (doubts := possible_headers(rows, edges)):
         return
